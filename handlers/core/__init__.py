@@ -1,0 +1,1 @@
+"""What every feature stands on: errors, result events, settings, the state folder, the catalog and locks."""
