@@ -1,0 +1,102 @@
+"""A DSH profile on disk. Mounts this package in it as `dsh plugin add link:` would, but without pnpm."""
+
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from dsh_takeback.adapters.notice import HostError
+
+PACKAGE_NAME = "dsh-takeback"
+# A checkout, an unpacked npm tarball and an installed wheel all have package.json at this level.
+PACKAGE_FOLDER = Path(__file__).resolve().parents[1]
+
+_STOCK_BUNDLES = {
+    "web": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app"],
+    "headless": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-headless"],
+}
+# DSH writes these only when it creates a profile itself.
+_STOCK_FILES = {
+    "cordis.patch.yml": "[]\n",
+    "pnpm-workspace.yaml": "packages:\n  - .\n\nnodeLinker: hoisted\nautoInstallPeers: false\n",
+}
+
+
+class Profile:
+    def __init__(self, home: Path, name: str) -> None:
+        if name in ("", ".", "..", "node_modules") or "/" in name or "\\" in name:
+            raise HostError("bad-request", "“{name}” is not a profile name.", name=name)
+        self.name = name
+        self.folder = home / "profiles" / name
+        self.patch = self.folder / "cordis.patch.yml"
+        self.link = self.folder / "node_modules" / PACKAGE_NAME
+        self._manifest = self.folder / "package.json"
+
+    def create(self) -> None:
+        """Create a stock profile as DSH would on its first start. An existing one is left alone."""
+        if self._manifest.exists():
+            return
+        if self.name not in _STOCK_BUNDLES:
+            raise HostError(
+                "not-found", "There is no profile “{name}”. Start DSH with it once first.", name=self.name
+            )
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for name, text in _STOCK_FILES.items():
+            if not (self.folder / name).exists():
+                (self.folder / name).write_text(text)
+        profile = {"bundles": _STOCK_BUNDLES[self.name]}
+        name = f"dsh-profile-{self.name}"
+        self._write({"name": name, "private": True, "dependencies": {}, "dsh": {"profile": profile}})
+
+    def mount(self, package: Path = PACKAGE_FOLDER) -> None:
+        self.create()
+        manifest, dependencies, bundles = self._read()
+        self._remove_link()
+        self.link.parent.mkdir(exist_ok=True)
+        if sys.platform == "win32":
+            import _winapi  # a junction, unlike a symbolic link, needs no privilege
+
+            _winapi.CreateJunction(str(package), str(self.link))
+        else:
+            self.link.symlink_to(package)
+        dependencies[PACKAGE_NAME] = f"link:{package.as_posix()}"
+        if PACKAGE_NAME not in bundles:
+            bundles.append(PACKAGE_NAME)
+        self._write(manifest)
+
+    def unmount(self) -> bool:
+        """Returns whether the plugin was in this profile."""
+        if not self._manifest.exists():
+            return False
+        manifest, dependencies, bundles = self._read()
+        mounted = dependencies.pop(PACKAGE_NAME, None) is not None or PACKAGE_NAME in bundles
+        if mounted:
+            bundles[:] = [name for name in bundles if name != PACKAGE_NAME]
+            self._write(manifest)
+        self._remove_link()
+        return mounted
+
+    def _read(self) -> tuple[dict[str, Any], dict[str, str], list[str]]:
+        try:
+            manifest = json.loads(self._manifest.read_bytes())
+            dependencies = manifest.setdefault("dependencies", {})
+            bundles = manifest["dsh"]["profile"]["bundles"]
+        except (ValueError, LookupError, TypeError, AttributeError):
+            dependencies = bundles = None
+        if not isinstance(dependencies, dict) or not isinstance(bundles, list):
+            raise HostError("refused", "{path} is not a valid DSH profile.", path=self._manifest)
+        return manifest, dependencies, bundles
+
+    def _write(self, manifest: dict[str, Any]) -> None:
+        draft = self._manifest.with_name(f"package.json.{os.getpid()}.tmp")
+        draft.write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        draft.replace(self._manifest.resolve())
+
+    def _remove_link(self) -> None:
+        """A real folder here is the copy that pnpm unpacked."""
+        if self.link.is_dir() and self.link.resolve() == self.link.parent.resolve() / PACKAGE_NAME:
+            shutil.rmtree(self.link)
+        else:
+            self.link.unlink(missing_ok=True)

@@ -1,0 +1,119 @@
+"""Fixtures for every test: the real hosts, the scripted model and a workspace."""
+
+import itertools
+from contextlib import AsyncExitStack
+
+import pytest
+
+from dsh_takeback.adapters.testing.launcher import Dsh
+from dsh_takeback.adapters.testing.model import ScriptedModel
+from dsh_takeback.adapters.testing.runtimes import RELEASES, runtime
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--hosts", default=",".join(RELEASES), help="DSH versions to test on (default: %(default)s)"
+    )
+
+
+def chosen_hosts(config):
+    return config.getoption("--hosts").split(",")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "hosts(*versions): run on these DSH versions only")
+    if unknown := set(chosen_hosts(config)) - set(RELEASES):
+        raise pytest.UsageError(f"Unknown host {', '.join(unknown)}. Choose from {', '.join(RELEASES)}.")
+
+
+def pytest_generate_tests(metafunc):
+    if "host_version" in metafunc.fixturenames:
+        marker = metafunc.definition.get_closest_marker("hosts")
+        metafunc.parametrize("host_version", marker.args if marker else list(RELEASES))
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_chosen(item):
+        version = item.callspec.params.get("host_version") if hasattr(item, "callspec") else None
+        return version is None or version in chosen_hosts(config)
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_chosen(item)])
+    items[:] = filter(is_chosen, items)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.failed:
+        for host in item.stash.get(HOSTS_USED, []):
+            report.sections.append((f"DSH {host.version} in {host.root}", host.output[-4000:]))
+    return report
+
+
+HOSTS_USED = pytest.StashKey[list[Dsh]]()
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    folder = tmp_path.resolve() / "project"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture(scope="session")
+async def shared_model():
+    async with ScriptedModel().serving() as model:
+        yield model
+
+
+@pytest.fixture
+async def model(shared_model):
+    yield shared_model
+    shared_model.reset()
+
+
+@pytest.fixture(scope="session")
+async def shared_hosts():
+    hosts = {}
+    yield hosts
+    for host in hosts.values():
+        await host.stop()
+
+
+@pytest.fixture
+async def dsh(host_version, shared_hosts, model, tmp_path_factory, request):
+    """A running host with the plugin, shared with other tests: leave its settings and processes alone."""
+    host = shared_hosts.get(host_version)
+    if host is None or host.process is None or host.process.returncode is not None:
+        host = shared_hosts[host_version] = Dsh(runtime(host_version), tmp_path_factory.mktemp("dsh"), model)
+        request.node.stash.setdefault(HOSTS_USED, []).append(host)
+        try:
+            await host.start()
+        except BaseException:
+            await host.stop()
+            raise
+    else:
+        request.node.stash.setdefault(HOSTS_USED, []).append(host)
+    return host
+
+
+@pytest.fixture
+async def new_dsh(host_version, model, tmp_path, request):
+    """Makes hosts of the test's own: `await new_dsh(start=True, ready=True, **options of Dsh)`."""
+    numbers = itertools.count()
+    async with AsyncExitStack() as stack:
+
+        async def make(*, start=True, ready=True, version=host_version, **options):
+            host = Dsh(runtime(version), tmp_path.resolve() / f"dsh{next(numbers)}", model, **options)
+            request.node.stash.setdefault(HOSTS_USED, []).append(host)
+            stack.push_async_callback(host.stop)
+            if start:
+                await host.start(ready=ready)
+            return host
+
+        yield make
