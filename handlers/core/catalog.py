@@ -1,0 +1,199 @@
+"""The SQLite catalog, which several processes use at once."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from importlib.resources import files
+from typing import Any, Generic, TypeVar
+
+import filelock
+import msgspec
+
+from dsh_takeback.adapters.notice import notice
+from dsh_takeback.handlers.core.ids import now
+from dsh_takeback.handlers.core.problems import Problems
+from dsh_takeback.handlers.core.records import Checkpoint, Mark, OperationRecord, Pin, WorkspaceRecord
+from dsh_takeback.handlers.core.state import FORMAT, StateFolder, refuse_newer
+
+Record = TypeVar("Record", bound=msgspec.Struct)
+
+sqlite3.register_converter("PACKED", msgspec.msgpack.decode)
+sqlite3.register_converter("BOOLEAN", lambda stored: stored == b"1")
+
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""Tests a column against one parameter made by `among`, however many values there are."""
+
+
+def among(values: Iterable[str]) -> str:
+    return msgspec.json.encode(list(values)).decode()
+
+
+def _column(value: object) -> object:
+    return msgspec.msgpack.encode(value) if isinstance(value, list | msgspec.Struct) else value
+
+
+class Table(Generic[Record]):
+    """`where` is always SQL of ours; people's text travels as parameters."""
+
+    def __init__(self, catalog: "Catalog", name: str, record: type[Record]) -> None:
+        self._catalog = catalog
+        self._name = name
+        self._record = record
+        self._fields = record.__struct_fields__
+
+    def select(self, where: str = "1", *parameters: object) -> list[Record]:
+        query = f"SELECT {', '.join(self._fields)} FROM {self._name} WHERE {where}"
+        rows = self._catalog.execute(query, *parameters)
+        return [msgspec.convert(dict(zip(self._fields, row, strict=True)), self._record) for row in rows]
+
+    def first(self, where: str, *parameters: object) -> Record | None:
+        return next(iter(self.select(f"{where} LIMIT 1", *parameters)), None)
+
+    def get(self, key: object) -> Record | None:
+        return self.first(f"{self._fields[0]} = ?", key)
+
+    def put(self, record: Record) -> int:
+        """Insert or update by the first field. Gives the row number of an inserted record."""
+        updates = ", ".join(f"{field} = excluded.{field}" for field in self._fields[1:])
+        statement = (
+            f"INSERT INTO {self._name} ({', '.join(self._fields)}) VALUES ({', '.join('?' * len(self._fields))}) "
+            f"ON CONFLICT ({self._fields[0]}) DO UPDATE SET {updates}"
+        )
+        return self._catalog.execute(statement, *map(_column, msgspec.structs.astuple(record))).lastrowid or 0
+
+    def update(self, where: str, *parameters: object, **values: object) -> int:
+        assignments = ", ".join(f"{field} = ?" for field in values)
+        statement = f"UPDATE {self._name} SET {assignments} WHERE {where}"
+        return self._catalog.execute(statement, *map(_column, values.values()), *parameters).rowcount
+
+    def delete(self, where: str, *parameters: object) -> int:
+        return self._catalog.execute(f"DELETE FROM {self._name} WHERE {where}", *parameters).rowcount
+
+
+class Operations(Table[OperationRecord]):
+    def result_sessions(self) -> set[str]:
+        query = "SELECT result_session_id FROM operations WHERE result_session_id IS NOT NULL"
+        return {session_id for (session_id,) in self._catalog.execute(query)}
+
+
+class Catalog:
+    """Used from the event loop's thread only. A statement outside `transaction` commits by itself."""
+
+    def __init__(self, state: StateFolder, problems: Problems) -> None:
+        self._state = state
+        self._problems = problems
+        self._connect()
+        self.workspaces = Table(self, "workspaces", WorkspaceRecord)
+        self.checkpoints = Table(self, "checkpoints", Checkpoint)
+        self.marks = Table(self, "marks", Mark)
+        self.operations = Operations(self, "operations", OperationRecord)
+        self.pins = Table(self, "pins", Pin)
+
+    @classmethod
+    @contextmanager
+    def open(cls, state: StateFolder, problems: Problems) -> Iterator["Catalog"]:
+        catalog = cls(state, problems)
+        try:
+            yield catalog
+        finally:
+            catalog._connection.close()
+
+    def execute(self, statement: str, *parameters: object) -> sqlite3.Cursor:
+        try:
+            return self._connection.execute(statement, parameters)
+        except sqlite3.DatabaseError as failure:
+            if _is_damage(failure) and not self._connection.in_transaction:
+                self._connect(damaged=True)
+            raise
+
+    @contextmanager
+    def transaction(self, *, durable: bool = True) -> Iterator[None]:
+        """Never await inside. What can be worked out again turns `durable` off, and saves a sync."""
+        if self._connection.in_transaction:
+            yield
+            return
+        self.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        try:
+            self.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield
+        finally:
+            self.execute("PRAGMA synchronous = FULL")
+
+    def fact(self, name: str) -> Any:
+        row = self.execute("SELECT value FROM facts WHERE name = ?", name).fetchone()
+        return row and row[0]
+
+    def set_fact(self, name: str, value: object) -> None:
+        self.execute("REPLACE INTO facts VALUES (?, ?)", name, msgspec.msgpack.encode(value))
+
+    def scrub(self) -> None:
+        """Clear what was deleted from free pages and from the write-ahead log."""
+        self.execute("VACUUM")
+        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def follow_replacement(self) -> None:
+        """If the file was removed or set aside under us, further rows written to it would be lost."""
+        if self._identify() != self._identity:
+            self._state.prepare()
+            self._connect()
+
+    def _identify(self) -> int | None:
+        try:
+            return self._state.catalog.stat().st_ino
+        except FileNotFoundError:
+            return None
+
+    def _connect(self, *, damaged: bool = False) -> None:
+        if hasattr(self, "_connection"):
+            self._connection.close()
+        with filelock.FileLock(self._state.locks / "catalog.lock", poll_interval=0.005):
+            if damaged and self._identify() == self._identity:
+                self._set_aside()
+            try:
+                self._connection = self._open_file()
+            except sqlite3.DatabaseError as failure:
+                if not _is_damage(failure):
+                    raise
+                self._set_aside()
+                self._connection = self._open_file()
+            self._identity: int | None = self._identify()
+
+    def _open_file(self) -> sqlite3.Connection:
+        path = self._state.catalog
+        if not path.exists():
+            # Another process may still have the old log open, and SQLite would pair it with the new file.
+            for suffix in ("-wal", "-shm"):
+                path.with_name(path.name + suffix).unlink(missing_ok=True)
+        connection = sqlite3.connect(path, timeout=10, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES)
+        try:
+            (version,) = connection.execute("PRAGMA user_version").fetchone()
+            refuse_newer(version, path)
+            connection.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+            if version < FORMAT:
+                schema = files(__package__).joinpath("schema.sql").read_text()
+                connection.executescript(
+                    f"PRAGMA journal_mode = WAL; BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT"
+                )
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _set_aside(self) -> None:
+        aside = f"{self._state.catalog}.damaged-{now()}"
+        for suffix in ("", "-wal"):
+            with suppress(FileNotFoundError):
+                os.rename(f"{self._state.catalog}{suffix}", aside + suffix)
+        told = notice(
+            "catalog-damaged",
+            "The catalog was damaged and has been set aside as {path}. Checkpoints are rebuilt from git; "
+            "sessions that were in the trash show as archived.",
+            path=aside,
+        )
+        self._problems.report("catalog", told)
+
+
+def _is_damage(failure: sqlite3.DatabaseError) -> bool:
+    return getattr(failure, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))

@@ -1,0 +1,81 @@
+"""Which sessions are at work where, in every process that shares the state folder.
+
+A process lists its work in `<owner>.json` and holds `<owner>.lock` for as long as it lives.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import filelock
+import msgspec
+
+from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.handlers.core.ids import new_id
+from dsh_takeback.handlers.core.locks import try_lock
+
+
+class Lease(msgspec.Struct, eq=False):
+    root: bytes
+    session_id: str
+    worker: str = ""
+    """The message that the work answers, once a snapshot marks its start."""
+
+
+def overlap(one: bytes, other: bytes) -> bool:
+    one, other = os.path.join(one, b""), os.path.join(other, b"")
+    return one.startswith(other) or other.startswith(one)
+
+
+class Leases:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.owner = new_id()
+        self.mine: list[Lease] = []
+        self._lock: filelock.BaseFileLock | None = None
+
+    def add(self, lease: Lease) -> None:
+        self.mine.append(lease)
+        self.save()
+
+    def remove(self, lease: Lease) -> None:
+        self.mine.remove(lease)
+        self.save()
+
+    def save(self) -> None:
+        lock_path = self._folder / f"{self.owner}.lock"
+        if not lock_path.exists():
+            self._lock = try_lock(lock_path)
+        write_durably(self._folder / f"{self.owner}.json", msgspec.json.encode(self.mine), sync=False)
+
+    def others(self) -> list[Lease]:
+        """The work of other living processes. What dead ones left is removed."""
+        found: list[Lease] = []
+        with suppress(FileNotFoundError):
+            for name in os.listdir(self._folder):
+                owner = name.removesuffix(".json")
+                if owner not in (name, self.owner) and self.is_alive(owner):
+                    with suppress(FileNotFoundError):
+                        found += msgspec.json.decode((self._folder / name).read_bytes(), type=list[Lease])
+        return found
+
+    def workers(self, root: bytes) -> list[str]:
+        return sorted(
+            lease.worker for lease in self.mine + self.others() if lease.worker and overlap(lease.root, root)
+        )
+
+    def is_alive(self, owner: str) -> bool:
+        if owner == self.owner or (lock := try_lock(self._folder / f"{owner}.lock")) is None:
+            return True
+        self._remove_files(owner, lock)
+        return False
+
+    def close(self) -> None:
+        if self._lock:
+            self._remove_files(self.owner, self._lock)
+
+    def _remove_files(self, owner: str, lock: filelock.BaseFileLock) -> None:
+        lock.release()
+        for path in self._folder.glob(f"{owner}.*"):
+            with suppress(OSError):
+                path.unlink()

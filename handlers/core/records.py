@@ -1,0 +1,88 @@
+"""The rows of the catalog. A table has one column for each field of its record."""
+
+from typing import Literal
+
+import msgspec
+
+from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.ids import SnapshotId
+
+Scope = Literal["both", "files", "conversation"]
+
+
+class WorkspaceRecord(msgspec.Struct):
+    id: str
+    root: bytes
+    store: bytes
+    """Where its repository is, which a change of `storeRoot` does not alter."""
+
+
+class Checkpoint(msgspec.Struct, kw_only=True):
+    id: str
+    workspace_id: str
+    kind: Literal["message", "named", "safety", "imported"]
+    """`safety` is the state that a recall or a switch of versions left."""
+    time: int
+    state: Literal["pending", "ready", "failed"] = "pending"
+    reason: Notice | None = None
+    snapshot_id: SnapshotId | None = None
+    message_id: str | None = None
+    label: str | None = None
+    session_id: str | None = None
+    """The session in which it was taken."""
+    held_by: str | None = None
+    """It lives while any session holds this message."""
+    mark: int | None = None
+    concurrent: bool = False
+    """Other work was running in the workspace."""
+    owner: str | None = None
+    """The process that is taking it."""
+
+
+class Mark(msgspec.Struct, kw_only=True):
+    """A point in a workspace's timeline, with who was at work just before and just after it.
+
+    A worker is the id of the message being answered, or of a recall that is writing.
+    """
+
+    seq: int | None = None
+    workspace_id: str
+    snapshot_id: SnapshotId
+    content: SnapshotId
+    """Equal for marks between which nothing changed."""
+    previous: int | None
+    checkpoint_id: str | None
+    """It is dropped with this checkpoint."""
+    before: list[str]
+    after: list[str]
+    changes: bytes | None = None
+    """The differences from the previous mark, once they have been worked out."""
+
+
+class OperationRecord(msgspec.Struct, kw_only=True):
+    """A recall or an undo. While it is not `done`, the row is its journal."""
+
+    id: str
+    workspace_id: str
+    kind: Literal["recall", "undo"]
+    state: Literal["writing", "switching", "done"]
+    scope: Scope
+    time: int
+    session_id: str | None
+    result_session_id: str | None = None
+    message_id: str | None = None
+    position: int | None = None
+    """How many of the person's messages come before the recalled one."""
+    undoes: str | None = None
+    undone: bool = False
+    safety_id: str | None = None
+    changed: int = 0
+    journal: bytes = b""
+
+
+class Pin(msgspec.Struct):
+    """Keeps a snapshot that an open plan uses."""
+
+    snapshot_id: SnapshotId
+    workspace_id: str
+    until: int

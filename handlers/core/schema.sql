@@ -1,0 +1,32 @@
+-- Columns of type PACKED hold MessagePack. records.py says what each column means.
+CREATE TABLE IF NOT EXISTS workspaces (id TEXT PRIMARY KEY, root BLOB NOT NULL, store BLOB NOT NULL);
+
+CREATE TABLE IF NOT EXISTS checkpoints (
+    id TEXT PRIMARY KEY, workspace_id TEXT NOT NULL, kind TEXT NOT NULL, time INTEGER NOT NULL,
+    state TEXT NOT NULL, reason PACKED, snapshot_id TEXT, message_id TEXT UNIQUE, label TEXT,
+    session_id TEXT, held_by TEXT, mark INTEGER, concurrent BOOLEAN NOT NULL, owner TEXT
+);
+CREATE INDEX IF NOT EXISTS checkpoints_by_workspace ON checkpoints (workspace_id, time);
+CREATE INDEX IF NOT EXISTS checkpoints_by_session ON checkpoints (session_id);
+CREATE INDEX IF NOT EXISTS checkpoints_by_holder ON checkpoints (held_by);
+
+CREATE TABLE IF NOT EXISTS marks (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT, workspace_id TEXT NOT NULL, snapshot_id TEXT NOT NULL,
+    content TEXT NOT NULL, previous INTEGER, checkpoint_id TEXT, before PACKED NOT NULL, after PACKED NOT NULL,
+    changes BLOB
+);
+CREATE INDEX IF NOT EXISTS marks_by_workspace ON marks (workspace_id);
+
+CREATE TABLE IF NOT EXISTS operations (
+    id TEXT PRIMARY KEY, workspace_id TEXT NOT NULL, kind TEXT NOT NULL, state TEXT NOT NULL,
+    scope TEXT NOT NULL, time INTEGER NOT NULL, session_id TEXT, result_session_id TEXT, message_id TEXT,
+    position INTEGER, undoes TEXT, undone BOOLEAN NOT NULL, safety_id TEXT, changed INTEGER NOT NULL,
+    journal BLOB NOT NULL
+);
+CREATE INDEX IF NOT EXISTS operations_by_workspace ON operations (workspace_id, state);
+
+CREATE TABLE IF NOT EXISTS pins (snapshot_id TEXT PRIMARY KEY, workspace_id TEXT NOT NULL, until INTEGER NOT NULL);
+
+CREATE TABLE IF NOT EXISTS trash (id TEXT PRIMARY KEY, deleted_at INTEGER NOT NULL, record BLOB NOT NULL);
+
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value PACKED NOT NULL);

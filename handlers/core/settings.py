@@ -1,0 +1,159 @@
+"""The settings and the exclude list: two files that people edit, and that apply at once."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.handlers.core.errors import BadRequest, Refused, TakebackError, explain
+from dsh_takeback.handlers.core.problems import Problems
+from dsh_takeback.handlers.core.state import StateFolder
+
+MIB = 1 << 20
+GIB = 1 << 30
+MAX_EDITED_FILE_BYTES = MIB
+
+Positive = Annotated[int, msgspec.Meta(ge=1, le=1 << 53)]
+Limit = Annotated[int, msgspec.Meta(ge=0, le=1 << 53)]
+"""0 means none."""
+
+
+class Settings(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
+    snapshot_enabled: bool = True
+    max_file_bytes: Positive = 100 * MIB
+    max_workspace_bytes: Positive = 4 * GIB
+    max_workspace_files: Positive = 500_000
+    base_excludes: tuple[str, ...] = ("node_modules/",)
+    gate_timeout_ms: Annotated[int, msgspec.Meta(ge=1, le=3_600_000)] = 60_000
+    store_root: str = ""
+    """Empty for the state folder."""
+    max_snapshots_per_workspace: Limit = 0
+    retention_days: Limit = 0
+    max_store_bytes: Limit = 10 * GIB
+    trash_retention_days: Limit = 0
+    gc_snaps: Limit = 50
+    gc_hours: Limit = 24
+    refill_draft: bool = True
+    archive_original: bool = True
+    edit_submits_immediately: bool = True
+
+
+FIELDS = Settings.__struct_encode_fields__
+
+
+def check_setting(field: str, value: object) -> None:
+    if field not in FIELDS:
+        raise BadRequest("{field} is not a setting.", field=field)
+    try:
+        settings = msgspec.convert({field: value}, Settings)
+    except msgspec.ValidationError as failure:
+        raise BadRequest("{field}: {cause}", field=field, cause=str(failure).split(" - at ")[0]) from None
+    if settings.store_root and not os.path.isabs(os.path.expanduser(settings.store_root)):
+        raise BadRequest("{field} must be an absolute path.", field=field)
+
+
+class SettingsFile:
+    """Defaults, under `settings.json`, under the overrides of the plugin's row."""
+
+    def __init__(self, state: StateFolder, problems: Problems, overrides: Mapping[str, object]) -> None:
+        self._state = state
+        self._problems = problems
+        self.overrides: dict[str, object] = {}
+        for field, value in overrides.items():
+            try:
+                check_setting(field, value)
+                self.overrides[field] = value
+            except BadRequest as failure:
+                error = BadRequest("The plugin's row in cordis.patch.yml: {cause}", cause=failure)
+                problems.report(f"override:{field}", error.notice)
+        self._content: bytes | None = None
+        self._current = msgspec.convert(self.overrides, Settings)
+        self._broken: TakebackError | None = None
+
+    @property
+    def current(self) -> Settings:
+        """While the file is broken, these are the last good settings, or else the defaults."""
+        self._refresh()
+        return self._current
+
+    @property
+    def broken(self) -> TakebackError | None:
+        """Nothing may be dropped by a limit while this is set: the person's real limits are unknown."""
+        self._refresh()
+        return self._broken
+
+    def update(self, changes: Mapping[str, object]) -> None:
+        for field, value in changes.items():
+            check_setting(field, value)
+        stored = self._parse(_read(self._state.settings)) | dict(changes)
+        write_durably(self._state.settings, msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
+
+    def exclude_text(self) -> str:
+        """Raises if `exclude.txt` is broken: to go on without it would capture what was to be kept out."""
+        return _decode(self._state.excludes, _read(self._state.excludes))
+
+    def write_excludes(self, text: str) -> None:
+        self.exclude_text()
+        content = text.encode()
+        _decode(self._state.excludes, content)
+        write_durably(self._state.excludes, content)
+
+    def _refresh(self) -> None:
+        try:
+            content = _read(self._state.settings)
+            if content == self._content:
+                return
+            self._content = content
+            self._current = msgspec.convert(self._parse(content) | self.overrides, Settings)
+        except (TakebackError, OSError) as failure:
+            self._broken = explain(failure)
+            self._problems.report("settings", self._broken.notice)
+            if isinstance(failure, OSError):
+                self._content = None
+        else:
+            self._broken = None
+            self._problems.resolve("settings")
+
+    def _parse(self, content: bytes) -> dict[str, object]:
+        path = self._state.settings
+        text = _decode(path, content)
+        try:
+            stored = json.loads(text) if text.strip() else {}
+        except json.JSONDecodeError as failure:
+            raise _broken_at(path, failure.lineno, failure.msg) from None
+        except (ValueError, RecursionError) as failure:
+            raise _broken_at(path, 1, failure) from None
+        if not isinstance(stored, dict):
+            raise _broken_at(path, 1, "Expected an object")
+        for field, value in stored.items():
+            try:
+                check_setting(field, value)
+            except BadRequest as failure:
+                raise _broken_at(path, text.partition(f'"{field}"')[0].count("\n") + 1, failure) from None
+        return stored
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.read(min(os.fstat(file.fileno()).st_size, MAX_EDITED_FILE_BYTES + 1))
+    except FileNotFoundError:
+        return b""
+
+
+def _decode(path: Path, content: bytes) -> str:
+    if len(content) > MAX_EDITED_FILE_BYTES:
+        raise Refused("{path} is larger than 1 MiB.", path=path)
+    try:
+        text = content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as failure:
+        raise _broken_at(path, content.count(b"\n", 0, failure.start) + 1, "Not UTF-8") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _broken_at(path: Path, line: int, cause: object) -> Refused:
+    return Refused("{path}, line {line}: {cause}", path=path, line=line, cause=cause)

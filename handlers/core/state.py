@@ -1,0 +1,71 @@
+"""The state folder, and the version of what is in it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.handlers.core.errors import Unavailable
+
+FORMAT = 1
+
+
+def refuse_newer(found: int, path: Path) -> None:
+    if found > FORMAT:
+        raise Unavailable(
+            "{path} has format {found}, which is newer than this dsh-takeback reads ({known}). "
+            "Upgrade dsh-takeback; nothing was changed.",
+            path=path,
+            found=found,
+            known=FORMAT,
+        )
+
+
+@dataclass(frozen=True)
+class StateFolder:
+    home: Path
+    """The DSH home."""
+
+    @classmethod
+    def open(cls, home: Path) -> "StateFolder":
+        state = cls(home.resolve())
+        state.prepare()
+        return state
+
+    def prepare(self) -> None:
+        marker = self.root / "format"
+        try:
+            refuse_newer(int(marker.read_bytes()), self.root)
+        except FileNotFoundError:
+            self.root.mkdir(parents=True, exist_ok=True)
+            self.root.chmod(0o700)
+            write_durably(marker, b"%d\n" % FORMAT)
+        except ValueError:
+            raise Unavailable("{path} should hold the store's format number.", path=marker) from None
+
+    @property
+    def root(self) -> Path:
+        return self.home / "dsh-takeback"
+
+    @property
+    def catalog(self) -> Path:
+        return self.root / "catalog.sqlite"
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "settings.json"
+
+    @property
+    def excludes(self) -> Path:
+        return self.root / "exclude.txt"
+
+    @property
+    def log(self) -> Path:
+        return self.root / "takeback.log"
+
+    @property
+    def locks(self) -> Path:
+        return self.root / "locks"
+
+    @property
+    def leases(self) -> Path:
+        return self.root / "leases"
