@@ -24,6 +24,12 @@ _STOCK_FILES = {
 }
 
 
+def dsh_home() -> Path:
+    """As DSH reads it: a blank `DSH_HOME` counts as unset."""
+    named = os.environ.get("DSH_HOME", "")
+    return Path(os.path.abspath(os.path.expanduser(named if named.strip() else "~/.dsh")))
+
+
 class Profile:
     def __init__(self, home: Path, name: str) -> None:
         if name in ("", ".", "..", "node_modules") or "/" in name or "\\" in name:

@@ -59,7 +59,7 @@ async function builtPython(stateDir, packageDir, onProgress) {
 
   await mkdir(folder, { recursive: true, mode: 0o700 })
   const base = await systemPython(folder)
-  onProgress?.(notice('python-building', 'Setting up the Python environment. This happens once and takes about a minute.'))
+  onProgress?.(notice('installing', 'Setting up the Python environment. This happens once and takes about a minute.'))
   const log = join(folder, 'build.log')
   const code = await runBuilder(base, [join(packageDir, 'plugin', 'environment.py'), packageDir, folder, wanted], folder, log)
   if (code === 0) return python
@@ -77,7 +77,7 @@ async function fingerprint(packageDir) {
   const names = ['pyproject.toml']
   for (const top of ['adapters', 'handlers', 'plugin']) {
     const found = await readdir(join(packageDir, top), { recursive: true })
-    names.push(...found.filter(name => name.endsWith('.py')).map(name => join(top, name)))
+    names.push(...found.filter(name => /\.(py|sql)$/.test(name)).map(name => join(top, name)))
   }
   const contents = await Promise.all(names.sort().map(name => readFile(join(packageDir, name))))
   const hash = createHash('sha256').update(names.join('\0'))

@@ -1,0 +1,1 @@
+"""`dsh-takeback demo`: `project` is the sample, `agent` the scripted model that works on it, `run` the host."""

@@ -1,0 +1,47 @@
+"""A model that answers any message by changing the sample project.
+
+Its paths are absolute, so that it never edits a folder of the person's own that they open in the demo.
+"""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from dsh_takeback.adapters.testing.model import ModelRequest
+from dsh_takeback.adapters.testing.steps import Reply, bash, edit, read, write
+
+TEAS = ["matcha", "darjeeling", "jasmine", "assam", "genmaicha", "keemun"]
+HINT = "Click ↶ beside your message to take it back, files included."
+
+
+class Agent:
+    def __init__(self, project: Path) -> None:
+        self._project = project
+        self._turns: dict[str, Iterator[Reply]] = {}
+
+    def reply(self, request: ModelRequest) -> Reply:
+        last_role = next((said.role for said in reversed(request.conversation) if said.role != "user"), None)
+        if last_role != "tool" or request.session_id not in self._turns:
+            self._turns[request.session_id] = self._add_a_tea()
+        return next(self._turns[request.session_id], "Done.")
+
+    def _add_a_tea(self) -> Iterator[Reply]:
+        """What to do next is read from the files, so a recalled change is made again."""
+        shop, outdated = self._project / "shop.py", self._project / "old-prices.txt"
+        tea = next(tea for tea in _teas() if not self._page(tea).exists())
+        yield [f"Whatever you ask, I add a tea. This time it is {tea}.", read(shop)]
+        yield edit(shop, "MENU = {\n", f'MENU = {{\n    "{tea}": 4.10,\n')
+        yield write(self._page(tea), f"# {tea.title()}\n\nSteep for three minutes.\n")
+        report = f"I put {tea} on the menu in `shop.py` and wrote `teas/{tea}.md`."
+        if outdated.exists():
+            yield bash(f"rm {shlex.quote(str(outdated))}")
+            report += " I also deleted `old-prices.txt`."
+        yield f"{report}\n\n{HINT}"
+
+    def _page(self, tea: str) -> Path:
+        return self._project / "teas" / f"{tea}.md"
+
+
+def _teas() -> Iterator[str]:
+    yield from TEAS
+    yield from (f"blend-{number}" for number in range(1, 1_000_000))

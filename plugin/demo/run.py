@@ -1,0 +1,73 @@
+"""Runs the demo in a scratch folder until it is interrupted."""
+
+import signal
+import sys
+import tempfile
+import webbrowser
+from pathlib import Path
+
+import anyio
+
+from dsh_takeback.adapters.testing.client import eventually
+from dsh_takeback.adapters.testing.launcher import Dsh
+from dsh_takeback.adapters.testing.model import ScriptedModel
+from dsh_takeback.adapters.testing.runtimes import Runtime, runtime
+from dsh_takeback.handlers.core.errors import Unavailable
+from dsh_takeback.plugin.demo import project, sessions
+from dsh_takeback.plugin.demo.agent import Agent
+
+WELCOME = """
+Open {url}
+
+  Recall    Type anything: the scripted model edits the project. Then click ↶ beside your message.
+  Keep      In “{tour}”, recall the last message and keep the line that was fixed by hand.
+  Trash     Delete a session from its menu in the sidebar. Restore it in Settings → Session Trash.
+
+The project is {project}
+Ctrl+C stops the demo and deletes that folder."""
+
+
+async def run_demo(*, open_browser: bool) -> None:
+    try:
+        host = runtime()
+    except ImportError:
+        raise Unavailable('The demo needs DSH itself. In a clone, run: pip install ".[demo]"') from None
+    with tempfile.TemporaryDirectory(prefix="dsh-takeback-demo-", ignore_cleanup_errors=True) as scratch:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(_cancel_on_signal, tasks.cancel_scope)
+            await _serve(host, Path(scratch).resolve(), open_browser)
+
+
+async def _serve(host: Runtime, scratch: Path, open_browser: bool) -> None:
+    folder = scratch / "little-kettle"
+    project.create(folder)
+    print("Starting DSH with a scripted model…", flush=True)
+    async with ScriptedModel().serving() as model, Dsh(host, scratch, model).running(ready=False) as dsh:
+        await eventually(lambda: _is_ready(dsh))
+        await sessions.seed(dsh, folder)
+        model.reset()
+        model.improvise = Agent(folder).reply
+        model.title = lambda request: "A new tea"
+        print(WELCOME.format(url=dsh.login_url, tour=sessions.TOUR, project=folder), flush=True)
+        if open_browser:
+            await anyio.to_thread.run_sync(webbrowser.open, dsh.login_url, abandon_on_cancel=True)
+        assert dsh.process
+        await dsh.process.wait()
+        raise Unavailable("DSH has stopped: {output}", output=dsh.output.strip().rpartition("\n")[2])
+
+
+async def _is_ready(dsh: Dsh) -> bool:
+    """Fails at once, rather than after a wait, on a problem that will not pass, such as a missing git."""
+    status = await dsh.api("status")
+    lasting = [problem for problem in status["problems"] if problem["code"] != "starting"]
+    if lasting and not status["ready"]:
+        raise Unavailable(lasting[0]["template"], **lasting[0]["values"])
+    return bool(status["ready"])
+
+
+async def _cancel_on_signal(scope: anyio.CancelScope) -> None:
+    """On Windows, Ctrl+C arrives as KeyboardInterrupt instead."""
+    if sys.platform != "win32":
+        with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
+            await anext(signals)
+            scope.cancel()

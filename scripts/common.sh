@@ -1,0 +1,55 @@
+# Set-up steps for the scripts beside this file. Each does nothing when its work is already done.
+set -eu
+cd "$(dirname "$0")/.."
+
+fail() { echo "$1" >&2; exit 1; }
+
+# Runs a command unless it has already succeeded for the same input.
+once_for() {
+    stamp=$1 input=$(printf %s "$2" | cksum)
+    shift 2
+    [ "$(cat "$stamp" 2>/dev/null)" = "$input" ] && return
+    "$@"
+    echo "$input" >"$stamp"
+}
+
+create_venv() {
+    for python in python3 python3.14 python3.13 python3.12 python3.11; do
+        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+            "$python" -m venv --clear .venv
+            return
+        fi
+    done
+    fail "Python 3.11 or later was not found. Install it and try again."
+}
+
+install_project() {
+    echo "Installing dsh-takeback[$1] in .venv" >&2
+    pip install --quiet --disable-pip-version-check --editable ".[$1]" --config-settings editable_mode=strict
+}
+
+# A strict editable install links file by file, so it is repeated when files come or go.
+need_python() {
+    [ -x .venv/bin/pip ] || create_venv
+    PATH="$PWD/.venv/bin:$PATH"
+    [ -d build ] || rm -f .venv/installed-*
+    sources=$(find adapters handlers plugin -name __pycache__ -prune -o -print | sort)
+    once_for ".venv/installed-$1" "$(cat pyproject.toml) $sources" install_project "$1"
+}
+
+need_node_packages() {
+    command -v npm >/dev/null || fail "npm was not found. Install Node 20 or later and try again."
+    once_for node_modules/.installed "$(cat package.json)" npm install --silent --no-package-lock --ignore-scripts
+}
+
+need_chromium() {
+    command -v chromium >/dev/null || command -v google-chrome >/dev/null && return
+    if grep -qsx 'ID=debian' /etc/os-release; then
+        echo "Installing Debian's chromium" >&2
+        [ "$(id -u)" = 0 ] && as_root=env || as_root=sudo
+        $as_root apt-get -qq update
+        $as_root DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends chromium >/dev/null
+    else
+        playwright install chromium
+    fi
+}

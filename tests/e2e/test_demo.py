@@ -1,0 +1,72 @@
+"""`dsh-takeback demo`, as a person runs it."""
+
+import re
+import signal
+import subprocess
+import sysconfig
+from pathlib import Path
+from types import SimpleNamespace
+
+import aiohttp
+import anyio
+import psutil
+from anyio.streams.buffered import BufferedByteReceiveStream
+
+from dsh_takeback.adapters.testing.client import Client
+from dsh_takeback.plugin.demo import project, sessions
+from tests.browser import COMPOSER, show_session
+
+COMMAND = [str(Path(sysconfig.get_path("scripts")) / "dsh-takeback"), "demo", "--no-open"]
+
+
+def texts_in(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+async def test_the_demo_edits_recalls_keeps_a_hand_edit_restores_a_session_and_cleans_up(open_page):
+    async with await anyio.open_process(COMMAND, stdin=subprocess.DEVNULL, stderr=None) as demo:
+        try:
+            welcome = await BufferedByteReceiveStream(demo.stdout).receive_until(b"Ctrl+C", 4096)
+            login_url, folder = re.search(r"Open (\S+).*project is (.+?)\n", welcome.decode(), re.S).groups()
+            started = psutil.Process(demo.pid).children(recursive=True)
+            async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as http:
+                dsh = Client()
+                dsh.http, dsh.origin = http, login_url.partition("/?")[0]
+                (await http.get(login_url)).release()
+                await take_the_tour(dsh, await open_page(SimpleNamespace(login_url=login_url)), Path(folder))
+        finally:
+            if demo.returncode is None:
+                demo.send_signal(signal.SIGINT)
+            await demo.wait()
+    assert demo.returncode == 0
+    assert not Path(folder).parent.exists()
+    assert psutil.wait_procs(started, timeout=20)[1] == []
+
+
+async def take_the_tour(dsh, page, folder):
+    by_title = {
+        item["projections"]["values"].get("title"): key for key, item in (await dsh.sessions()).items()
+    }
+    tour = dsh.session(by_title[sessions.TOUR])
+    seeded = texts_in(folder)
+
+    await show_session(page, "Loyalty cards")
+    await page.get_by_text("tenth cup").first.wait_for()
+    await page.locator(COMPOSER).fill("anything at all")
+    await page.keyboard.press("Enter")
+    await page.get_by_text("to take it back").first.wait_for()
+    edited = texts_in(folder)
+    assert "matcha" in edited["shop.py"] and "teas/matcha.md" in edited and "old-prices.txt" not in edited
+    chat = dsh.session(by_title["Loyalty cards"])
+    await chat.idle()
+    await chat.recall((await chat.message_ids())[-1])
+    assert texts_in(folder) == seeded
+
+    await tour.recall((await tour.message_ids())[-1], keepOthers=True)
+    assert texts_in(folder) == project.FILES | {"shop.py": project.SHOP.replace("agian", "again")}
+
+    [trashed] = (await dsh.api("trash/list"))["items"]
+    await dsh.api("trash/restore", sessionIds=[trashed["id"]])
+    await page.get_by_role("treeitem").filter(has_text=sessions.TRASHED).wait_for()
