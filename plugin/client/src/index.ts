@@ -6,8 +6,9 @@
 
 import { register as frame } from './frame/register'
 import { attach, type Context, guarded } from './host/context'
+import { register as recall } from './recall'
 
-const parts = { frame }
+const parts = { frame, recall }
 
 export const name = 'dsh-takeback'
 export const inject = ['slots', 'locale', 'sessions', 'workspaces']

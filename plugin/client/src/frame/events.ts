@@ -8,6 +8,9 @@ const FIRST_RETRY_MS = 500
 const LAST_RETRY_MS = 30_000
 
 const bus = new EventTarget()
+let socket: WebSocket | undefined
+
+export const isConnected = () => socket?.readyState === WebSocket.OPEN
 
 /** Besides the server's types there are `connected`, `disconnected` and `refetch`, from the page itself. */
 export function onEvent<Event>(type: string, listener: (event: Event) => void): Dispose {
@@ -31,7 +34,6 @@ export const refetch = () => emit('refetch')
 
 /** Keeps a socket open until disposed of. */
 export function connect(): Dispose {
-  let socket: WebSocket | undefined
   let timer: ReturnType<typeof setTimeout> | undefined
   let delay = FIRST_RETRY_MS
 

@@ -1,12 +1,12 @@
 /** What a feature builds on. A feature imports this folder and the host's primitives, never another feature. */
 
-export { addStyles, whileLoaded } from '../host/context'
+export { addStyles, onCommand, whileLoaded } from '../host/context'
 export { slot, wrapSlot } from '../host/slots'
 export * from '../host/versions'
 export * from './api'
 export * from './controls'
 export { closeDialogs, Dialog, showDialog } from './dialogs'
-export { onEvent, refetch, useEvent } from './events'
+export { isConnected, onEvent, refetch, useEvent } from './events'
 export { useQuery } from './query'
 export { type Status, useReady, useStatus } from './status'
 export * from './store'

@@ -59,6 +59,11 @@ export function whileLoaded(start: () => Dispose): void {
   context.effect(start)
 }
 
+/** Tells of each slash command that was run from this page and succeeded. */
+export function onCommand(listener: (sessionId: string, name: string) => void): Dispose {
+  return context.on('command/executed', (sessionId, name, result) => result.kind === 'success' && listener(sessionId, name))
+}
+
 export function addStyles(css: string): void {
   whileLoaded(() => {
     const style = document.createElement('style')

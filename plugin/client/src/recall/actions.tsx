@@ -1,0 +1,71 @@
+/** What the person can set off, and what the page does once the server has done it. */
+
+import { call, closeDialogs, common, errorCode, type Notice, noticeText, refetch, showDialog, toast } from '../frame'
+import { moveTo, typedIn } from './drafts'
+import { PlanDialog } from './plan/PlanDialog'
+import type { Question } from './plan/usePlan'
+import { t } from './strings'
+import type { Outcome, Versions } from './wire'
+
+/** One toast for all of these: the action of an earlier one would no longer mean what it says. */
+const LATEST = 'recall'
+
+function warn(warnings: Notice[]): void {
+  for (const warning of warnings) toast(noticeText(warning), { tone: 'warning', sticky: true })
+}
+
+async function perform(sessionId: string, op: string, request: object): Promise<Outcome> {
+  const typed = typedIn(sessionId)
+  const outcome = await call<Outcome>(op, request)
+  closeDialogs()
+  if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft)
+  refetch()
+  warn(outcome.warnings)
+  return outcome
+}
+
+function report(headline: string, { changed }: Outcome, action?: { label: string; run(): unknown }): void {
+  const text = `${headline} ${changed > 0 ? t('wentBack', { count: changed }) : ''}`.trim()
+  toast(text || t('nothingChanged'), { key: LATEST, action })
+}
+
+async function undo({ sessionId, operationId }: Outcome): Promise<void> {
+  try {
+    report(t('undone'), await perform(sessionId, 'recall/undo', { operationId }))
+  } catch (failure) {
+    const code = errorCode(failure)
+    if (code !== 'stale' && code !== 'busy') throw failure
+    ask({ purpose: 'undo', sessionId, target: { operationId }, stale: code === 'stale' })
+  }
+}
+
+/** Shows the plan, and applies it if the person confirms. */
+export function ask(question: Question, onApplied?: () => void): void {
+  async function apply(planId: string) {
+    const outcome = await perform(question.sessionId, 'recall/apply', { planId })
+    onApplied?.()
+    if (question.purpose === 'undo') return report(t('undone'), outcome)
+    const forked = outcome.sessionId !== question.sessionId
+    const headline = forked ? t(question.purpose === 'edit' ? 'replaced' : 'recalled') : ''
+    report(headline, outcome, { label: common('undo'), run: () => undo(outcome) })
+  }
+  showDialog(close => <PlanDialog question={question} apply={apply} close={close} />)
+}
+
+export async function switchVersion(sessionId: string, { sessionIds }: Versions, index: number): Promise<void> {
+  const typed = typedIn(sessionId)
+  const shown = await call<{ sessionId: string; checkpointId: string | null; warnings: Notice[] }>('versions/switch', {
+    sessionId,
+    toSessionId: sessionIds[index],
+  })
+  closeDialogs()
+  await moveTo(shown.sessionId, typed, null)
+  refetch()
+  warn(shown.warnings)
+  const { checkpointId } = shown
+  const bring = checkpointId && (() => ask({ purpose: 'version', sessionId: shown.sessionId, target: { checkpointId } }))
+  toast(t('switched', { number: index + 1, count: sessionIds.length }), {
+    key: LATEST,
+    action: bring ? { label: t('bringFiles'), run: bring } : undefined,
+  })
+}

@@ -1,0 +1,57 @@
+/** Names the work that stands in a plan's way, and offers to stop it. */
+
+import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
+import { useEffect, useState } from 'react'
+import { Banner, call, sessionList, Spinner, toastError } from '../../frame'
+import { t } from '../strings'
+import type { Blocker } from '../wire'
+
+interface Props {
+  sessionId: string
+  blockers: Blocker[]
+  onChange(): void
+}
+
+export function Blockers({ sessionId, blockers, onChange }: Props) {
+  const [stopping, setStopping] = useState(false)
+  const sessions = () => sessionList().getSnapshot().byId
+
+  // The host tells the page when a turn ends, so the plan can follow without being asked.
+  useEffect(() => {
+    const running = () => blockers.filter(blocker => blocker.sessionId && sessions()[blocker.sessionId]?.running).length
+    let before = running()
+    return sessionList().subscribe(() => {
+      if (running() < before) onChange()
+      before = running()
+    })
+  }, [blockers])
+
+  async function stop() {
+    setStopping(true)
+    await call('recall/stop', { sessionId }).catch(toastError)
+    setStopping(false)
+    onChange()
+  }
+
+  function name({ kind, label, sessionId: owner }: Blocker): string {
+    if (kind !== 'turn') return label
+    return owner === sessionId ? t('thisConversation') : (sessions()[owner!]?.displayTitle ?? label)
+  }
+
+  const stoppable = blockers.filter(blocker => blocker.stoppable).length
+  const action = (
+    <Button variant="outline" size="sm" disabled={stopping} icon={stopping ? <Spinner /> : undefined} onClick={stoppable ? stop : onChange}>
+      {stoppable ? t('stop', { count: stoppable }) : t('checkAgain')}
+    </Button>
+  )
+  return (
+    <Banner tone="warning" action={action}>
+      {t('busy')}
+      <ul>
+        {blockers.map((blocker, index) => (
+          <li key={index}>{t(`blocker.${blocker.kind}`, { name: name(blocker) })}</li>
+        ))}
+      </ul>
+    </Banner>
+  )
+}

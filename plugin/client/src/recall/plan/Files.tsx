@@ -1,0 +1,100 @@
+/** A plan's files. The rows are those of the whole plan; ticked are exactly those of the plan to be applied. */
+
+import { useEffect, useMemo, useRef, useState } from 'react'
+import { Banner, call, Checkbox, errorText, useLocale, WindowedList } from '../../frame'
+import { t } from '../strings'
+import type { Change, Diff, Plan } from '../wire'
+import { type Choosing, RowView } from './RowView'
+import { fileKey, layOut, type Loaded } from './rows'
+import { chosenPaths, type Selection, withHunks, withPaths } from './selection'
+
+interface Props {
+  whole: Plan
+  /** Undefined while the last choice is being previewed. */
+  plan?: Plan
+  selection: Selection
+  select(selection: Selection): void
+  attributed: boolean
+}
+
+const ACTIONS: Change['action'][] = ['modify', 'restore', 'delete']
+const keyed = <Item extends { path: string }>(...lists: Item[][]) => new Map(lists.flat().map(item => [item.path, item]))
+
+/** Loads the diff of each path that is asked for, once for each whole plan. */
+function useDiffs(whole: Plan, plan: Plan | undefined, paths: string[]): ReadonlyMap<string, Loaded> {
+  const cache = useMemo(() => new Map<string, Loaded>(), [whole])
+  const [arrived, setArrived] = useState(0)
+  useEffect(() => {
+    for (const path of paths) {
+      // Hunk ids are those of the whole plan. Only a picked file is not in it.
+      const source = [whole, plan].find(candidate => candidate?.changes.some(change => change.path === path))
+      if (cache.has(path) || !source) continue
+      cache.set(path, {})
+      call<Diff>('recall/diff', { planId: source.planId, path })
+        .then(diff => ({ diff }), failure => ({ error: errorText(failure) }))
+        .then(loaded => {
+          cache.set(path, loaded)
+          setArrived(count => count + 1)
+        })
+    }
+  }, [cache, plan, paths])
+  return useMemo(() => new Map(cache), [cache, arrived])
+}
+
+export function Files({ whole, plan, selection, select, attributed }: Props) {
+  const [opened, setOpened] = useState<ReadonlyMap<string, boolean>>(new Map())
+  // The rows keep still while a choice is being previewed.
+  const last = useRef({ whole, plan: whole })
+  if (plan || last.current.whole !== whole) last.current = { whole, plan: plan ?? whole }
+  const shown = last.current.plan
+
+  const changes = useMemo(() => keyed(whole.changes, shown.changes), [whole, shown])
+  const ticked = useMemo(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection])
+  const openPaths = useMemo(() => [...changes.keys()].filter(path => opened.get(fileKey(path))), [changes, opened])
+  const diffs = useDiffs(whole, plan, openPaths)
+  const locale = useLocale()
+  const rows = useMemo(() => {
+    const uncovered = [...keyed(whole.uncovered, shown.uncovered).values()].filter(({ path }) => !changes.has(path))
+    return [...layOut({ changes: [...changes.values()], uncovered, attributed, opened, diffs })]
+  }, [changes, attributed, opened, diffs, locale])
+
+  const choosing: Choosing = {
+    attributed,
+    tick(paths) {
+      const chosen = paths.filter(path => ticked.has(path))
+      if (chosen.length === 0) return false
+      return chosen.length < paths.length || chosen.some(path => selection.hunks.has(path)) ? 'mixed' : true
+    },
+    isHunkTicked: (path, id) => ticked.has(path) && (selection.hunks.get(path)?.includes(id) ?? true),
+    hasHunksToChoose: ({ path, action }) => action === 'modify' && !selection.picked.has(path),
+    choosePaths: (paths, on) => select(withPaths(selection, whole, paths, on)),
+    chooseHunks: (path, ids, total) => select(withHunks(selection, whole, path, ids, total)),
+    setOpen: (key, open) => setOpened(new Map(opened).set(key, open)),
+  }
+
+  const all = [...changes.keys()]
+  const counts = ACTIONS.map(action => ({ action, count: all.filter(path => ticked.has(path) && changes.get(path)!.action === action).length }))
+  return (
+    <>
+      {plan?.changes.some(({ path }) => selection.off.has(path)) && <Banner tone="info">{t('completed')}</Banner>}
+      <div className="tb-files">
+        <div className="tb-files-head">
+          {all.length === 0 ? (
+            t('nothingChanged')
+          ) : (
+            <>
+              <Checkbox label={t('allFiles')} checked={choosing.tick(all)} onChange={on => choosing.choosePaths(all, on)} />
+              {ticked.size === 0 && t('noneChosen')}
+              {counts.map(({ action, count }) => count > 0 && <span key={action} data-action={action}>{t(`count.${action}`, { count })}</span>)}
+            </>
+          )}
+        </div>
+        {rows.length > 0 && (
+          <WindowedList label={t('files')} items={rows} itemKey={({ key }) => key} rowHeight={30}>
+            {row => <RowView row={row} choosing={choosing} />}
+          </WindowedList>
+        )}
+      </div>
+    </>
+  )
+}

@@ -1,0 +1,142 @@
+/** Draws one row of a plan's list. */
+
+import type { CSSProperties, KeyboardEvent, ReactNode } from 'react'
+import { Checkbox, common, Icon, Spinner } from '../../frame'
+import { t } from '../strings'
+import type { Change } from '../wire'
+import { Path } from './Path'
+import type { Row } from './rows'
+
+export interface Choosing {
+  attributed: boolean
+  tick(paths: string[]): boolean | 'mixed'
+  isHunkTicked(path: string, id: string): boolean
+  hasHunksToChoose(change: Change): boolean
+  choosePaths(paths: string[], ticked: boolean): void
+  chooseHunks(path: string, ticked: string[], total: number): void
+  setOpen(key: string, open: boolean): void
+}
+
+type Props<Type extends Row['type'] = Row['type']> = { row: Extract<Row, { type: Type }>; choosing: Choosing }
+
+/** A minified file is one line of megabytes. */
+const LONGEST_LINE = 2000
+
+function Opener({ row, choosing, box, children }: Props<'section' | 'folder' | 'file'> & { box?: ReactNode; children: ReactNode }) {
+  function onKeyDown({ key }: KeyboardEvent) {
+    if (key === 'ArrowRight' || key === 'ArrowLeft') choosing.setOpen(row.key, key === 'ArrowRight')
+  }
+  return (
+    <div className={`tb-row tb-row-${row.type}`} onKeyDown={onKeyDown}>
+      {box}
+      <button type="button" aria-expanded={row.open} onClick={() => choosing.setOpen(row.key, !row.open)}>
+        {children}
+        <Icon name={row.open ? 'ChevronDown' : 'ChevronRight'} size={12} />
+      </button>
+    </div>
+  )
+}
+
+function Box({ label, paths, choosing }: { label: string; paths: string[]; choosing: Choosing }) {
+  return <Checkbox label={label} checked={choosing.tick(paths)} onChange={on => choosing.choosePaths(paths, on)} />
+}
+
+function FileRow({ row, choosing }: Props<'file'>) {
+  const { change, diff } = row
+  const ticked = choosing.tick([change.path])
+  return (
+    <Opener row={row} choosing={choosing} box={<Box label={change.path} paths={[change.path]} choosing={choosing} />}>
+      <Path path={change.path} folder={change.kind === 'folder'} />
+      {choosing.attributed && change.by !== 'agent' && <span className="tb-tag">{t(`by.${change.by}`)}</span>}
+      {ticked && change.merged && <span className="tb-tag">{t('merged')}</span>}
+      <span className="tb-grow" />
+      {diff?.kind === 'text' && (
+        <span className="tb-line-counts">
+          <span data-action="restore">+{diff.added}</span> <span data-action="delete">−{diff.removed}</span>
+        </span>
+      )}
+      <span className="tb-row-note" data-action={ticked ? change.action : undefined}>
+        {ticked ? t(`action.${change.action}`) : t('leftAlone')}
+      </span>
+    </Opener>
+  )
+}
+
+function HunkRow({ row: { change, hunk, all, line }, choosing }: Props<'hunk'>) {
+  const { path } = change
+  function choose(on: boolean) {
+    const ids = all.map(({ id }) => id).filter(id => (id === hunk.id ? on : choosing.isHunkTicked(path, id)))
+    choosing.chooseHunks(path, ids, all.length)
+  }
+  return (
+    <div className="tb-diff tb-diff-head">
+      {all.length > 1 && choosing.hasHunksToChoose(change) ? (
+        <Checkbox label={t('hunkOf', { path, line })} checked={choosing.isHunkTicked(path, hunk.id)} onChange={choose}>
+          {t('hunk', { line })}
+        </Checkbox>
+      ) : (
+        <span>{t('hunk', { line })}</span>
+      )}
+      {hunk === all[0] && <span>{t('legend')}</span>}
+    </div>
+  )
+}
+
+function Content({ row, choosing }: Props) {
+  switch (row.type) {
+    case 'section':
+      return (
+        <Opener row={row} choosing={choosing}>
+          <span className="tb-clip tb-grow">{row.title}</span>
+          <span className="tb-row-note">{row.count.toLocaleString()}</span>
+        </Opener>
+      )
+    case 'folder':
+      return (
+        <Opener row={row} choosing={choosing} box={<Box label={row.path} paths={row.paths} choosing={choosing} />}>
+          <Icon name="FolderOpen" size={14} />
+          <Path path={row.path} />
+          <span className="tb-grow" />
+          <span className="tb-row-note">{t('fileCount', { count: row.paths.length })}</span>
+        </Opener>
+      )
+    case 'file':
+      return <FileRow row={row} choosing={choosing} />
+    case 'uncovered': {
+      const { path, reason, pickable } = row.item
+      return (
+        <div className="tb-row tb-row-uncovered">
+          {pickable ? <Box label={path} paths={[path]} choosing={choosing} /> : <span className="tb-no-box" />}
+          <Path path={path} />
+          <span className="tb-grow" />
+          <span className="tb-row-note">{t(`reason.${reason}`)}</span>
+        </div>
+      )
+    }
+    case 'summary':
+      return (
+        <div className="tb-diff tb-diff-summary">
+          {row.text === undefined && <Spinner />}
+          {row.text ?? common('loading')}
+        </div>
+      )
+    case 'hunk':
+      return <HunkRow row={row} choosing={choosing} />
+    case 'line':
+      return (
+        <div className="tb-diff tb-diff-line" data-sign={row.sign} data-chosen={choosing.isHunkTicked(row.path, row.hunkId)}>
+          <span aria-hidden>{row.number}</span>
+          <span>{row.sign.replace('-', '−')}</span>
+          <code>{row.text.length > LONGEST_LINE ? `${row.text.slice(0, LONGEST_LINE)}…` : row.text}</code>
+        </div>
+      )
+  }
+}
+
+export function RowView({ row, choosing }: Props) {
+  return (
+    <div style={{ '--tb-depth': Math.min(row.depth, 6) } as CSSProperties}>
+      <Content row={row} choosing={choosing} />
+    </div>
+  )
+}

@@ -1,0 +1,108 @@
+/** Keeps a plan in step with the person's choices: each choice is a new preview. */
+
+import { useEffect, useMemo, useState } from 'react'
+import { call, errorCode, errorText } from '../../frame'
+import type { Change, Plan, Scope, Target } from '../wire'
+import { EVERYTHING, narrowing, type Selection, withoutHunks } from './selection'
+
+export interface Question {
+  purpose: 'message' | 'edit' | 'checkpoint' | 'version' | 'undo'
+  sessionId: string
+  target: Target
+  /** Quoted in the dialog. For an edit it is the new text. */
+  text?: string
+  /** It was tried without the dialog, and files had changed. */
+  stale?: boolean
+}
+
+interface Previewed {
+  request: object
+  plan?: Plan
+  failure?: unknown
+}
+
+/** The last answer, which may still be to an earlier request. A new object is a new request. */
+function usePreview(request: object | undefined): Previewed | undefined {
+  const [previewed, setPreviewed] = useState<Previewed>()
+  useEffect(() => {
+    if (!request) return
+    const superseded = new AbortController()
+    call<Plan>('recall/preview', request, superseded.signal)
+      .then(plan => ({ plan }), failure => ({ failure }))
+      .then(answer => superseded.signal.aborted || setPreviewed({ request, ...answer }))
+    return () => superseded.abort()
+  }, [request])
+  return previewed
+}
+
+export function usePlan({ purpose, sessionId, target, text }: Question) {
+  // An undo has the scope of what it undoes, which the server knows.
+  const [scope, setScope] = useState<Scope | undefined>('checkpointId' in target ? 'files' : undefined)
+  const [keepOthers, setKeepOthers] = useState(false)
+  const [selection, setSelection] = useState<Selection>(EVERYTHING)
+  const [round, setRound] = useState(0)
+  const [noCheckpoint, setNoCheckpoint] = useState<string>()
+  const [others, setOthers] = useState<Change[]>([])
+
+  const wholeRequest = useMemo(
+    () => ({ sessionId, ...target, scope, keepOthers: keepOthers || undefined, edit: purpose === 'edit' ? text : undefined }),
+    [scope, keepOthers, round],
+  )
+  const wholeAnswer = usePreview(wholeRequest)
+  const wholeIsCurrent = wholeAnswer?.request === wholeRequest
+  const whole = wholeAnswer?.plan
+
+  const narrowed = useMemo(() => {
+    const fields = whole && wholeIsCurrent && whole.scope !== 'conversation' && narrowing(selection, whole)
+    if (!fields) return undefined
+    if (fields.paths || fields.hunks) return { request: { ...wholeRequest, ...fields } }
+    // With no file ticked, only the conversation is left to go back, if that.
+    return { request: whole.scope === 'both' ? { ...wholeRequest, scope: 'conversation' } : undefined }
+  }, [whole, wholeIsCurrent, selection])
+  const narrowAnswer = usePreview(narrowed?.request)
+
+  const awaited = narrowed ? narrowed.request : wholeRequest
+  const answer = [wholeAnswer, narrowAnswer].find(candidate => awaited && candidate?.request === awaited)
+  const fallsBack = errorCode(answer?.failure) === 'no-checkpoint' && 'messageId' in target && scope !== 'conversation'
+
+  useEffect(() => {
+    if (!fallsBack) return
+    setNoCheckpoint(errorText(answer!.failure))
+    setScope('conversation')
+  }, [fallsBack])
+
+  // Remembered, since a plan that keeps them no longer lists them.
+  useEffect(() => {
+    if (whole && wholeIsCurrent && !keepOthers) setOthers(whole.changes.filter(({ by }) => by !== 'agent'))
+  }, [whole, wholeIsCurrent])
+
+  function previewAgain() {
+    setSelection(withoutHunks)
+    setRound(count => count + 1)
+  }
+
+  return {
+    /** Everything that could go back. While a new one is on its way, the one before. */
+    whole,
+    /** What confirming applies. Undefined unless it answers the present choices. */
+    plan: answer?.plan,
+    waiting: (awaited !== undefined && !answer) || fallsBack,
+    error: answer?.failure && !fallsBack ? errorText(answer.failure) : undefined,
+    noCheckpoint,
+    others,
+    scope: scope ?? whole?.scope ?? 'both',
+    keepOthers,
+    selection,
+    setScope(next: Scope) {
+      setScope(next)
+      previewAgain()
+    },
+    setKeepOthers(next: boolean) {
+      setKeepOthers(next)
+      previewAgain()
+    },
+    /** Ticks refer to the plan on show, so they wait while it is being replaced. */
+    select: (next: Selection) => wholeIsCurrent && setSelection(next),
+    previewAgain,
+  }
+}
