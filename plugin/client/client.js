@@ -382,14 +382,17 @@ var toasts = new Store([]);
 function toast(text, options = {}) {
   const dismiss = () => toasts.update((all) => all.filter((other) => other !== shown));
   const shown = { key: text, ...options, text, dismiss };
-  toasts.update((all) => [...all.filter(({ key }) => key !== shown.key), shown]);
+  toasts.update((all) => {
+    const index = all.findIndex(({ key }) => key === shown.key);
+    return index < 0 ? [...all, shown] : all.with(index, shown);
+  });
   return dismiss;
 }
 function toastError(failure) {
   toast(errorText(failure), { tone: "warning", sticky: true });
 }
 function Toast({ shown }) {
-  const { text, tone = "success", action, sticky, dismiss } = shown;
+  const { text, tone = "success", action, sticky, dismiss, onDismiss } = shown;
   const [hovered, setHovered] = (0, import_react5.useState)(false);
   const [focused, setFocused] = (0, import_react5.useState)(false);
   (0, import_react5.useEffect)(() => {
@@ -397,6 +400,10 @@ function Toast({ shown }) {
     const timer = setTimeout(dismiss, action ? HOLD_FOR_ACTION_MS : HOLD_MS);
     return () => clearTimeout(timer);
   }, [shown, hovered, focused]);
+  function close() {
+    dismiss();
+    onDismiss?.();
+  }
   async function act() {
     dismiss();
     await action?.run();
@@ -415,7 +422,7 @@ function Toast({ shown }) {
         tone === "progress" ? /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Spinner, {}) : /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: tone === "success" ? "Check" : "Warning" }),
         /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "tb-toast-text", children: text }),
         action && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("button", { type: "button", className: "tb-toast-action", onClick: () => act().catch(toastError), children: action.label }),
-        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("button", { type: "button", className: "tb-toast-close", "aria-label": common("dismiss"), onClick: dismiss, children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "Close", size: 14 }) })
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("button", { type: "button", className: "tb-toast-close", "aria-label": common("dismiss"), onClick: close, children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "Close", size: 14 }) })
       ]
     }
   );
@@ -527,28 +534,27 @@ function connect() {
 }
 
 // src/frame/status.ts
-var PASSING = ["installing", "starting"];
-var TOLD = "dsh-takeback.told";
+var DISMISSED = "dsh-takeback.dismissed";
 var status = new Store(void 0);
 var useStatus = () => useStore(status);
 var useReady = () => useStatus()?.ready === true;
-function tellOnce(problem) {
-  const told = JSON.parse(sessionStorage.getItem(TOLD) ?? "[]");
-  if (told.includes(problem.message)) return;
-  sessionStorage.setItem(TOLD, JSON.stringify([...told, problem.message]));
-  toast(noticeText(problem), { tone: "warning", sticky: true });
+var dismissed = () => JSON.parse(sessionStorage.getItem(DISMISSED) ?? "[]");
+function tell(problem) {
+  if (dismissed().includes(problem.message)) return;
+  const onDismiss = () => sessionStorage.setItem(DISMISSED, JSON.stringify([...dismissed(), problem.message]));
+  const tone = problem.code === "installing" ? "progress" : "warning";
+  return toast(noticeText(problem), { tone, sticky: true, key: problem.message, onDismiss });
 }
 function followStatus() {
   let asking = new AbortController();
   let disconnect;
-  let endProgress;
+  let told = [];
   function show(now) {
     const becameReady = now.ready && status.getSnapshot()?.ready === false;
     status.set(now);
-    const building = now.problems.find(({ code }) => code === "installing");
-    if (building) endProgress = toast(noticeText(building), { tone: "progress", sticky: true, key: "installing" });
-    else endProgress?.();
-    for (const problem of now.problems) if (!PASSING.includes(problem.code)) tellOnce(problem);
+    const earlier = told;
+    told = now.problems.filter(({ code }) => code !== "starting").map(tell);
+    for (const withdraw of earlier) withdraw?.();
     if (now.ready) disconnect ??= connect();
     else hangUp();
     if (becameReady) refetch();
@@ -571,7 +577,7 @@ function followStatus() {
   const stops = [
     onEvent("connected", ask2),
     onEvent("disconnected", ask2),
-    onEvent("problem", ({ problem }) => tellOnce(problem)),
+    onEvent("problem", ({ problem }) => tell(problem)),
     context.on("connection/reset", ask2)
   ];
   window.addEventListener("focus", ask2);

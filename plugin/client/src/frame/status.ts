@@ -16,35 +16,35 @@ export interface Status {
   revision?: number
 }
 
-/** Problems that pass by themselves. They show as progress, and only while they last. */
-const PASSING = ['installing', 'starting']
-const TOLD = 'dsh-takeback.told'
+const DISMISSED = 'dsh-takeback.dismissed'
 
 const status = new Store<Status | undefined>(undefined)
 
 export const useStatus = () => useStore(status)
 export const useReady = () => useStatus()?.ready === true
 
-/** Remembered for the life of the tab, so that a reload does not repeat it. */
-function tellOnce(problem: Notice): void {
-  const told: string[] = JSON.parse(sessionStorage.getItem(TOLD) ?? '[]')
-  if (told.includes(problem.message)) return
-  sessionStorage.setItem(TOLD, JSON.stringify([...told, problem.message]))
-  toast(noticeText(problem), { tone: 'warning', sticky: true })
+const dismissed = (): string[] => JSON.parse(sessionStorage.getItem(DISMISSED) ?? '[]')
+
+/** It stays until it is dismissed, and then stays away for the life of the tab, reloads included. */
+function tell(problem: Notice): Dispose | undefined {
+  if (dismissed().includes(problem.message)) return
+  const onDismiss = () => sessionStorage.setItem(DISMISSED, JSON.stringify([...dismissed(), problem.message]))
+  const tone = problem.code === 'installing' ? 'progress' : 'warning'
+  return toast(noticeText(problem), { tone, sticky: true, key: problem.message, onDismiss })
 }
 
 export function followStatus(): Dispose {
   let asking = new AbortController()
   let disconnect: Dispose | undefined
-  let endProgress: Dispose | undefined
+  let told: (Dispose | undefined)[] = []
 
   function show(now: Status) {
     const becameReady = now.ready && status.getSnapshot()?.ready === false
     status.set(now)
-    const building = now.problems.find(({ code }) => code === 'installing')
-    if (building) endProgress = toast(noticeText(building), { tone: 'progress', sticky: true, key: 'installing' })
-    else endProgress?.()
-    for (const problem of now.problems) if (!PASSING.includes(problem.code)) tellOnce(problem)
+    const earlier = told
+    told = now.problems.filter(({ code }) => code !== 'starting').map(tell)
+    // Those that still hold have just been replaced, so this takes away only what has passed.
+    for (const withdraw of earlier) withdraw?.()
     if (now.ready) disconnect ??= connect()
     else hangUp()
     if (becameReady) refetch()
@@ -71,7 +71,7 @@ export function followStatus(): Dispose {
   const stops = [
     onEvent('connected', ask),
     onEvent('disconnected', ask),
-    onEvent<{ problem: Notice }>('problem', ({ problem }) => tellOnce(problem)),
+    onEvent<{ problem: Notice }>('problem', ({ problem }) => tell(problem)),
     context.on('connection/reset', ask),
   ]
   window.addEventListener('focus', ask)

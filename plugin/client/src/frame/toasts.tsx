@@ -16,6 +16,7 @@ export interface ToastOptions {
   sticky?: boolean
   /** Takes the place of the toast with the same key. The default is the text. */
   key?: string
+  onDismiss?(): void
 }
 
 type Shown = ToastOptions & { key: string; text: string; dismiss: Dispose }
@@ -28,7 +29,10 @@ const toasts = new Store<Shown[]>([])
 export function toast(text: string, options: ToastOptions = {}): Dispose {
   const dismiss = () => toasts.update(all => all.filter(other => other !== shown))
   const shown: Shown = { key: text, ...options, text, dismiss }
-  toasts.update(all => [...all.filter(({ key }) => key !== shown.key), shown])
+  toasts.update(all => {
+    const index = all.findIndex(({ key }) => key === shown.key)
+    return index < 0 ? [...all, shown] : all.with(index, shown)
+  })
   return dismiss
 }
 
@@ -37,7 +41,7 @@ export function toastError(failure: unknown): void {
 }
 
 function Toast({ shown }: { shown: Shown }) {
-  const { text, tone = 'success', action, sticky, dismiss } = shown
+  const { text, tone = 'success', action, sticky, dismiss, onDismiss } = shown
   const [hovered, setHovered] = useState(false)
   const [focused, setFocused] = useState(false)
   useEffect(() => {
@@ -45,6 +49,11 @@ function Toast({ shown }: { shown: Shown }) {
     const timer = setTimeout(dismiss, action ? HOLD_FOR_ACTION_MS : HOLD_MS)
     return () => clearTimeout(timer)
   }, [shown, hovered, focused])
+
+  function close() {
+    dismiss()
+    onDismiss?.()
+  }
 
   async function act() {
     dismiss()
@@ -68,7 +77,7 @@ function Toast({ shown }: { shown: Shown }) {
           {action.label}
         </button>
       )}
-      <button type="button" className="tb-toast-close" aria-label={common('dismiss')} onClick={dismiss}>
+      <button type="button" className="tb-toast-close" aria-label={common('dismiss')} onClick={close}>
         <Icon name="Close" size={14} />
       </button>
     </div>
