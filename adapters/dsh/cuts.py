@@ -1,0 +1,54 @@
+"""Where to cut a log so that the model sees exactly what came before a message."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import msgspec
+
+from dsh_takeback.adapters.notice import HostError
+
+
+class Mark(msgspec.Struct, frozen=True, rename="camel"):
+    """The start of a turn, either end of a step, a change to the inbox, or one of the person's messages."""
+
+    type: str
+    seq: int
+    turn: int | None = None
+    step: int | None = None
+    message_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Cut:
+    seq: int
+    """The last event that is kept."""
+    kept: tuple[str, ...]
+    """The person's messages up to there."""
+    open_turn: int | None = None
+    open_step: int | None = None
+
+
+def cut_before(outline: Iterable[Mark], message_id: str) -> Cut:
+    kept: list[str] = []
+    inbox_changes: set[int] = set()
+    turn = step = None
+    seq, open_turn, open_step = 0, None, None
+    for mark in sorted(outline, key=lambda mark: mark.seq):
+        match mark.type:
+            case "agent/inbox/spliced":
+                inbox_changes.add(mark.seq)
+            case "turn/start":
+                # Not the previous turn's end: a title or a compaction can lie between two turns.
+                turn, seq, open_turn, open_step = mark.turn, mark.seq - 1, None, None
+                while seq > 0 and seq in inbox_changes:
+                    seq -= 1
+            case "step/start":
+                step = mark.step
+            case "step/end":
+                seq, open_turn, open_step = mark.seq, turn, None
+            case _ if mark.message_id == message_id:
+                return Cut(seq, tuple(kept), open_turn, open_step)
+            case _ if mark.message_id:
+                kept.append(mark.message_id)
+                seq, open_turn, open_step = mark.seq, turn, step
+    raise HostError("not-found", "The session has no message {id}.", id=message_id)

@@ -1,0 +1,31 @@
+import { realpathSync } from 'node:fs'
+import { isAbsolute, relative, sep } from 'node:path'
+import { service } from './calls.js'
+
+/**
+ * Where the agent's relative paths lead. From 0.2 on it can leave the folder that it started in.
+ * @param {import('./calls.js').Context} ctx
+ * @param {import('./calls.js').Agent} agent
+ * @returns {string}
+ */
+export function presentFolder(ctx, agent) {
+  return service(ctx, 'workingDirectory')?.get(agent.session) ?? agent.session.header.cwd
+}
+
+/** @param {string} folder */
+export function real(folder) {
+  try {
+    return realpathSync.native(folder)
+  } catch {
+    return folder
+  }
+}
+
+/**
+ * @param {string} outer
+ * @param {string} inner
+ */
+export function contains(outer, inner) {
+  const path = relative(outer, inner)
+  return path.split(sep)[0] !== '..' && !isAbsolute(path)
+}

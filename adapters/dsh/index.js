@@ -1,0 +1,71 @@
+// The JavaScript half of the adapters, as the shim sees it: hooks out, named calls in.
+import { archiveCalls } from './archive.js'
+import { lacking, perform } from './calls.js'
+import { conversationCalls } from './conversation.js'
+import { forkCalls } from './forks.js'
+import { Holds } from './holds.js'
+import { forwardHooks } from './hooks.js'
+import { Work } from './work.js'
+
+/** @typedef {import('./calls.js').Calls} Calls */
+
+const sessions = await import('../sessions/index.js').catch(error => ({
+  /** @returns {Calls} */
+  attach() {
+    throw error
+  },
+}))
+
+/**
+ * @param {Omit<import('./calls.js').Host, 'work'>} place
+ * @param {(host: import('./calls.js').Host) => Calls} versionCalls
+ * @param {import('./hooks.js').Listener} listener
+ */
+export function attachAdapter(place, versionCalls, listener) {
+  const { ctx } = place
+  const work = new Work(ctx)
+  const host = { ...place, work }
+  const holds = new Holds(host)
+  /** @type {Calls} */
+  const calls = {
+    ...conversationCalls(host),
+    ...forkCalls(host),
+    ...archiveCalls(host),
+    ...versionCalls(host),
+    ...sessionCalls(host),
+    'work.list': { feature: 'recall', needs: ['agents.list'], run: () => work.list() },
+    'work.stop': { run: ({ sessionId }) => work.stop(sessionId) },
+    'hold.take': { run: ({ id, folder }) => holds.take(id, folder) },
+    'hold.release': { run: ({ id }) => holds.release(id) },
+    // Unlike `emit`, this catches a listener's rejection, which would end the host.
+    'host.announce': { run: ({ name, payload }) => ctx.parallel(name, payload) },
+    'host.lacks': {
+      async run() {
+        // Services that are still loading are not missing.
+        await ctx.get('loader')?.await?.().catch(() => {})
+        return Object.values(calls).flatMap(call => lacking(ctx, call).map(path => ({ feature: call.feature, path })))
+      },
+    },
+  }
+  work.watch()
+  return {
+    holds,
+    isAtWork: () => work.workers().length > 0,
+    presentState: forwardHooks(host, listener),
+    /** @type {(name: string, args: unknown) => Promise<unknown>} */
+    call: (name, args) => perform(ctx, calls[name], name, args),
+  }
+}
+
+/**
+ * @param {import('./calls.js').Host} host
+ * @returns {Calls}
+ */
+function sessionCalls(host) {
+  try {
+    return sessions.attach(host)
+  } catch (error) {
+    console.error('dsh-takeback: the trash is off:', error)
+    return {}
+  }
+}

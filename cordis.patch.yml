@@ -1,0 +1,3 @@
+- insert:
+    - id: dsh-takeback
+      name: dsh-takeback
