@@ -1,0 +1,1 @@
+"""One suite a file. The first line of its docstring is its title."""
