@@ -1,1 +1,5 @@
-"""`dsh-takeback demo`: `project` is the sample, `agent` the scripted model that works on it, `run` the host."""
+"""`dsh-takeback demo`.
+
+`project` is the sample, `agent` the scripted model that edits it, `sessions` the conversations that are there
+from the start, and `run` the host.
+"""

@@ -8,8 +8,9 @@ import { mkdir, open, readFile, readdir, realpath } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
+import { notice } from './notice.js'
 
-/** @typedef {{code: string, message: string, template: string, values: Record<string, string>}} Notice */
+/** @typedef {import('./notice.js').Notice} Notice */
 
 const WINDOWS = process.platform === 'win32'
 const CANDIDATES = ['python3', 'python', ...(WINDOWS ? ['py'] : ['14', '13', '12', '11'].map(minor => `python3.${minor}`))]
@@ -119,16 +120,6 @@ async function runBuilder(python, args, cwd, logPath) {
 function withoutSecrets() {
   const secret = /^(?!PIP_).*(KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL)/i
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !secret.test(name)))
-}
-
-/**
- * @param {string} code
- * @param {string} template
- * @param {Record<string, string>} values
- * @returns {Notice}
- */
-function notice(code, template, values = {}) {
-  return { code, message: template.replace(/\{(\w+)\}/g, (_, name) => values[name]), template, values }
 }
 
 /** @param {Notice} told */

@@ -35,7 +35,7 @@ def sizes(text):
 def parse_options():
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
-        description="Times dsh-takeback from outside, on the real DSH, and checks every result that it timed.",
+        description="Times dsh-takeback from outside, on the real DSH, and checks each timed result.",
         epilog="suites:\n" + "\n".join(f"  {name:<10}{title(name)}" for name in SUITES),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )

@@ -15,7 +15,8 @@ def text(x, y, content, attributes=""):
 
 
 def bar(x, y, width, name):
-    return f'<rect x="{x}" y="{y}" width="{max(width, 1):.1f}" height="{BAR - 3}" rx="2" fill="{COLOURS[name]}"/>'
+    size = f'width="{max(width, 1):.1f}" height="{BAR - 3}"'
+    return f'<rect x="{x}" y="{y}" {size} rx="2" fill="{COLOURS[name]}"/>'
 
 
 def draw(figures):
@@ -37,7 +38,7 @@ def draw(figures):
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" '
-            f'height="{height}" role="img" font-family="system-ui, sans-serif" font-size="12" fill="#1f2328">',
+            f'height="{height}" role="img" font-family="sans-serif" font-size="12" fill="#1f2328">',
             "<title>Time of each step beside tuned git and OpenCode's way</title>",
             '<rect width="100%" height="100%" rx="8" fill="#fff"/>',
             *shapes,

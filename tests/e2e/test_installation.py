@@ -169,7 +169,8 @@ def find_python(package, state, **environment):
     script = """
         const { findPython } = await import(process.argv[1]), alive = setInterval(() => {}, 1000)
         const onProgress = notice => console.log(notice.code)
-        console.log(await findPython({ stateDir: process.argv[2], onProgress }).catch(error => error.notice.code))
+        const found = findPython({ stateDir: process.argv[2], onProgress })
+        console.log(await found.catch(error => error.notice.code))
         clearInterval(alive)
     """
     module = (package / "plugin/shim/python.js").as_uri()
