@@ -1,0 +1,66 @@
+"""The `Host` of the command line: it reads sessions from disk, and refuses whatever needs a running DSH."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from dsh_takeback.adapters import notes
+from dsh_takeback.adapters.host import Activity, Conversation, Fork, Message
+from dsh_takeback.adapters.logs.reader import read_messages
+from dsh_takeback.adapters.notice import HostError, Notice
+from dsh_takeback.adapters.sessions.protocol import Sessions
+from dsh_takeback.adapters.sessions.stored import StoredSessions, needs_host
+
+
+class OfflineHost:
+    version = None
+    adapter = "offline"
+    problems: Sequence[Notice] = ()
+
+    def __init__(self, home: Path) -> None:
+        self._state_root = home / "dsh-takeback"
+        self.sessions: Sessions = StoredSessions(home)
+
+    async def conversation(self, session_id: str) -> Conversation:
+        session = await self.sessions.find(session_id)
+        summary = (await self.sessions.summaries([session]))[session.id]
+        if isinstance(summary, Notice):
+            raise HostError(summary.code, summary.template, **summary.values)
+        return Conversation(session_id, session.cwd, summary.message_ids)
+
+    async def messages(self, session_id: str) -> Sequence[Message]:
+        log = (await self.sessions.find(session_id)).log
+        return await run_sync(read_messages, log) if log else []
+
+    async def activity(self) -> Sequence[Activity]:
+        return ()
+
+    async def stop(self, session_id: str) -> None:
+        raise needs_host()
+
+    def hold(self, folder: str) -> AbstractAsyncContextManager[None]:
+        return nullcontext()
+
+    async def attachment_path(self, session_id: str, attachment_id: str) -> Path:
+        raise needs_host()
+
+    async def fork_before(self, session_id: str, message_id: str) -> Fork:
+        raise needs_host()
+
+    async def find_fork(self, session_id: str, message_id: str, since: int) -> Fork | None:
+        """Refuses, since None would say that there is no fork, and only a host can complete one."""
+        raise needs_host()
+
+    async def hand_over(self, source_id: str, target_id: str, *, archive: bool) -> Sequence[Notice]:
+        raise needs_host()
+
+    async def prompt(self, session_id: str, text: str, *, attachments_of: tuple[str, str]) -> None:
+        raise needs_host()
+
+    async def leave_note(self, session_id: str, text: str) -> None:
+        await run_sync(notes.leave, self._state_root, session_id, text)
+
+    async def announce(self, name: str, payload: Mapping[str, object]) -> None:
+        pass

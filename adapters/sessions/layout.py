@@ -1,0 +1,153 @@
+"""DSH keeps `<root>/<project key>/<session id>/session[.vN].jsonl[.zstd]`. This finds what is there."""
+
+import os
+import re
+import stat
+import sys
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+
+import msgspec
+
+from dsh_takeback.adapters.logs.lines import UnreadableLog
+from dsh_takeback.adapters.logs.reader import Header, read_header
+from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.adapters.sessions.protocol import Stored, Survey
+
+LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
+
+
+def generation(name: str) -> int:
+    """-1 for a file that is no log."""
+    log = LOG_NAME.fullmatch(name)
+    return int(log[1] or 0) if log else -1
+
+
+def is_link(status: os.stat_result) -> bool:
+    if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
+        return True
+    return stat.S_ISLNK(status.st_mode)
+
+
+def cannot_read(path: object, failure: OSError) -> Notice:
+    return notice("refused", "{path} cannot be read: {cause}", path=path, cause=failure.strerror)
+
+
+def folder_name(text: str) -> str:
+    """As DSH escapes an id: `~XXXX` for each UTF-16 unit that is not plain."""
+
+    def escape(unsafe: re.Match[str]) -> str:
+        units = unsafe[0].encode("utf-16-be", "surrogatepass")
+        return "~" + units.hex("~", 2).upper()
+
+    return re.sub(r"[^A-Za-z0-9._-]+|\A\.\.?\Z", escape, text)
+
+
+@lru_cache(maxsize=256)
+def project_key(cwd: str | None) -> str:
+    if cwd is None:
+        return "_no-cwd"
+    readable = folder_name(re.sub(r"[/\\:]+", "-", cwd))
+    return f"--{(readable.lstrip('-') or 'root')[:251]}--"
+
+
+def _session_id(name: str) -> str:
+    def unescape(units: re.Match[str]) -> str:
+        return bytes.fromhex(units[0].replace("~", "")).decode("utf-16-be", "replace")
+
+    return re.sub(r"(?:~[0-9A-F]{4})+", unescape, name.encode(errors="replace").decode())
+
+
+class Layout:
+    """Blocks. Remembers each folder's header for as long as its log is unchanged."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._known: dict[str, Stored] = {}
+
+    def survey(self) -> Survey:
+        found: dict[str, Stored] = {}
+        gaps: list[Notice] = []
+        known = {}
+        for project in _folders(self.root, gaps):
+            for folder in _folders(project.path, gaps):
+                session = known[folder.path] = self._inspect(folder.path)
+                found[session.id] = _twice(found[session.id], session) if session.id in found else session
+        self._known = known
+        return Survey(list(found.values()), next(iter(gaps), None))
+
+    def find(self, session_id: str) -> Stored | None:
+        name = folder_name(session_id)
+        for project in _folders(self.root, []) if name else ():
+            if os.path.isdir(folder := os.path.join(project.path, name)):
+                return self._inspect(folder)
+        return None
+
+    def _inspect(self, path: str) -> Stored:
+        try:
+            status = os.lstat(path)
+            if is_link(status):
+                return _faulty(path, notice("refused", "{path} is a link.", path=path), foreign=True)
+            with os.scandir(path) as entries:
+                files = {entry.name: entry.stat(follow_symlinks=False) for entry in entries}
+        except OSError as failure:
+            return _faulty(path, cannot_read(path, failure), foreign=True)
+        size = sum(file.st_size for file in files.values())
+        newest = max(files, key=generation, default="")
+        if generation(newest) < 0 or files[newest].st_size == 0:
+            empty = _faulty(path, notice("refused", "The session's folder holds no log."))
+            return msgspec.structs.replace(empty, bytes=size, modified_ns=status.st_mtime_ns)
+        modified = files[newest].st_mtime_ns
+        known = self._known.get(path)
+        if known and not known.fault and (known.bytes, known.modified_ns) == (size, modified):
+            return known
+        folder = Path(path)
+        session = _identify(Stored(_session_id(folder.name), folder, folder / newest, None, size, modified))
+        self._known[path] = session
+        return session
+
+
+def _folders(path: str | Path, gaps: list[Notice]) -> Iterator[os.DirEntry[str]]:
+    try:
+        with os.scandir(path) as entries:
+            listed = list(entries)
+    except OSError as failure:
+        gaps.append(cannot_read(path, failure))
+        return
+    for entry in listed:
+        if entry.is_dir():
+            yield entry
+        elif entry.is_symlink():
+            gaps.append(notice("refused", "{path} is a link.", path=entry.path))
+
+
+def _faulty(path: str, fault: Notice, *, foreign: bool = False) -> Stored:
+    return Stored(_session_id(os.path.basename(path)), Path(path), fault=fault, foreign=foreign)
+
+
+def names_another(log: Path, header: Header) -> Notice:
+    return notice("refused", "{path} names another session, {other}.", path=log, other=header.id)
+
+
+def _identify(session: Stored) -> Stored:
+    assert session.log
+    try:
+        header = read_header(session.log)
+    except UnreadableLog as failure:
+        return msgspec.structs.replace(session, fault=failure.notice)
+    except OSError as failure:
+        return msgspec.structs.replace(session, fault=cannot_read(session.log, failure))
+    if header.id != session.id:
+        # The header is left out: a copy of a subagent's folder must not pass for a member of its tree.
+        return msgspec.structs.replace(session, fault=names_another(session.log, header), foreign=True)
+    fault = None
+    if session.folder.parent.name != project_key(header.cwd):
+        fault = notice("refused", "{path} is not where DSH expects this session.", path=session.folder)
+    return msgspec.structs.replace(session, header=header, fault=fault)
+
+
+def _twice(one: Stored, other: Stored) -> Stored:
+    real, copy = sorted((one, other), key=lambda session: session.fault is not None)
+    fault = notice("refused", "This session has a second folder, {path}.", path=copy.folder)
+    return msgspec.structs.replace(real, fault=fault, foreign=True)

@@ -1,0 +1,134 @@
+"""`Sessions` from the disk alone, as the command line has them."""
+
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import ExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+from anyio.to_thread import run_sync
+
+from dsh_takeback.adapters.logs.lines import UnreadableLog
+from dsh_takeback.adapters.logs.reader import Remark, Summary, latest_remarks, summarise
+from dsh_takeback.adapters.notice import HostError, Notice
+from dsh_takeback.adapters.sessions import records, removal
+from dsh_takeback.adapters.sessions.layout import Layout, cannot_read, generation
+from dsh_takeback.adapters.sessions.protocol import (
+    Listed,
+    Listing,
+    Placement,
+    Records,
+    Removal,
+    Stored,
+    Survey,
+)
+from dsh_takeback.adapters.sessions.writers import keeping_writers_out
+
+MAX_REMARK_LENGTH = 4000
+_NOTHING_SAID = Summary("", 0, (), blank=True)
+
+
+def needs_host() -> HostError:
+    return HostError("unavailable", "This needs a running DSH. Start it, and do this on its page.")
+
+
+class StoredSessions:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._layout = Layout(home / "sessions")
+        self._summaries: dict[str, tuple[Stored, Summary | Notice]] = {}
+
+    async def _located(self) -> Layout:
+        return self._layout
+
+    async def survey(self) -> Survey:
+        survey = await run_sync((await self._located()).survey)
+        for gone in self._summaries.keys() - survey.sessions.keys():
+            self._summaries.pop(gone, None)
+        return survey
+
+    async def find(self, session_id: str) -> Stored:
+        session = await run_sync((await self._located()).find, session_id)
+        if session is None:
+            raise HostError("not-found", "There is no session {id}.", id=session_id[:200])
+        return session
+
+    async def summaries(self, sessions: Sequence[Stored]) -> dict[str, Summary | Notice]:
+        # It only reads, so a program that is ending need not wait for a long log.
+        return await run_sync(
+            lambda: {one.id: self._summary(one) for one in sessions}, abandon_on_cancel=True
+        )
+
+    def _summary(self, session: Stored) -> Summary | Notice:
+        if session.log is None:
+            return session.fault if session.foreign and session.fault else _NOTHING_SAID
+        if session.header is None and session.fault:
+            return session.fault
+        known, summary = self._summaries.get(session.id, (None, _NOTHING_SAID))
+        if known != session:
+            try:
+                summary = summarise(session.log)
+            except UnreadableLog as failure:
+                summary = failure.notice
+            except OSError as failure:
+                return cannot_read(session.log, failure)
+            self._summaries[session.id] = session, summary
+        return summary
+
+    async def listing(self) -> Listing:
+        try:
+            survey = await self.survey()
+        except HostError as failure:
+            return Listing((), failure.notice)
+        sessions = [session for session in survey.sessions.values() if session.owner is None]
+        summaries = await self.summaries(sessions)
+        listed, gap = [], survey.gap
+        for session in sessions:
+            summary = summaries[session.id]
+            if isinstance(summary, Notice):
+                gap, summary = summary, _NOTHING_SAID
+            elif session.foreign:
+                gap = session.fault
+            listed.append(Listed(session.id, summary.title, session.cwd, summary.message_ids))
+        return Listing(tuple(listed), gap)
+
+    async def latest(self, session: Stored, count: int) -> Sequence[Remark]:
+        if session.log is None:
+            return []
+        return await run_sync(partial(latest_remarks, session.log, count, max_length=MAX_REMARK_LENGTH))
+
+    async def mentioned(self) -> dict[str, int]:
+        return await run_sync(records.mentioned, self._home)
+
+    def has_writer(self, session: Stored) -> bool | None:
+        with keeping_writers_out(session.folder) as free:
+            return None if free and session.log and generation(session.log.name) == 0 else not free
+
+    @asynccontextmanager
+    async def checked_for_removal(self, tree: Sequence[Stored]) -> AsyncIterator[Removal]:
+        with ExitStack() as locks:
+            checked = await run_sync(removal.check, tree, locks)
+            yield partial(run_sync, removal.remove, checked)
+
+    async def drop_cache(self, session_ids: Collection[str]) -> None:
+        await run_sync(records.remove_cache, self._home, set(session_ids))
+
+    async def records(self) -> Records:
+        return await run_sync(records.read_records, self._home)
+
+    async def started(self) -> None:
+        pass
+
+    async def put_away(self, session_id: str, member_ids: Collection[str], *, archive: bool) -> None:
+        raise needs_host()
+
+    async def put_back(self, session_id: str, cwd: str, placement: Placement) -> None:
+        raise needs_host()
+
+    async def show(self, session_ids: Collection[str]) -> None:
+        raise needs_host()
+
+    async def forget(self, session_ids: Collection[str], *, tasks: bool) -> None:
+        raise needs_host()
+
+    async def can_forget(self) -> None:
+        raise needs_host()

@@ -1,0 +1,158 @@
+"""The trash's rows in the catalog, and the file made from them that tells hosts what to hide."""
+
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from contextlib import asynccontextmanager
+from typing import Literal
+
+import anyio
+import msgspec
+
+from dsh_takeback.adapters.events import SessionDeleted
+from dsh_takeback.adapters.logs.reader import Summary
+from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.adapters.sessions.protocol import HIDDEN_FILE, Placement, Survey
+from dsh_takeback.handlers.core.catalog import AMONG, among
+from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.handlers.core.errors import NotFound
+from dsh_takeback.handlers.core.events import Result
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.locks import file_lock
+
+State = Literal["deleting", "trashed", "restoring", "purging", "purged"]
+"""Each is recorded before its work is done, so the next start can finish what a kill or the CLI left.
+
+deleting: hidden, and the host has yet to archive and unload it. restoring: shown, and the host has yet to put
+it back. purging: its files are going. purged: they are gone, and the host has yet to forget it.
+"""
+
+
+class TrashChanged(Result, frozen=True, tag="trash.changed"):
+    pass
+
+
+class TrashEntry(msgspec.Struct, frozen=True):
+    id: str
+    deleted_at: int
+    placement: Placement
+    state: State = "deleting"
+    title: str = ""
+    cwd: str = ""
+    subagent_ids: tuple[str, ...] = ()
+    turns: int = 0
+    bytes: int = 0
+    messages: int | None = None
+    """How many the person had sent, if the log could be read. More than that means it is in use again."""
+    modified_ns: int = 0
+    """Of the log, when they were counted."""
+
+    @property
+    def member_ids(self) -> tuple[str, ...]:
+        return (self.id, *self.subagent_ids)
+
+    @property
+    def is_listed(self) -> bool:
+        return self.state in ("deleting", "trashed", "purging")
+
+    def now(self, state: State) -> "TrashEntry":
+        return msgspec.structs.replace(self, state=state)
+
+
+class TrashRecords:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._hidden_file = context.state.root / HIDDEN_FILE
+        self._turn = anyio.Lock()
+
+    @asynccontextmanager
+    async def locked(self) -> AsyncIterator[None]:
+        """Every change to the trash is made under this lock, which all processes share."""
+        async with self._turn:
+            self._catalog.follow_replacement()
+            async with file_lock(self._context.state.locks / "trash.lock"):
+                yield
+
+    def all(self) -> dict[str, TrashEntry]:
+        """The latest first."""
+        return {entry.id: entry for entry in self._select("1 ORDER BY deleted_at DESC, id")}
+
+    def get(self, session_id: str) -> TrashEntry | None:
+        return next(iter(self._select("id = ?", session_id)), None)
+
+    def _select(self, where: str, *parameters: object) -> list[TrashEntry]:
+        rows = self._catalog.execute(f"SELECT record FROM trash WHERE {where}", *parameters)
+        return [msgspec.msgpack.decode(record, type=TrashEntry) for (record,) in rows]
+
+    def put(self, entries: Iterable[TrashEntry]) -> None:
+        with self._catalog.transaction():
+            for entry in entries:
+                record = msgspec.msgpack.encode(entry)
+                self._catalog.execute(
+                    "REPLACE INTO trash VALUES (?, ?, ?)", entry.id, entry.deleted_at, record
+                )
+
+    def remove(self, session_ids: Collection[str]) -> None:
+        self._catalog.execute(f"DELETE FROM trash WHERE id {AMONG}", among(session_ids))
+
+    def hidden(self) -> set[str]:
+        entries = self.all().values()
+        return {member for entry in entries if entry.state != "restoring" for member in entry.member_ids}
+
+    def tell_hosts(self) -> set[str]:
+        """Bring the file of hidden ids up to date. Gives the ids that it no longer has."""
+        hidden = self.hidden()
+        try:
+            before = msgspec.json.decode(self._hidden_file.read_bytes(), type=set[str])
+        except FileNotFoundError:
+            before = set()
+        except msgspec.DecodeError:
+            before = None
+        if hidden != before:
+            for leftover in self._hidden_file.parent.glob(f"{HIDDEN_FILE}.*.tmp"):
+                leftover.unlink()
+            write_durably(self._hidden_file, msgspec.json.encode(sorted(hidden)))
+        return (before or set()) - hidden
+
+    async def described(self, entries: Sequence[TrashEntry], survey: Survey) -> list[TrashEntry]:
+        """With the title, subagents and figures that are on disk now. Each must be in the survey."""
+        summaries = await self._context.host.sessions.summaries([survey.sessions[one.id] for one in entries])
+        return [_describe(entry, survey, summaries[entry.id]) for entry in entries]
+
+    async def adopt(self, entries: Sequence[TrashEntry]) -> tuple[list[str], dict[str, Notice]]:
+        """Take over sessions that another plugin has deleted. Gives the ids added, and why others were not.
+
+        Only `id`, `deleted_at`, `placement` and `title` are believed: a list of members may hold a fork.
+        A session that is in the trash already is in neither answer.
+        """
+        async with self.locked():
+            survey = await self._context.host.sessions.survey()
+            known = self.hidden() | self.all().keys()
+            new = {entry.id: entry.now("deleting") for entry in entries if entry.id not in known}
+            missing = {gone: no_session(gone).notice for gone in new if gone not in survey.sessions}
+            added = await self.described([new[one] for one in new if one not in missing], survey)
+            self.put(added)
+            self.tell_hosts()
+        for entry in added:
+            self._context.publish(SessionDeleted(entry.id, entry.cwd))
+        self._context.publish(TrashChanged())
+        return [entry.id for entry in added], missing
+
+
+def no_session(session_id: str) -> NotFound:
+    return NotFound("There is no session {id}.", id=session_id)
+
+
+def _describe(entry: TrashEntry, survey: Survey, summary: Summary | Notice) -> TrashEntry:
+    session, *subagents = tree = survey.tree(entry.id)
+    entry = msgspec.structs.replace(
+        entry,
+        cwd=session.cwd,
+        subagent_ids=tuple(subagent.id for subagent in subagents),
+        bytes=sum(member.bytes for member in tree),
+        modified_ns=session.modified_ns,
+    )
+    if isinstance(summary, Notice):
+        return entry
+    return msgspec.structs.replace(
+        entry, title=summary.title or entry.title, turns=summary.turns, messages=len(summary.message_ids)
+    )

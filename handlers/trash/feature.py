@@ -1,0 +1,207 @@
+"""The trash's operations (docs/trash.md)."""
+
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import Annotated
+
+import msgspec
+
+from dsh_takeback.adapters.events import SessionDeleted, SessionEvent
+from dsh_takeback.adapters.logs.reader import Remark
+from dsh_takeback.adapters.notice import notice
+from dsh_takeback.handlers.core.errors import NotFound, Refused
+from dsh_takeback.handlers.core.feature import Answer, Context, Operation, Request
+from dsh_takeback.handlers.core.trash_records import TrashChanged, TrashRecords
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.trash import ghosts
+from dsh_takeback.handlers.trash.moves import Moves
+from dsh_takeback.handlers.trash.outcome import Batch, Outcome
+from dsh_takeback.handlers.trash.presence import Presence
+from dsh_takeback.handlers.trash.purge import Purge
+from dsh_takeback.handlers.trash.retention import Retention
+
+PREVIEW_MESSAGES = 20
+MAX_SESSIONS_PER_REQUEST = 20_000
+
+
+class Many(Request, frozen=True):
+    session_ids: Annotated[list[str], msgspec.Meta(max_length=MAX_SESSIONS_PER_REQUEST)]
+
+
+class One(Request, frozen=True):
+    session_id: str
+
+
+class Item(Answer, frozen=True):
+    id: str
+    title: str
+    cwd: str
+    members: int
+    """The session and its subagents."""
+    turns: int
+    bytes: int
+    deleted_at: int
+    purge_at: int | None
+    restorable: bool
+
+
+class Items(Answer, frozen=True):
+    items: list[Item]
+
+
+class Preview(Answer, frozen=True):
+    messages: Sequence[Remark]
+
+
+class Trash:
+    def __init__(self, context: Context, workspaces: Workspaces) -> None:
+        self._context = context
+        self._sessions = context.host.sessions
+        self._trash = TrashRecords(context)
+        self._presence = Presence(context.state.locks)
+        self._moves = Moves(context, self._trash, workspaces.leases)
+        self._purge = Purge(context, workspaces, self._trash, self._moves, self._presence)
+        self._retention = Retention(context, self._trash)
+
+    def operations(self) -> Mapping[str, Operation]:
+        return {
+            "trash/list": self.list,
+            "trash/preview": self.preview,
+            "trash/delete": self.delete,
+            "trash/restore": self.restore,
+            "trash/purge": self.purge,
+            "ghosts/scan": self.scan,
+            "ghosts/clean": self.clean,
+        }
+
+    async def start(self) -> None:
+        async with self._trash.locked():
+            self._presence.announce()
+        self._context.in_background(self._look_after)
+
+    async def handle(self, event: SessionEvent) -> None:
+        if isinstance(event, SessionDeleted) and self._context.resident:
+            async with self._trash.locked():
+                entry = self._trash.get(event.session_id)
+                if entry and entry.state == "deleting":
+                    await self._finish()
+            self._retention.reconsider()
+
+    async def list(self, request: Request) -> Items:
+        expiries = self._retention.expiries()
+        return Items(
+            [
+                Item(
+                    id=entry.id,
+                    title=entry.title,
+                    cwd=entry.cwd,
+                    members=len(entry.member_ids),
+                    turns=entry.turns,
+                    bytes=entry.bytes,
+                    deleted_at=entry.deleted_at,
+                    purge_at=expiries.get(entry.id),
+                    restorable=entry.state != "purging",
+                )
+                for entry in self._trash.all().values()
+                if entry.is_listed
+            ]
+        )
+
+    async def preview(self, request: One) -> Preview:
+        """Of any session, so that a ghost or a session about to be deleted can be looked at too."""
+        session = await self._sessions.find(request.session_id)
+        return Preview(await self._sessions.latest(session, PREVIEW_MESSAGES))
+
+    async def delete(self, request: Many) -> Outcome:
+        async with self._changing(request) as batch:
+            await self._moves.delete(batch, batch.ids)
+        return batch.outcome()
+
+    async def restore(self, request: Many) -> Outcome:
+        async with self._changing(request) as batch:
+            await self._moves.restore(batch)
+        return batch.outcome()
+
+    async def purge(self, request: Many) -> Outcome:
+        async with self._changing(request) as batch:
+            await self._purge.run(batch, batch.ids)
+        return batch.outcome()
+
+    async def scan(self, request: Request) -> ghosts.Ghosts:
+        return await ghosts.scan(self._context, self._trash.hidden())
+
+    async def clean(self, request: Many) -> Outcome:
+        async with self._changing(request) as batch:
+            hidden = self._trash.hidden()
+            found = {ghost.id: ghost for ghost in (await ghosts.scan(self._context, hidden)).items}
+            stale, stored = [], []
+            for session_id in (one for one in batch.ids if one not in hidden):
+                with batch.attempt(session_id):
+                    if (ghost := found.get(session_id)) is None:
+                        raise NotFound("{id} is not a ghost.", id=session_id)
+                    if not ghost.cleanable:
+                        raise Refused(
+                            "{cause} Move that out of the sessions folder.", cause=ghost.reason.message
+                        )
+                    (stale if ghost.kind == "stale-record" else stored).append(session_id)
+            await self._moves.delete(batch, stored, ghosts=True)
+            with batch.attempt(*stale):
+                # Their scheduled tasks stay: those hold the person's words, and no trash would keep them.
+                await self._purge.forget_in_host(stale, tasks=False)
+                await self._sessions.drop_cache(stale)
+        return batch.outcome()
+
+    @asynccontextmanager
+    async def _changing(self, request: Many) -> AsyncIterator[Batch]:
+        await self._sessions.started()
+        async with self._trash.locked():
+            if self._context.resident:
+                self._presence.announce()
+            elif self._presence.others_are_running():
+                raise Refused(
+                    "DSH is running and keeps its sessions in memory. Use its page, or stop it first."
+                )
+            try:
+                yield Batch(request.session_ids)
+            finally:
+                self._context.publish(TrashChanged())
+                self._retention.reconsider()
+
+    async def _look_after(self) -> None:
+        await self._sessions.started()
+        async with self._trash.locked():
+            await self._context.problems.contain(self._finish)
+        # A headless run ends at any moment, and has nobody to tell of a refusal.
+        if (await self._sessions.records()).managed:
+            await self._retention.run(self._purge_expired)
+
+    async def _finish(self) -> None:
+        """What a kill, an import or the command line has left for a host to do."""
+        await self._moves.show(self._trash.tell_hosts())
+        if not self._trash.all() or not (records := await self._sessions.records()).managed:
+            return
+        survey = await self._sessions.survey()
+        await self._moves.release_used(survey)
+        batch = Batch(())
+        await self._moves.finish(batch, survey, records)
+        if begun := [
+            entry.id for entry in self._trash.all().values() if entry.state in ("purging", "purged")
+        ]:
+            await self._purge.run(batch, begun)
+        self._report("trash", batch)
+
+    async def _purge_expired(self) -> None:
+        async with self._trash.locked():
+            batch = Batch(self._retention.expired())
+            await self._purge.run(batch, batch.ids)
+        self._report("trash-retention", batch)
+
+    def _report(self, subject: str, batch: Batch) -> None:
+        self._context.publish(TrashChanged())
+        if first := next(iter(batch.failures.values()), None):
+            told = notice(
+                "trash-unfinished", "The trash could not finish its work: {cause}", cause=first.message
+            )
+            self._context.problems.report(subject, told)
+        else:
+            self._context.problems.resolve(subject)

@@ -1,0 +1,78 @@
+"""Ghosts: leftovers that nobody can use. They are found on disk, since they may break the host's list."""
+
+from typing import Literal
+
+from dsh_takeback.adapters.logs.reader import Summary
+from dsh_takeback.adapters.notice import HostError, Notice, notice
+from dsh_takeback.adapters.sessions.protocol import Records, Stored, Survey
+from dsh_takeback.handlers.core.feature import Answer, Context
+from dsh_takeback.handlers.core.ids import now
+
+NEW_FOR_MS = 3_600_000
+
+Kind = Literal["blank", "orphan", "stale-record", "unreadable"]
+
+
+class Ghost(Answer, frozen=True):
+    id: str
+    kind: Kind
+    reason: Notice
+    bytes: int
+    title: str = ""
+    cwd: str = ""
+    cleanable: bool = True
+    """False for a link or a copy of another session, which the person must move away by hand."""
+
+
+class Ghosts(Answer, frozen=True):
+    items: list[Ghost]
+    warnings: list[Notice]
+
+
+async def scan(context: Context, hidden: set[str]) -> Ghosts:
+    sessions = context.host.sessions
+    warnings = []
+    # In this order, a session that is created meanwhile is never taken for a record without a log.
+    try:
+        mentioned = await sessions.mentioned()
+        survey, records = await sessions.survey(), await sessions.records()
+    except HostError as failure:
+        warnings.append(failure.notice)
+        mentioned, survey, records = {}, await sessions.survey(), Records()
+    candidates = [session for session in survey.sessions.values() if session.id not in hidden]
+    summaries = await sessions.summaries(candidates)
+    recalled = context.catalog.operations.result_sessions()
+    ghosts = []
+    for session in candidates:
+        summary = summaries[session.id]
+        found = _judge(session, summary, survey, records, recalled)
+        if found and (session.foreign or not (session.id in records.loaded or sessions.has_writer(session))):
+            size = sum(member.bytes for member in survey.tree(session.id))
+            title = summary.title if isinstance(summary, Summary) else ""
+            ghosts.append(Ghost(session.id, *found, size, title, session.cwd, cleanable=not session.foreign))
+    if survey.gap is None:
+        stale = notice("stale-record", "DSH has a record of this session, but its log is gone.")
+        gone = mentioned.keys() - survey.sessions.keys() - records.loaded - hidden
+        ghosts += [Ghost(session_id, "stale-record", stale, mentioned[session_id]) for session_id in gone]
+    elif mentioned or survey.sessions:
+        warnings.append(survey.gap)
+    return Ghosts(sorted(ghosts, key=lambda ghost: (ghost.kind, ghost.id)), warnings)
+
+
+def _judge(
+    session: Stored, summary: Summary | Notice, survey: Survey, records: Records, recalled: set[str]
+) -> tuple[Kind, Notice] | None:
+    created = session.header.created_at if session.header else session.modified_ns // 1_000_000
+    is_new = now() - created < NEW_FOR_MS
+    if session.fault:
+        being_created = is_new and session.log is None
+        return None if being_created else ("unreadable", session.fault)
+    if isinstance(summary, Notice):
+        return "unreadable", summary
+    if session.owner:
+        if survey.gap or session.owner in survey.sessions or session.owner in records.loaded:
+            return None
+        return "orphan", notice("orphan", "A subagent whose parent session is gone.")
+    if summary.blank and not is_new and session.id not in recalled:
+        return "blank", notice("blank", "Nothing was ever said in this session.")
+    return None

@@ -1,0 +1,107 @@
+"""The one step that cannot be taken back. Callers hold the trash's lock."""
+
+from collections.abc import Collection, Sequence
+from itertools import islice
+
+import msgspec
+
+from dsh_takeback.adapters import notes
+from dsh_takeback.adapters.sessions.protocol import Records, Stored, Survey
+from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.trash.moves import Moves
+from dsh_takeback.handlers.trash.outcome import Batch
+from dsh_takeback.handlers.trash.presence import Presence
+
+_SESSIONS_PER_HOST_CALL = 100
+
+
+class Purge:
+    def __init__(
+        self, context: Context, workspaces: Workspaces, trash: TrashRecords, moves: Moves, presence: Presence
+    ) -> None:
+        self._context = context
+        self._sessions = context.host.sessions
+        self._workspaces = workspaces
+        self._trash = trash
+        self._moves = moves
+        self._presence = presence
+
+    async def run(self, batch: Batch, session_ids: Sequence[str]) -> None:
+        survey, records = await self._sessions.survey(), await self._sessions.records()
+        used = await self._moves.release_used(survey)
+        removed = []
+        for session_id in session_ids:
+            with batch.attempt(session_id):
+                entry = self._trash.get(session_id)
+                if session_id in used:
+                    raise Refused("The session was continued after it was deleted, so it has left the trash.")
+                if entry is None or entry.state == "restoring":
+                    if session_id in survey.sessions:
+                        raise Refused("The session is not in the trash. Delete it first.")
+                    raise NotFound("There is no session {id} in the trash.", id=session_id)
+                removed.append(
+                    entry if entry.state == "purged" else await self._remove(entry, survey, records)
+                )
+        if removed:
+            with batch.attempt(*(entry.id for entry in removed)):
+                await self._forget(removed, records)
+
+    async def _remove(self, entry: TrashEntry, survey: Survey, records: Records) -> TrashEntry:
+        if survey.gap:
+            raise Refused(
+                "Not every session could be seen, so none is removed. {cause}", cause=survey.gap.message
+            )
+        if records.managed:
+            await self._sessions.can_forget()
+        tree = _members(entry, survey)
+        member_ids = [member.id for member in tree]
+        if records.loaded.intersection(member_ids):
+            await self._sessions.put_away(entry.id, member_ids, archive=False)
+        if None in map(self._sessions.has_writer, tree) and self._presence.others_are_running():
+            raise Busy("Another DSH process is running, and may have this session open. Stop that one first.")
+        async with self._sessions.checked_for_removal(tree) as remove:
+            gone_already = [member for member in entry.subagent_ids if member not in survey.sessions]
+            subagent_ids = (*(member for member in member_ids if member != entry.id), *gone_already)
+            entry = msgspec.structs.replace(entry, state="purging", subagent_ids=subagent_ids)
+            self._trash.put([entry])
+            await remove()
+        return entry
+
+    async def _forget(self, entries: Sequence[TrashEntry], records: Records) -> None:
+        """Every step can be repeated, and the rows go last: they are what a new start goes by."""
+        self._trash.put(entry.now("purged") for entry in entries)
+        session_ids = [member for entry in entries for member in entry.member_ids]
+        if records.managed:
+            await self.forget_in_host(session_ids, tasks=True)
+        await self._sessions.drop_cache(session_ids)
+        for session_id in session_ids:
+            notes.discard(self._context.state.root, session_id)
+        await self._workspaces.forget_sessions(session_ids, (await self._sessions.listing()).held_message_ids)
+        if records.managed:
+            self._trash.remove([entry.id for entry in entries])
+            self._trash.tell_hosts()
+        else:
+            self._trash.put(
+                TrashEntry(
+                    entry.id, entry.deleted_at, entry.placement, "purged", subagent_ids=entry.subagent_ids
+                )
+                for entry in entries
+            )
+        self._context.catalog.scrub()
+
+    async def forget_in_host(self, session_ids: Collection[str], *, tasks: bool) -> None:
+        remaining = iter(session_ids)
+        while some := list(islice(remaining, _SESSIONS_PER_HOST_CALL)):
+            await self._sessions.forget(some, tasks=tasks)
+
+
+def _members(entry: TrashEntry, survey: Survey) -> list[Stored]:
+    """The tree as the headers have it now, and the recorded subagents that no header links to it any more."""
+    tree = {member.id: member for member in survey.tree(entry.id)}
+    for member in filter(None, map(survey.sessions.get, entry.subagent_ids)):
+        if member.header is None or member.owner in entry.member_ids:
+            tree.setdefault(member.id, member)
+    return list(tree.values())

@@ -1,0 +1,81 @@
+import json
+import os
+import shutil
+
+from dsh_takeback.handlers.core.ids import now
+
+
+async def scan(home):
+    return {ghost["id"]: ghost for ghost in (await home.api("ghosts/scan"))["items"]}
+
+
+def record(home, *session_ids):
+    (home.path / "storages").mkdir(exist_ok=True)
+    stored = {"global": {"archivedSessionIds": session_ids}, "tables": {"workspaces": {}}}
+    (home.path / "storages/workspace.json").write_text(json.dumps(stored))
+
+
+async def test_the_scan_finds_each_kind_and_leaves_the_living_alone(home):
+    home.store("alive"), home.subagent("child", of="alive"), home.store("fork", parentSession="gone")
+    home.store("blank", []), home.store("new", [], createdAt=now())
+    orphans = home.subagent("orphan", of="gone"), home.subagent("its-child", of="orphan")
+    home.store("junk").write_bytes(b"not zstd")
+    with home.store("damaged").open("ab") as log:
+        log.write(b"not a frame")
+    torn = home.store("torn")
+    torn.write_bytes(torn.read_bytes()[:-9])
+    for name in ("empty", "being-made"):
+        (torn.parents[1] / name).mkdir()
+    os.utime(torn.parents[1] / "empty", (0, 0))
+    record(home, "alive", "stale")
+    ghosts = await scan(home)
+    assert {id: ghost["kind"] for id, ghost in ghosts.items()} == {
+        "blank": "blank",
+        "orphan": "orphan",
+        "stale": "stale-record",
+        "junk": "unreadable",
+        "damaged": "unreadable",
+        "empty": "unreadable",
+    }
+    assert ghosts["orphan"]["bytes"] == sum(log.stat().st_size for log in orphans)
+    assert "damaged" in ghosts["junk"]["reason"]["message"]
+
+    before = home.on_disk()
+    failed = await home.change("ghosts/clean", *ghosts, "alive", "fork")
+    assert failed == {
+        "stale": "unavailable: This needs a running DSH. Start it, and do this on its page.",
+        "alive": "not-found: alive is not a ghost.",
+        "fork": "not-found: fork is not a ghost.",
+    }
+    assert (home.on_disk(), list(await scan(home))) == (before, ["stale"])
+    assert await home.change("trash/purge", *await home.trashed()) == {}
+    assert home.on_disk() == {"alive", "child", "fork", "new", "torn", "being-made"}
+
+
+async def test_cleaning_a_copy_never_takes_the_real_session(home):
+    one, two = home.store("one").parent, home.store("two").parent
+    shutil.copytree(one, one.with_name("one.bak"))
+    shutil.copytree(two, two.parents[1] / ".trash" / "two")
+    ghosts = await scan(home)
+    assert {id: ghost["cleanable"] for id, ghost in ghosts.items()} == {"one.bak": False, "two": False}
+    failed = await home.change("ghosts/clean", "one.bak", "two")
+    assert "one.bak" in failed["one.bak"] and ".trash" in failed["two"]
+    assert await home.trashed() == {}
+
+
+async def test_nothing_counts_as_gone_while_a_folder_cannot_be_seen(home, tmp_path):
+    home.subagent("child", of="elsewhere")
+    record(home, "elsewhere")
+    (home.path / "sessions/--unplugged--").symlink_to(tmp_path / "unplugged")
+    answer = await home.api("ghosts/scan")
+    assert answer["items"] == [] and "--unplugged--" in answer["warnings"][0]["message"]
+
+
+async def test_a_new_home_has_no_ghosts_and_broken_records_do_not_stop_the_scan(home):
+    assert await home.api("ghosts/scan") == {"items": [], "warnings": []}
+    home.store("blank", [])
+    record(home)
+    (home.path / "storages/workspace.json").write_text("{")
+    answer = await home.api("ghosts/scan")
+    assert [ghost["id"] for ghost in answer["items"]] == ["blank"]
+    assert "workspace.json" in answer["warnings"][0]["message"]
