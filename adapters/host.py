@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
 import msgspec
 
 from dsh_takeback.adapters.notice import Notice
+
+if TYPE_CHECKING:
+    from dsh_takeback.adapters.sessions.protocol import Sessions
 
 
 class Attachment(msgspec.Struct, frozen=True, rename="camel"):
@@ -63,6 +66,10 @@ class Host(Protocol):
     @property
     def problems(self) -> Sequence[Notice]:
         """One for each call that this build lacks, with the feature that is off for it."""
+
+    @property
+    def sessions(self) -> "Sessions":
+        """All sessions on disk, and the calls that hide and remove them."""
 
     async def conversation(self, session_id: str) -> Conversation:
         """Of any session, loaded or not. Quick even for a long log: every preview asks."""

@@ -166,7 +166,9 @@ class Catalog:
             # Another process may still have the old log open, and SQLite would pair it with the new file.
             for suffix in ("-wal", "-shm"):
                 path.with_name(path.name + suffix).unlink(missing_ok=True)
-        connection = sqlite3.connect(path, timeout=10, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES)
+        connection = sqlite3.connect(
+            path, timeout=10, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES
+        )
         try:
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             refuse_newer(version, path)

@@ -24,7 +24,7 @@ def write_durably(path: Path, content: bytes, *, sync: bool = True) -> None:
 def sync_folder(path: Path | bytes) -> None:
     """Make renames in the folder durable. Windows cannot open a folder, and journals renames itself."""
     if sys.platform != "win32":
-        descriptor = os.open(path, os.O_RDONLY)
+        descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
         try:
             os.fsync(descriptor)
         finally:

@@ -9,6 +9,9 @@ from dsh_takeback.handlers.core.ids import SnapshotId
 
 Scope = Literal["both", "files", "conversation"]
 
+PURGED = ""
+"""Stands in for the id of a session that is gone. None means that there never was one."""
+
 
 class WorkspaceRecord(msgspec.Struct):
     id: str
@@ -48,7 +51,7 @@ class Mark(msgspec.Struct, kw_only=True):
     seq: int | None = None
     workspace_id: str
     snapshot_id: SnapshotId
-    content: SnapshotId
+    tree: str
     """Equal for marks between which nothing changed."""
     previous: int | None
     checkpoint_id: str | None
@@ -85,4 +88,5 @@ class Pin(msgspec.Struct):
 
     snapshot_id: SnapshotId
     workspace_id: str
+    session_id: str | None
     until: int

@@ -12,7 +12,7 @@ CREATE INDEX IF NOT EXISTS checkpoints_by_holder ON checkpoints (held_by);
 
 CREATE TABLE IF NOT EXISTS marks (
     seq INTEGER PRIMARY KEY AUTOINCREMENT, workspace_id TEXT NOT NULL, snapshot_id TEXT NOT NULL,
-    content TEXT NOT NULL, previous INTEGER, checkpoint_id TEXT, before PACKED NOT NULL, after PACKED NOT NULL,
+    tree TEXT NOT NULL, previous INTEGER, checkpoint_id TEXT, before PACKED NOT NULL, after PACKED NOT NULL,
     changes BLOB
 );
 CREATE INDEX IF NOT EXISTS marks_by_workspace ON marks (workspace_id);
@@ -25,7 +25,9 @@ CREATE TABLE IF NOT EXISTS operations (
 );
 CREATE INDEX IF NOT EXISTS operations_by_workspace ON operations (workspace_id, state);
 
-CREATE TABLE IF NOT EXISTS pins (snapshot_id TEXT PRIMARY KEY, workspace_id TEXT NOT NULL, until INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS pins (
+    snapshot_id TEXT PRIMARY KEY, workspace_id TEXT NOT NULL, session_id TEXT, until INTEGER NOT NULL
+);
 
 CREATE TABLE IF NOT EXISTS trash (id TEXT PRIMARY KEY, deleted_at INTEGER NOT NULL, record BLOB NOT NULL);
 

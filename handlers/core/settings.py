@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -70,6 +71,8 @@ class SettingsFile:
             except BadRequest as failure:
                 error = BadRequest("The plugin's row in cordis.patch.yml: {cause}", cause=failure)
                 problems.report(f"override:{field}", error.notice)
+        self.listeners: list[Callable[[], None]] = []
+        """Called when a change has been noticed, which is on the next use of the settings."""
         self._content: bytes | None = None
         self._current = msgspec.convert(self.overrides, Settings)
         self._broken: TakebackError | None = None
@@ -91,10 +94,17 @@ class SettingsFile:
             check_setting(field, value)
         stored = self._parse(_read(self._state.settings)) | dict(changes)
         write_durably(self._state.settings, msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
+        self._refresh()
 
     def exclude_text(self) -> str:
         """Raises if `exclude.txt` is broken: to go on without it would capture what was to be kept out."""
         return _decode(self._state.excludes, _read(self._state.excludes))
+
+    def exclude_stamp(self) -> int:
+        """Differs once `exclude.txt` has been saved again."""
+        with suppress(OSError):
+            return self._state.excludes.stat().st_mtime_ns
+        return 0
 
     def write_excludes(self, text: str) -> None:
         self.exclude_text()
@@ -117,6 +127,8 @@ class SettingsFile:
         else:
             self._broken = None
             self._problems.resolve("settings")
+            for listener in self.listeners:
+                listener()
 
     def _parse(self, content: bytes) -> dict[str, object]:
         path = self._state.settings

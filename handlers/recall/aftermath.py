@@ -1,0 +1,92 @@
+"""What follows an operation: the draft or the resent message, the note to the model, and events for other plugins."""
+
+from dsh_takeback.adapters.host import Fork, Host, Message
+from dsh_takeback.adapters.notice import HostError, Notice
+from dsh_takeback.handlers.core.errors import TakebackError, explain
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.ids import now
+from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.recall.files import some_of
+from dsh_takeback.handlers.recall.journal import Journal
+from dsh_takeback.handlers.recall.plan import listed
+from dsh_takeback.handlers.recall.wire import Draft
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+
+
+async def draft_or_resend(
+    context: Context, operation: OperationRecord, fork: Fork, message: Message, edit: str | None
+) -> tuple[Draft | None, list[Notice]]:
+    """An edit that is not sent, and prompts that were waiting, come back whatever `refillDraft` says."""
+    assert operation.session_id
+    settings, warnings = context.settings.current, []
+    returning = [message] if settings.refill_draft else []
+    if edit is not None:
+        returning = [Message(message.id, edit, message.time, message.attachments)]
+        if settings.edit_submits_immediately:
+            try:
+                await context.host.prompt(
+                    fork.session_id, edit, attachments_of=(operation.session_id, message.id)
+                )
+                returning = []
+            except HostError as failure:
+                warnings.append(failure.notice)
+    if not (returning := returning + list(fork.waiting)):
+        return None, warnings
+    text = "\n\n".join(each.text for each in returning if each.text)
+    return Draft(
+        operation.session_id, text, [file for each in returning for file in each.attachments]
+    ), warnings
+
+
+async def tell_model(host: Host, operation: OperationRecord) -> list[Notice]:
+    """Its conversation still speaks of edits that are gone."""
+    if operation.scope != "files" or not (operation.changed and operation.session_id):
+        return []
+    paths = some_of([change.path for change in listed(Journal.of(operation).written)])
+    note = (
+        f"The user has put files in the workspace back to another state ({operation.changed} in the latest step: "
+        f"{paths!r}). Edits made earlier in this conversation may be gone. Read a file again before you rely on it."
+    )
+    try:
+        await host.leave_note(operation.session_id, note)
+    except (HostError, OSError) as failure:
+        return [explain(failure).notice]
+    return []
+
+
+def _common(workspace: Workspace, operation: OperationRecord) -> dict[str, object]:
+    return {
+        "version": 1,
+        "sessionId": operation.session_id,
+        "messageId": operation.message_id,
+        "scope": "session-only" if operation.scope == "conversation" else "both",
+        "root": workspace.name,
+        "time": now(),
+    }
+
+
+async def announce_recall(
+    context: Context, workspace: Workspace, operation: OperationRecord, fork: Fork | None
+) -> None:
+    if operation.message_id:
+        outcome = {
+            "childSessionId": fork and fork.session_id,
+            "cutSeq": fork and fork.cut_seq,
+            "count": operation.changed,
+            "chatReverted": fork is not None,
+            "archiveRequested": fork is not None and context.settings.current.archive_original,
+        }
+        await context.host.announce("dsh-recall/complete", _common(workspace, operation) | outcome)
+
+
+async def announce_failure(
+    host: Host, workspace: Workspace, operation: OperationRecord, failure: TakebackError
+) -> None:
+    if operation.message_id:
+        outcome = {
+            "stage": "fork" if operation.state == "switching" else "execute",
+            "cutSeq": None,
+            "code": failure.code,
+            "error": str(failure),
+        }
+        await host.announce("dsh-recall/failed", _common(workspace, operation) | outcome)

@@ -1,0 +1,197 @@
+"""Takes checkpoints and lists them."""
+
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import Literal
+
+import msgspec
+
+from dsh_takeback.adapters.host import Conversation
+from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.catalog import AMONG, among
+from dsh_takeback.handlers.core.errors import BadRequest, NoCheckpoint, TakebackError, explain
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.ids import new_id, now
+from dsh_takeback.handlers.core.problems import log_failure
+from dsh_takeback.handlers.core.records import Checkpoint
+from dsh_takeback.handlers.recall.timeline import Timeline
+from dsh_takeback.handlers.recall.wire import CheckpointFailed, CheckpointItem, CheckpointReady
+from dsh_takeback.handlers.snapshots.descriptions import describe, disown
+from dsh_takeback.handlers.snapshots.manifest import Snapshot
+from dsh_takeback.handlers.snapshots.survey import TooLarge
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+MAX_LABEL_LENGTH = 200
+_FREE_RETRIES = 2
+_LONGEST_PAUSE_SECONDS = 300
+
+
+def as_item(checkpoint: Checkpoint) -> CheckpointItem:
+    return CheckpointItem(*(getattr(checkpoint, field) for field in CheckpointItem.__struct_fields__))
+
+
+def require_ready(checkpoint: Checkpoint | None) -> Checkpoint:
+    if checkpoint is None:
+        raise NoCheckpoint("This message has no checkpoint, so only the conversation can go back.")
+    if checkpoint.state == "pending":
+        raise NoCheckpoint("The checkpoint is still being taken.")
+    if checkpoint.state == "failed":
+        raise NoCheckpoint(
+            "There is no checkpoint: {cause}", cause=checkpoint.reason and checkpoint.reason.message
+        )
+    return checkpoint
+
+
+def interrupted() -> Notice:
+    return notice("interrupted", "dsh-takeback stopped before the checkpoint was complete.")
+
+
+class _Backoff:
+    """Keeps a snapshot that fails again and again to a tenth of the time, and less as it goes on."""
+
+    def __init__(self, circumstances: object) -> None:
+        self.circumstances = circumstances
+        self.failure: TakebackError | None = None
+        self.until = 0.0
+        self._count = 0
+
+    def failed(self, failure: TakebackError, seconds: float) -> None:
+        self.failure = failure
+        self._count += 1
+        # A workspace does not shrink below the limits by itself.
+        excess = self._count - (0 if isinstance(failure, TooLarge) else _FREE_RETRIES)
+        if excess > 0:
+            self.until = time.monotonic() + min(5 * seconds * 2 ** min(excess, 20), _LONGEST_PAUSE_SECONDS)
+
+
+class Checkpoints:
+    def __init__(self, context: Context, workspaces: Workspaces, timeline: Timeline) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._workspaces = workspaces
+        self._timeline = timeline
+        self._backoffs: dict[str, _Backoff] = {}
+
+    async def of_conversation(self, conversation: Conversation) -> list[Checkpoint]:
+        """Those of its messages, and the named ones that it took or inherited, oldest first."""
+        where = f"(held_by {AMONG} OR message_id {AMONG} OR session_id = ?) AND kind != 'safety'"
+        held = among(conversation.message_ids)
+        return await self._select(where, held, held, conversation.id)
+
+    async def of_workspace(self, workspace: Workspace) -> list[Checkpoint]:
+        return await self._select("workspace_id = ?", workspace.id)
+
+    async def _select(self, where: str, *parameters: object) -> list[Checkpoint]:
+        await self._workspaces.adopt_stores()
+        found = self._catalog.checkpoints.select(f"{where} ORDER BY time, rowid", *parameters)
+        for checkpoint in found:
+            if checkpoint.state == "pending" and not self._workspaces.leases.is_alive(checkpoint.owner or ""):
+                self.fail([checkpoint], interrupted())
+        return found
+
+    async def take_named(
+        self, workspace: Workspace, label: str | None, conversation: Conversation | None
+    ) -> Checkpoint:
+        label = (label or "").strip() or None
+        if label and len(label) > MAX_LABEL_LENGTH:
+            raise BadRequest("A label can have {limit} characters at most.", limit=MAX_LABEL_LENGTH)
+        checkpoint = self.new(workspace, "named", conversation.id if conversation else None)
+        checkpoint.label = label
+        checkpoint.held_by = (
+            conversation.message_ids[-1] if conversation and conversation.message_ids else None
+        )
+        async with workspace.locked():
+            await self.take(workspace, checkpoint)
+        return checkpoint
+
+    async def take_on_leaving(self, workspace: Workspace, session_id: str | None) -> str | None:
+        """The files as a conversation leaves them, if they can be had. For the holder of the lock."""
+        checkpoint = self.new(workspace, "safety", session_id)
+        if self._context.settings.current.snapshot_enabled:
+            with suppress(TakebackError):
+                await self.take(workspace, checkpoint, self.automatic_snapshot)
+        return checkpoint.id if checkpoint.state == "ready" else None
+
+    async def take(
+        self,
+        workspace: Workspace,
+        checkpoint: Checkpoint,
+        snapshot_of: Callable[[Workspace, bytes], Awaitable[Snapshot]] = Workspace.snapshot,
+    ) -> None:
+        """For the holder of the lock."""
+        snapshot = await snapshot_of(workspace, describe([checkpoint]))
+        workers = self._workspaces.leases.workers(workspace.root)
+        checkpoint.concurrent = bool(workers)
+        self.record(workspace, [checkpoint], snapshot, workers, workers)
+
+    def new(
+        self, workspace: Workspace, kind: Literal["message", "named", "safety"], session_id: str | None
+    ) -> Checkpoint:
+        return Checkpoint(
+            id=new_id(), workspace_id=workspace.id, kind=kind, time=now(), session_id=session_id
+        )
+
+    def record(
+        self,
+        workspace: Workspace,
+        checkpoints: Sequence[Checkpoint],
+        snapshot: Snapshot,
+        before: list[str],
+        after: list[str],
+        supplemented: Snapshot | None = None,
+    ) -> None:
+        """Mark the timeline with `snapshot`, and make ready those of the checkpoints that have not failed."""
+        ready = [checkpoint for checkpoint in checkpoints if checkpoint.state == "pending"]
+        with self._catalog.transaction(durable=bool(ready)):
+            mark = self._timeline.add(workspace.id, snapshot, before, after, ready[-1].id if ready else None)
+            for checkpoint in ready:
+                fields = {"state": "ready", "snapshot_id": (supplemented or snapshot).id, "mark": mark}
+                self._catalog.checkpoints.put(msgspec.structs.replace(checkpoint, **fields))
+        for checkpoint in ready:
+            checkpoint.state, checkpoint.snapshot_id, checkpoint.mark = (
+                "ready",
+                (supplemented or snapshot).id,
+                mark,
+            )
+            if checkpoint.kind != "safety":
+                self._context.publish(
+                    CheckpointReady(checkpoint.session_id, checkpoint.id, checkpoint.message_id)
+                )
+
+    def fail(self, checkpoints: Sequence[Checkpoint], reason: Notice) -> None:
+        """For good, whatever becomes of their snapshot."""
+        failed = [checkpoint for checkpoint in checkpoints if checkpoint.state == "pending"]
+        for checkpoint in failed:
+            checkpoint.state, checkpoint.reason = "failed", reason
+            self._context.publish(
+                CheckpointFailed(checkpoint.session_id, checkpoint.id, checkpoint.message_id, reason)
+            )
+        for checkpoint in failed:
+            self._catalog.checkpoints.put(checkpoint)
+        if failed and (record := self._catalog.workspaces.get(failed[0].workspace_id)):
+            disown(record.store, [checkpoint.id for checkpoint in failed])
+
+    async def automatic_snapshot(
+        self, workspace: Workspace, description: bytes = b"", *, confirm: bool = True
+    ) -> Snapshot:
+        """One that nobody asked for: a failure is a notice, and repeated failures are not repeated at once."""
+        subject, started = f"snapshot:{workspace.id}", time.monotonic()
+        await self._workspaces.git()
+        circumstances = self._context.settings.current, self._context.settings.exclude_stamp()
+        backoff = self._backoffs.get(workspace.id)
+        if backoff is None or backoff.circumstances != circumstances:
+            backoff = self._backoffs[workspace.id] = _Backoff(circumstances)
+        if backoff.failure and started < backoff.until:
+            raise backoff.failure.with_traceback(None)
+        try:
+            snapshot = await workspace.snapshot(description, confirm=confirm)
+        except Exception as cause:
+            log_failure("snapshot.failed", cause)
+            backoff.failed(failure := explain(cause), time.monotonic() - started)
+            self._context.problems.report(subject, failure.notice)
+            raise failure from None
+        del self._backoffs[workspace.id]
+        self._context.problems.resolve(subject)
+        return snapshot

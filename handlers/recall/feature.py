@@ -1,0 +1,177 @@
+"""Recall's operations, for the API and the slash commands. The command line uses its parts directly."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from dsh_takeback.adapters.events import SessionEvent
+from dsh_takeback.adapters.host import Conversation
+from dsh_takeback.handlers.core.errors import NotFound
+from dsh_takeback.handlers.core.feature import Context, Operation
+from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.recall import lineage, wire
+from dsh_takeback.handlers.recall.activity import blockers_of
+from dsh_takeback.handlers.recall.checkpoints import Checkpoints, as_item
+from dsh_takeback.handlers.recall.history import history
+from dsh_takeback.handlers.recall.operations import Operations
+from dsh_takeback.handlers.recall.planner import Planner
+from dsh_takeback.handlers.recall.plans import Plans
+from dsh_takeback.handlers.recall.timeline import Interval, Timeline
+from dsh_takeback.handlers.recall.work import WorkTracker
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+Items = dict[str, Sequence[object]]
+
+
+class Recall:
+    def __init__(self, context: Context, workspaces: Workspaces) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._host = context.host
+        self._workspaces = workspaces
+        self._timeline = Timeline(context.catalog)
+        self.checkpoints = Checkpoints(context, workspaces, self._timeline)
+        self.planner = Planner(context, workspaces, self._timeline)
+        self.plans = Plans(context, workspaces, self.planner)
+        self.applier = Operations(context, workspaces, self.checkpoints, self.planner, self.plans)
+        self._work = WorkTracker(context, workspaces, self.checkpoints, self._timeline)
+        workspaces.on_lock.append(self.applier.recover)
+
+    def operations(self) -> Mapping[str, Operation]:
+        return {
+            "checkpoints/list": self.list_checkpoints,
+            "checkpoints/create": self.create_checkpoint,
+            "recall/preview": self.preview,
+            "recall/diff": self.diff,
+            "recall/apply": self.apply,
+            "recall/undo": self.undo,
+            "recall/stop": self.stop,
+            "attachments/read": self.read_attachment,
+            "operations/list": self.list_operations,
+            "history/list": self.list_history,
+            "versions/list": self.list_versions,
+            "versions/switch": self.switch_version,
+            "commands/run": self.run_command,
+        }
+
+    async def start(self) -> None:
+        await self._workspaces.git_is_usable()
+        for operation in self._catalog.operations.select("state != 'done'"):
+            if self._catalog.workspaces.get(operation.workspace_id):
+                async with self._workspaces.by_id(operation.workspace_id).locked():
+                    pass  # Taking the lock recovers it.
+
+    async def handle(self, event: SessionEvent) -> None:
+        await self._work.handle(event)
+
+    async def _session(self, session_id: str) -> tuple[Conversation, Workspace]:
+        conversation = await self._host.conversation(session_id)
+        await self._workspaces.adopt_stores()
+        return conversation, self._workspaces.at(conversation.cwd)
+
+    async def list_checkpoints(self, request: wire.SessionRequest) -> Items:
+        conversation = await self._host.conversation(request.session_id)
+        return {"items": [as_item(each) for each in await self.checkpoints.of_conversation(conversation)]}
+
+    async def create_checkpoint(self, request: wire.CreateRequest) -> dict[str, str]:
+        conversation, workspace = await self._session(request.session_id)
+        return {"id": (await self.checkpoints.take_named(workspace, request.label, conversation)).id}
+
+    async def preview(self, request: wire.PreviewRequest) -> wire.Preview:
+        conversation, workspace = await self._session(request.session_id)
+        return await self.plans.preview(self.planner.intent(workspace, request, conversation))
+
+    async def diff(self, request: wire.DiffRequest) -> wire.Diff:
+        return await self.plans.diff(request.plan_id, request.path)
+
+    async def apply(self, request: wire.ApplyRequest) -> wire.Applied:
+        return await self.applier.apply(request.plan_id)
+
+    async def undo(self, request: wire.UndoRequest) -> wire.Applied:
+        operation = self._catalog.operations.get(request.operation_id)
+        if operation is None:
+            raise NotFound("There is no operation {id}.", id=request.operation_id)
+        if session_id := operation.session_id or operation.result_session_id:
+            conversation, workspace = await self._session(session_id)
+        else:
+            conversation, workspace = None, self._workspaces.by_id(operation.workspace_id)
+        choices = wire.Choices(operation_id=operation.id)
+        return await self.applier.undo(self.planner.intent(workspace, choices, conversation))
+
+    async def stop(self, request: wire.SessionRequest) -> dict[str, object]:
+        _, workspace = await self._session(request.session_id)
+        blockers = await blockers_of(workspace.root, self._host, self._workspaces.leases)
+        for session_id in {blocker.session_id for blocker in blockers if blocker.stoppable}:
+            await self._host.stop(session_id)
+        return {}
+
+    async def read_attachment(self, request: wire.AttachmentRequest) -> Path:
+        return await self._host.attachment_path(request.session_id, request.attachment_id)
+
+    async def list_operations(self, request: wire.SessionRequest) -> Items:
+        await self._host.conversation(request.session_id)
+        return {
+            "items": [
+                wire.OperationItem(each.id, each.kind, each.time, each.scope, each.changed, each.undone)
+                for each in lineage.operations_of(self._catalog, request.session_id)
+            ]
+        }
+
+    async def list_history(self, request: wire.SessionRequest) -> Items:
+        conversation, workspace = await self._session(request.session_id)
+        checkpoints = await self.checkpoints.of_conversation(conversation)
+        intervals: list[Interval] = []
+        if (marks := [each.mark for each in checkpoints if each.mark]) and (
+            store := await workspace.stored()
+        ):
+            _, intervals = await self._timeline.since(store, workspace.id, min(marks))
+        operations = lineage.operations_of(self._catalog, conversation.id)
+        return {
+            "items": history(await self._host.messages(conversation.id), checkpoints, operations, intervals)
+        }
+
+    async def list_versions(self, request: wire.SessionRequest) -> Items:
+        conversation = await self._host.conversation(request.session_id)
+        return {"items": lineage.versions(self._catalog, conversation.id, conversation.message_ids)}
+
+    async def switch_version(self, request: wire.SwitchRequest) -> wire.Switched:
+        conversation, workspace = await self._session(request.session_id)
+        target = request.to_session_id
+        if target == conversation.id or target not in lineage.family(self._catalog, conversation.id):
+            raise NotFound("{id} is not another version of this conversation.", id=target)
+        await self._host.conversation(target)
+        left = self._catalog.checkpoints.first(
+            "session_id = ? AND kind = 'safety' AND state = 'ready' ORDER BY time DESC", target
+        )
+        async with workspace.locked():
+            await self.checkpoints.take_on_leaving(workspace, conversation.id)
+        archive = self._context.settings.current.archive_original
+        warnings = await self._host.hand_over(conversation.id, target, archive=archive)
+        return wire.Switched(target, left.id if left else None, list(warnings))
+
+    async def run_command(self, request: wire.CommandRequest) -> dict[str, str]:
+        """`/recall` and `/undo-recall` only ask the page for the dialog: no file changes unseen."""
+        conversation, workspace = await self._session(request.session_id)
+        if request.name == "checkpoint":
+            checkpoint = await self.checkpoints.take_named(workspace, request.input, conversation)
+            return {
+                "text": f"Checkpoint {checkpoint.label or checkpoint.id[:8]} saved. History leads back to it."
+            }
+        if request.name == "recall":
+            if not conversation.message_ids:
+                raise NotFound("There is no message to recall.")
+            self._context.publish(
+                wire.RecallRequested(conversation.id, message_id=conversation.message_ids[-1])
+            )
+        else:
+            operation = latest_recall(lineage.operations_of(self._catalog, conversation.id), conversation.id)
+            self._context.publish(wire.RecallRequested(conversation.id, operation_id=operation.id))
+        return {"text": "Nothing changes until you confirm the plan in the dialog."}
+
+
+def latest_recall(operations: Sequence[OperationRecord], session_id: str) -> OperationRecord:
+    for operation in reversed(operations):
+        shown_id = operation.result_session_id or operation.session_id
+        if operation.kind == "recall" and not operation.undone and shown_id == session_id:
+            return operation
+    raise NotFound("There is no recall to undo.")

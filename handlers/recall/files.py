@@ -1,0 +1,131 @@
+"""The file side of an operation: store the present, check the store, journal, write, and put back on failure."""
+
+import os
+import shutil
+from collections.abc import Iterable
+
+import anyio.from_thread
+import anyio.to_thread
+import msgspec
+
+from dsh_takeback.adapters.notice import notice
+from dsh_takeback.handlers.core.errors import TakebackError, Unavailable
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.problems import log_failure
+from dsh_takeback.handlers.core.progress import Reporter
+from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.recall.checkpoints import Checkpoints
+from dsh_takeback.handlers.recall.journal import Journal
+from dsh_takeback.handlers.recall.planner import FilePlan
+from dsh_takeback.handlers.recall.writer import Writer, locked_folders
+from dsh_takeback.handlers.snapshots.cache import identify
+from dsh_takeback.handlers.snapshots.descriptions import describe
+from dsh_takeback.handlers.snapshots.entries import Difference, ObjectId
+from dsh_takeback.handlers.snapshots.paths import shown
+from dsh_takeback.handlers.snapshots.store import Objects
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+
+_NAMED_PATHS = 5
+
+
+def some_of(paths: list[bytes]) -> str:
+    names = [shown(path)[-120:] for path in paths[:_NAMED_PATHS]]
+    return ", ".join(names + ["…"] * (len(paths) > _NAMED_PATHS))
+
+
+class FileChanges:
+    """All of it is for the holder of the workspace's lock."""
+
+    def __init__(self, context: Context, checkpoints: Checkpoints) -> None:
+        self._context = context
+        self._checkpoints = checkpoints
+
+    async def write(self, workspace: Workspace, operation: OperationRecord, plan: FilePlan) -> None:
+        """Leaves `operation` in the catalog once a file may have changed, also if it then raises."""
+        store, changes, made = await workspace.store(), list(plan.changes.values()), plan.texts.made
+        safety = self._checkpoints.new(workspace, "safety", operation.session_id)
+        stored = await store.write(plan.safety, (), lambda: plan.safety.manifest, describe([safety]))
+
+        def journal() -> None:
+            with self._context.catalog.transaction():
+                self._checkpoints.record(workspace, [safety], plan.present, [], [operation.id], stored)
+                operation.safety_id = safety.id
+                self._context.catalog.operations.put(operation)
+
+        def check_and_write(objects: Objects) -> None:
+            _require_room(workspace.root, changes, _verify(objects, changes, made))
+            os.makedirs(workspace.root, exist_ok=True)
+            steps = changes + locked_folders(workspace.root, changes)
+            operation.journal = msgspec.msgpack.encode(Journal(steps, identify(workspace.root)))
+            anyio.from_thread.run_sync(journal)
+            self._writer(workspace, operation, objects, made).apply(steps)
+
+        await store.read(check_and_write)
+
+    async def mark_end(self, workspace: Workspace, operation: OperationRecord) -> None:
+        """So that the timeline tells this operation's writing from what comes after it."""
+        try:
+            snapshot = await workspace.after_writing(
+                [change.path for change in Journal.of(operation).changes]
+            )
+            self._checkpoints.record(workspace, [], snapshot, [operation.id], [])
+        except (TakebackError, OSError) as failure:
+            log_failure("mark.failed", failure)
+
+    async def sweep(self, workspace: Workspace, operation: OperationRecord) -> None:
+        changes = Journal.of(operation).changes
+        writer = Writer(workspace.root, operation.id, lambda _: (), lambda *_: None)
+        await anyio.to_thread.run_sync(writer.remove_temporaries, changes)
+
+    async def put_back(self, workspace: Workspace, operation: OperationRecord) -> None:
+        """Ends an operation that will not be completed. If this raises, the journal stays for another try."""
+        left: list[bytes] = []
+        if changes := Journal.of(operation).changes:
+            store = await workspace.store()
+            left = await store.read(
+                lambda objects: self._writer(workspace, operation, objects, {}).revert(changes)
+            )
+        self._context.catalog.operations.delete("id = ?", operation.id)
+        if left:
+            told = notice(
+                "recall-interrupted",
+                "A recall in {workspace} did not finish and was taken back, except for paths that have changed "
+                "since: {paths}. The checkpoint {id} holds the files as they were before it.",
+                workspace=workspace.name,
+                paths=some_of(left),
+                id=operation.safety_id,
+            )
+            self._context.problems.report(f"operation:{operation.id}", told)
+
+    def _writer(
+        self, workspace: Workspace, operation: OperationRecord, objects: Objects, made: dict[ObjectId, bytes]
+    ) -> Writer:
+        def content(oid: ObjectId) -> Iterable[bytes]:
+            return [made[oid]] if oid in made else objects.chunks(oid)
+
+        return Writer(
+            workspace.root, operation.id, content, Reporter(self._context.publish, "recall", workspace.root)
+        )
+
+
+def _verify(objects: Objects, changes: list[Difference], made: dict[ObjectId, bytes]) -> dict[ObjectId, int]:
+    """Read all that the recall and its undo need: that an object exists does not show that it is intact."""
+    wanted = {change.after.oid for change in changes if change.after} - made.keys()
+    wanted |= {change.before.oid for change in changes if change.before}
+    sizes = {oid: len(content) for oid, content in made.items()}
+    return sizes | {oid: sum(map(len, objects.chunks(oid))) for oid in wanted if oid}
+
+
+def _require_room(root: bytes, changes: list[Difference], sizes: dict[ObjectId, int]) -> None:
+    if os.path.isdir(root):
+        written = [sizes.get(change.after.oid, 0) for change in changes if change.after]
+        freed = sum(sizes.get(change.before.oid, 0) for change in changes if change.before)
+        # A file that is replaced exists twice for a moment.
+        twice = [sizes.get(change.before.oid, 0) for change in changes if change.before and change.after]
+        needed, free = sum(written) - freed + max(twice, default=0), shutil.disk_usage(os.fsdecode(root)).free
+        if needed > free:
+            raise Unavailable(
+                "The disk is too full: the recall needs {needed} MB of space and there are {free} MB. Nothing was changed.",
+                needed=needed // 1_000_000 + 1,
+                free=free // 1_000_000,
+            )

@@ -1,0 +1,283 @@
+"""Turns the person's choices into a plan."""
+
+import dataclasses
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from dsh_takeback.adapters.host import Conversation
+from dsh_takeback.handlers.core.errors import BadRequest, NoCheckpoint, NotFound
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.ids import SnapshotId
+from dsh_takeback.handlers.core.records import Checkpoint, OperationRecord, Scope
+from dsh_takeback.handlers.recall import lineage, plan
+from dsh_takeback.handlers.recall.attribution import Step, summarise, trace
+from dsh_takeback.handlers.recall.checkpoints import require_ready
+from dsh_takeback.handlers.recall.journal import Journal
+from dsh_takeback.handlers.recall.texts import Conflict, Texts
+from dsh_takeback.handlers.recall.timeline import Interval, Timeline, workers_between
+from dsh_takeback.handlers.recall.wire import By, Choices
+from dsh_takeback.handlers.snapshots.compare import Comparison, compare
+from dsh_takeback.handlers.snapshots.entries import Difference, is_folder
+from dsh_takeback.handlers.snapshots.git import GitFailed
+from dsh_takeback.handlers.snapshots.manifest import HIDDEN_BY_IGNORE_RULES, Snapshot
+from dsh_takeback.handlers.snapshots.paths import absolute, ancestors, shown
+from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+_LARGE_FOR_OTHER_TOOLS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Intent:
+    """Where the person wants to go, checked against the conversation and the catalog."""
+
+    workspace: Workspace
+    choices: Choices
+    scope: Scope
+    session_id: str | None
+    conversation: Conversation | None
+    message_id: str | None
+    checkpoint_id: str | None
+    undoes: OperationRecord | None
+
+    @property
+    def is_whole_undo(self) -> bool:
+        narrowed = self.choices.paths is not None or self.choices.hunks is not None
+        return bool(
+            self.undoes and (self.scope != "files" or (self.undoes.scope == "files" and not narrowed))
+        )
+
+
+@dataclass(frozen=True)
+class FilePlan:
+    checkpoint: Checkpoint
+    present: Snapshot
+    safety: Snapshot
+    """The present, with the paths of the checkpoint that today's ignore rules hide."""
+    texts: Texts
+    replaced: bool
+    """The folder is gone, or is not the one of the checkpoint."""
+    changes: dict[bytes, Difference]
+    candidates: dict[bytes, Difference]
+    """All that differs, chosen or not."""
+    uncovered: plan.Reasons
+    by: dict[bytes, By]
+    merged: set[bytes] = field(default_factory=set)
+
+
+class Planner:
+    def __init__(self, context: Context, workspaces: Workspaces, timeline: Timeline) -> None:
+        self._catalog = context.catalog
+        self._workspaces = workspaces
+        self._timeline = timeline
+
+    def intent(self, workspace: Workspace, choices: Choices, conversation: Conversation | None) -> Intent:
+        """With no conversation, as on the command line, only files go back."""
+        if [choices.message_id, choices.checkpoint_id, choices.operation_id].count(None) != 2:
+            raise BadRequest("Give exactly one of messageId, checkpointId and operationId.")
+        message_ids = conversation.message_ids if conversation else ()
+        message_id, undoes = choices.message_id, None
+        if choices.operation_id:
+            undoes = self._catalog.operations.first("id = ? AND state = 'done'", choices.operation_id)
+            if not undoes or (
+                conversation
+                and conversation.id
+                not in lineage.family(
+                    self._catalog, undoes.session_id or undoes.result_session_id or conversation.id
+                )
+            ):
+                raise NotFound("There is no operation {id}.", id=choices.operation_id)
+            checkpoint = self._catalog.checkpoints.get(undoes.safety_id)
+            talks = bool(
+                conversation and undoes.scope != "files" and undoes.session_id and undoes.result_session_id
+            )
+            widest: Scope = undoes.scope if talks else "files"
+        else:
+            if message_id and message_id not in message_ids:
+                raise NotFound("This session has no message {id}.", id=message_id)
+            checkpoint = self._catalog.checkpoints.first(
+                "id = ? OR message_id = ?", choices.checkpoint_id, message_id
+            )
+            if not message_id:
+                if not checkpoint or (
+                    checkpoint.workspace_id != workspace.id and checkpoint.held_by not in message_ids
+                ):
+                    raise NotFound("There is no checkpoint {id}.", id=choices.checkpoint_id)
+                message_id = checkpoint.message_id if checkpoint.message_id in message_ids else None
+            widest = "both" if message_id else "files"
+        scope = widest if choices.scope in (None, "both") else choices.scope or widest
+        if widest not in ("both", scope):
+            raise BadRequest("The scope {scope} does not apply here.", scope=scope)
+        if scope == "conversation" and (choices.paths or choices.hunks):
+            raise BadRequest("The scope conversation changes no files, so it takes no paths or hunks.")
+        if choices.edit is not None and (scope == "files" or not message_id):
+            raise BadRequest("Only a message that is recalled with its conversation can be edited.")
+        if scope != "conversation" and checkpoint and checkpoint.state == "ready":
+            workspace = self._workspaces.by_id(checkpoint.workspace_id)
+        source = undoes or checkpoint
+        session_id = conversation.id if conversation else (source and source.session_id) or None
+        return Intent(
+            workspace,
+            choices,
+            scope,
+            session_id,
+            conversation,
+            message_id,
+            checkpoint.id if checkpoint else None,
+            undoes,
+        )
+
+    async def plan_files(self, intent: Intent, known: FilePlan | None = None) -> FilePlan:
+        """For the holder of the lock. `known` is given back if the files are still as it saw them."""
+        workspace = intent.workspace
+        self._target(intent)
+        present = await workspace.present(confirm=False)
+        # Again, since the snapshot may have found the store damaged.
+        checkpoint, target_id = self._target(intent)
+        if (
+            known
+            and known.present is known.safety
+            and (known.present.tree, known.checkpoint) == (present.tree, checkpoint)
+        ):
+            return dataclasses.replace(known, present=present, safety=present)
+        store = await workspace.store()
+        try:
+            safety, comparison = await self._compare(intent, store, present, target_id)
+        except GitFailed as failure:
+            raise NoCheckpoint(
+                "The checkpoint cannot be read from the store: {cause}", cause=failure
+            ) from None
+        candidates, uncovered = plan.screen(comparison, workspace.policy())
+        if comparison.after.foreign_rules is not None:
+            candidates, unrecorded = plan.screen_imported(
+                candidates,
+                comparison,
+                lambda path: os.lstat(absolute(workspace.root, path)).st_size > _LARGE_FOR_OTHER_TOOLS,
+            )
+            uncovered |= unrecorded
+        histories = await self._trace(intent, store, checkpoint, present, comparison, candidates)
+        identity = comparison.before.identity
+        draft = FilePlan(
+            checkpoint,
+            present,
+            safety,
+            Texts(store),
+            replaced=identity is None or comparison.after.identity not in (None, identity),
+            changes={},
+            candidates=candidates,
+            uncovered=uncovered,
+            by={path: summarise(steps) for path, steps in histories.items()},
+        )
+        await self._choose(intent, draft, comparison, histories)
+        return draft
+
+    def _target(self, intent: Intent) -> tuple[Checkpoint, SnapshotId]:
+        where = "id = ? OR message_id = ?"
+        checkpoint = self._catalog.checkpoints.first(where, intent.checkpoint_id, intent.message_id)
+        if not checkpoint and not intent.message_id:
+            raise NoCheckpoint("That checkpoint has been deleted.")
+        checkpoint = require_ready(checkpoint)
+        assert checkpoint.snapshot_id
+        return checkpoint, checkpoint.snapshot_id
+
+    async def _compare(
+        self, intent: Intent, store: Store, present: Snapshot, target_id: SnapshotId
+    ) -> tuple[Snapshot, Comparison]:
+        comparison = await compare(store, present.id, target_id)
+        target = comparison.after
+        wanted = {*comparison.differences, *target.seen, *_written_by(intent.undoes)}
+        hidden = [
+            path
+            for path in sorted(wanted)
+            if present.manifest.hides(path) in HIDDEN_BY_IGNORE_RULES and not target.hides(path)
+        ]
+        if not hidden:
+            return present, comparison
+        safety = await intent.workspace.supplement(present, hidden, same_moment=True)
+        return safety, await compare(store, safety.id, target_id)
+
+    async def _trace(
+        self,
+        intent: Intent,
+        store: Store,
+        checkpoint: Checkpoint,
+        present: Snapshot,
+        comparison: Comparison,
+        candidates: plan.Differences,
+    ) -> dict[bytes, list[Step]]:
+        if not candidates or checkpoint.mark is None:
+            return trace(candidates, (), ())
+        marks, intervals = await self._timeline.since(store, intent.workspace.id, checkpoint.mark)
+        if marks and marks[0].seq == checkpoint.mark and (last := marks[-1]).tree != present.tree:
+            if last.tree == marks[0].tree:
+                changes = [Difference(path, each.after, each.before) for path, each in candidates.items()]
+            else:
+                changes = list((await compare(store, last.snapshot_id, present.id)).known())
+            workers = workers_between(last.after, self._workspaces.leases.workers(intent.workspace.root))
+            intervals.append(Interval(workers, changes))
+        if not intent.session_id:
+            return trace(candidates, intervals, None)
+        ours = lineage.workers_of(self._catalog, intent.session_id)
+        return trace(
+            candidates, intervals, ours.union(intent.conversation.message_ids if intent.conversation else ())
+        )
+
+    async def _choose(
+        self, intent: Intent, draft: FilePlan, comparison: Comparison, histories: dict[bytes, list[Step]]
+    ) -> None:
+        choices, uncovered = intent.choices, draft.uncovered
+        hunks = choices.hunks or {}
+        offered: Collection[bytes] = draft.candidates
+        picked: set[bytes] = set()
+        if intent.undoes:
+            offered = picked = draft.candidates.keys() & _written_by(intent.undoes)
+        chosen = set(offered)
+        if choices.paths is not None or choices.hunks is not None:
+            chosen, named = plan.choose(offered, [*(choices.paths or ()), *hunks])
+            picked = picked | named
+            if stray := hunks.keys() - set(map(shown, named)):
+                raise BadRequest("{path} is not in the plan.", path=min(stray))
+        free: plan.Differences = {}
+        for path, difference in draft.candidates.items():
+            after, by = difference.after, draft.by[path]
+            if (
+                path not in picked
+                and by not in ("agent", "mixed")
+                and plan.is_ignored_change(comparison, difference)
+            ):
+                uncovered[path] = plan.PICKABLE
+                continue
+            if choices.keep_others and by != "agent":
+                try:
+                    after = await draft.texts.without_agent(histories[path])
+                except Conflict:
+                    uncovered[path] = "conflict"
+                    continue
+                if after == difference.before:
+                    uncovered[path] = "kept"
+                    continue
+            if hunks and shown(path) in hunks:
+                after = await draft.texts.with_hunks(
+                    Difference(path, difference.before, after), hunks[shown(path)]
+                )
+            if after != difference.after:
+                draft.merged.add(path)
+            # An undo removes nothing that its operation did not write, even to make way.
+            if after != difference.before and (path in offered or not difference.before):
+                free[path] = Difference(path, difference.before, after)
+        changes, blocked = plan.complete(chosen & free.keys(), free, comparison)
+        draft.changes.update(changes)
+        uncovered |= blocked
+        # A folder that was kept only because of what is in it says nothing of its own.
+        for folder in {folder for path in uncovered for folder in ancestors(path)}:
+            if uncovered.get(folder) in ("kept", "not-recorded"):
+                del uncovered[folder]
+        for path, change in changes.items():
+            if not is_folder(change.before) and not is_folder(change.after):
+                uncovered.pop(path, None)
+
+
+def _written_by(operation: OperationRecord | None) -> set[bytes]:
+    return {change.path for change in Journal.of(operation).written} if operation else set()

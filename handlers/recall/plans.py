@@ -1,0 +1,171 @@
+"""Plans that a person is reading. They live in this process, for a limited time."""
+
+from dataclasses import dataclass, field
+
+import anyio
+
+from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.errors import BadRequest, NotFound
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.ids import new_id, now
+from dsh_takeback.handlers.core.records import Pin
+from dsh_takeback.handlers.recall.activity import blockers_of, busy
+from dsh_takeback.handlers.recall.plan import PICKABLE, listed
+from dsh_takeback.handlers.recall.planner import FilePlan, Intent, Planner
+from dsh_takeback.handlers.recall.wire import Blocker, Diff, PlannedChange, Preview, Uncovered
+from dsh_takeback.handlers.snapshots.paths import shown
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+LIFETIME_MS = 30 * 60 * 1000
+_MOST_OPEN = 32
+
+
+@dataclass(frozen=True)
+class Plan:
+    intent: Intent
+    files: FilePlan | None
+    id: str = field(default_factory=new_id)
+    until: int = field(default_factory=lambda: now() + LIFETIME_MS)
+
+
+@dataclass
+class _Scan:
+    scope: anyio.CancelScope = field(default_factory=anyio.CancelScope)
+    ended: anyio.Event = field(default_factory=anyio.Event)
+    whole: bool = False
+
+
+class Plans:
+    def __init__(self, context: Context, workspaces: Workspaces, planner: Planner) -> None:
+        self._context = context
+        self._leases = workspaces.leases
+        self._planner = planner
+        self._open: dict[str, Plan] = {}
+        self._scans: dict[str, _Scan] = {}
+
+    async def make(self, intent: Intent) -> Plan:
+        if intent.scope == "conversation":
+            return self._keep(Plan(intent, None))
+        workspace = intent.workspace
+        # This plan needs a scan of its own, and the earlier one would only slow it down.
+        if scan := self._scans.pop(workspace.id, None):
+            scan.scope.cancel()
+        async with workspace.locked():
+            files = await self._planner.plan_files(intent)
+            plan = self._keep(Plan(intent, files))
+            with self._context.catalog.transaction(durable=False):
+                for snapshot_id in {files.safety.id, files.checkpoint.snapshot_id or files.safety.id}:
+                    self._context.catalog.pins.put(
+                        Pin(snapshot_id, workspace.id, intent.session_id, plan.until)
+                    )
+        return plan
+
+    def scan_meanwhile(self, workspace: Workspace) -> None:
+        """While the person reads, confirm what the hint said."""
+        scan = self._scans[workspace.id] = _Scan()
+
+        async def run() -> None:
+            try:
+                with scan.scope:
+                    await workspace.confirm()
+                    scan.whole = True
+            finally:
+                scan.ended.set()
+
+        self._context.in_background(run)
+
+    async def confirmed(self, workspace: Workspace) -> None:
+        """Returns once a scan that began after the latest plan has ended."""
+        if scan := self._scans.get(workspace.id):
+            await scan.ended.wait()
+        if not (scan and scan.whole):
+            await workspace.confirm()
+
+    def get(self, plan_id: str) -> Plan:
+        plan = self._open.get(plan_id)
+        if plan is None or plan.until < now():
+            raise NotFound("This plan has expired or was already applied. Preview again.")
+        return plan
+
+    def close(self, plan: Plan) -> None:
+        self._open.pop(plan.id, None)
+
+    def _keep(self, plan: Plan) -> Plan:
+        live = [each for each in self._open.values() if each.until >= now()]
+        self._open = {each.id: each for each in [*live, plan][-_MOST_OPEN:]}
+        return plan
+
+    async def preview(self, intent: Intent) -> Preview:
+        plan = await self.make(intent)
+        blockers = await blockers_of(intent.workspace.root, self._context.host, self._leases)
+        if (files := plan.files) is None:
+            going_on = [blocker for blocker in blockers if blocker.session_id == intent.session_id]
+            return Preview(plan.id, intent.scope, [], [], work_continues(going_on), [])
+        changes = [
+            PlannedChange(
+                shown(change.path),
+                "delete" if not change.after else "modify" if change.before else "restore",
+                files.by[change.path],
+                entry.kind,
+                change.path in files.merged,
+            )
+            for change in listed(files.changes.values())
+            if (entry := change.after or change.before)
+        ]
+        uncovered = [
+            Uncovered(shown(path), why, why == PICKABLE) for path, why in sorted(files.uncovered.items())
+        ]
+        warnings = _warnings(intent.workspace, files) + [busy(blocker).notice for blocker in blockers[:1]]
+        self.scan_meanwhile(intent.workspace)
+        return Preview(plan.id, intent.scope, changes, uncovered, warnings, blockers)
+
+    async def diff(self, plan_id: str, name: str) -> Diff:
+        """Of a planned change, or else of one that could be chosen."""
+        if files := self.get(plan_id).files:
+            for differences in (files.changes, files.candidates):
+                difference = differences.get(name.encode()) or next(
+                    (each for path, each in differences.items() if shown(path) == name), None
+                )
+                if difference:
+                    return await files.texts.diff(difference)
+        raise BadRequest("{path} is not in the plan.", path=name)
+
+
+def work_continues(going_on: list[Blocker]) -> list[Notice]:
+    return [
+        notice(
+            "work-continues",
+            "{label} goes on running. Its result will go to the original conversation, which stays in the list.",
+            label=blocker.label,
+        )
+        for blocker in going_on[:1]
+    ]
+
+
+def _warnings(workspace: Workspace, files: FilePlan) -> list[Notice]:
+    found = []
+    if files.present.manifest.identity is None:
+        found.append(
+            notice(
+                "workspace-replaced",
+                "The folder {workspace} is gone. It may have been moved, or its disk unplugged. Going on makes it anew.",
+                workspace=workspace.name,
+            )
+        )
+    elif files.replaced:
+        found.append(
+            notice(
+                "workspace-replaced",
+                "{workspace} is not the folder that the checkpoint was taken of: another has been put in its place.",
+                workspace=workspace.name,
+            )
+        )
+    if files.checkpoint.concurrent:
+        found.append(
+            notice(
+                "concurrent",
+                "Other work was running in this folder when the checkpoint was taken, and may be half done in it.",
+            )
+        )
+    return found

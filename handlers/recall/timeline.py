@@ -1,0 +1,77 @@
+"""A workspace's timeline: marks at the start and end of all work, and what changed between them."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import msgspec
+
+from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.records import Mark
+from dsh_takeback.handlers.snapshots.compare import compare
+from dsh_takeback.handlers.snapshots.entries import Difference
+from dsh_takeback.handlers.snapshots.manifest import Snapshot
+from dsh_takeback.handlers.snapshots.store import Store
+
+_decode = msgspec.msgpack.Decoder(list[Difference]).decode
+
+
+class Interval(NamedTuple):
+    workers: Sequence[str] | None
+    """None if work began or ended in it with no mark, as after a crash or a failed snapshot."""
+    changes: Sequence[Difference]
+
+
+def workers_between(earlier: Sequence[str], later: Sequence[str]) -> Sequence[str] | None:
+    return earlier if earlier == later else None
+
+
+class Timeline:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def latest(self, workspace_id: str) -> Mark | None:
+        return self._catalog.marks.first("workspace_id = ? ORDER BY seq DESC", workspace_id)
+
+    def add(
+        self,
+        workspace_id: str,
+        snapshot: Snapshot,
+        before: list[str],
+        after: list[str],
+        checkpoint_id: str | None = None,
+    ) -> int:
+        """For the holder of the workspace's lock."""
+        latest = self.latest(workspace_id)
+        mark = Mark(
+            workspace_id=workspace_id,
+            snapshot_id=snapshot.id,
+            tree=snapshot.tree,
+            previous=latest.seq if latest else None,
+            checkpoint_id=checkpoint_id or (latest.checkpoint_id if latest else None),
+            before=before,
+            after=after,
+        )
+        return self._catalog.marks.put(mark)
+
+    async def since(self, store: Store, workspace_id: str, seq: int) -> tuple[list[Mark], list[Interval]]:
+        """The marks from `seq` on, and the interval that ends at each but the first."""
+        marks = self._catalog.marks.select("workspace_id = ? AND seq >= ? ORDER BY seq", workspace_id, seq)
+        intervals = []
+        for earlier, later in pairwise(marks):
+            adjacent = later.previous == earlier.seq
+            if earlier.tree == later.tree:
+                changes = []
+            elif adjacent and later.changes is not None:
+                changes = _decode(later.changes)
+            elif adjacent:
+                changes = list((await compare(store, earlier.snapshot_id, later.snapshot_id)).known())
+                with self._catalog.transaction(durable=False):
+                    self._catalog.marks.update("seq = ?", later.seq, changes=msgspec.msgpack.encode(changes))
+            else:
+                # Marks in between were dropped. Attribution notices what is missing here.
+                changes = []
+            intervals.append(
+                Interval(workers_between(earlier.after, later.before) if adjacent else None, changes)
+            )
+        return marks, intervals

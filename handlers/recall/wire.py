@@ -1,0 +1,213 @@
+"""The requests, answers and events of recall. docs/api.md says what they mean."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from dsh_takeback.adapters.host import Attachment
+from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.events import Result
+from dsh_takeback.handlers.core.feature import Answer, Request
+from dsh_takeback.handlers.core.records import Scope
+from dsh_takeback.handlers.snapshots.entries import Kind
+
+Id = Annotated[str, msgspec.Meta(min_length=1, max_length=256)]
+By = Literal["agent", "other-session", "outside", "mixed", "unknown"]
+Action = Literal["modify", "restore", "delete"]
+Change = Literal["added", "modified", "deleted"]
+
+
+class SessionRequest(Request, frozen=True):
+    session_id: Id
+
+
+class CreateRequest(SessionRequest, frozen=True):
+    label: str | None = None
+
+
+class Choices(Request, frozen=True, kw_only=True):
+    message_id: Id | None = None
+    checkpoint_id: Id | None = None
+    operation_id: Id | None = None
+    scope: Scope | None = None
+    paths: tuple[str, ...] | None = None
+    hunks: dict[str, tuple[str, ...]] | None = None
+    keep_others: bool = False
+    edit: str | None = None
+
+
+class PreviewRequest(Choices, frozen=True, kw_only=True):
+    session_id: Id
+
+
+class ApplyRequest(Request, frozen=True):
+    plan_id: Id
+
+
+class DiffRequest(ApplyRequest, frozen=True):
+    path: str
+
+
+class UndoRequest(Request, frozen=True):
+    operation_id: Id
+
+
+class AttachmentRequest(SessionRequest, frozen=True):
+    attachment_id: Id
+
+
+class SwitchRequest(SessionRequest, frozen=True):
+    to_session_id: Id
+
+
+class CommandRequest(SessionRequest, frozen=True):
+    name: Literal["checkpoint", "recall", "undo-recall"]
+    input: str = ""
+
+
+class CheckpointItem(Answer, frozen=True):
+    id: str
+    kind: str
+    message_id: str | None
+    label: str | None
+    state: str
+    reason: Notice | None
+    time: int
+
+
+class PlannedChange(Answer, frozen=True):
+    path: str
+    action: Action
+    by: By
+    kind: Kind
+    merged: bool
+
+
+class Uncovered(Answer, frozen=True):
+    path: str
+    reason: str
+    pickable: bool
+
+
+class Blocker(Answer, frozen=True):
+    session_id: str
+    kind: Literal["turn", "subagent", "job", "process"]
+    label: str
+    stoppable: bool
+
+
+class Preview(Answer, frozen=True):
+    plan_id: str
+    scope: Scope
+    changes: list[PlannedChange]
+    uncovered: list[Uncovered]
+    warnings: list[Notice]
+    blockers: list[Blocker]
+
+
+class Draft(Answer, frozen=True):
+    session_id: str
+    text: str
+    attachments: list[Attachment]
+
+
+class Applied(Answer, frozen=True):
+    operation_id: str
+    session_id: str | None
+    changed: int
+    draft: Draft | None
+    warnings: list[Notice]
+
+
+class Hunk(Answer, frozen=True):
+    id: str
+    old_start: int
+    new_start: int
+    lines: list[str]
+
+
+class Side(Answer, frozen=True):
+    kind: Kind
+    mode: int
+    bytes: int
+    target: str | None
+
+
+class Diff(Answer, frozen=True):
+    kind: Literal["text", "binary", "large", "link", "mode", "folder"]
+    added: int
+    removed: int
+    hunks: list[Hunk]
+    before: Side | None
+    after: Side | None
+
+
+class OperationItem(Answer, frozen=True):
+    id: str
+    kind: str
+    time: int
+    scope: Scope
+    changed: int
+    undone: bool
+
+
+class PathChange(Answer, frozen=True):
+    path: str
+    action: Change
+
+
+class HistoryItem(Answer, frozen=True, kw_only=True):
+    id: str
+    kind: Literal["message", "named", "recall", "undo"]
+    time: int
+    text: str
+    message_id: str | None
+    checkpoint_id: str | None
+    operation_id: str | None = None
+    state: str
+    changed: int
+    changes: list[PathChange]
+
+
+class Versions(Answer, frozen=True):
+    message_id: str | None
+    current: int
+    session_ids: list[str]
+
+
+class Switched(Answer, frozen=True):
+    session_id: str
+    checkpoint_id: str | None
+    warnings: list[Notice]
+
+
+class CheckpointPending(Result, frozen=True, tag="checkpoint.pending"):
+    session_id: str | None
+    checkpoint_id: str
+    message_id: str | None
+
+
+class CheckpointReady(CheckpointPending, frozen=True, tag="checkpoint.ready"):
+    pass
+
+
+class CheckpointFailed(CheckpointPending, frozen=True, tag="checkpoint.failed"):
+    reason: Notice
+
+
+class Forked(Result, frozen=True, tag="session.forked"):
+    session_id: str
+    parent_id: str
+
+
+class RecallRequested(Result, frozen=True, tag="recall.requested", omit_defaults=True):
+    session_id: str
+    message_id: str | None = None
+    operation_id: str | None = None
+
+
+class RecallCompleted(Result, frozen=True, tag="recall.completed"):
+    operation_id: str
+    kind: str
+    session_id: str | None
+    shown_session_id: str | None

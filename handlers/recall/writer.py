@@ -1,0 +1,252 @@
+"""The only code that changes a workspace. It runs in a worker thread."""
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+from dsh_takeback.handlers.core.durable import sync_folder
+from dsh_takeback.handlers.core.errors import Refused, Stale, explain
+from dsh_takeback.handlers.snapshots.entries import Difference, Entry, ObjectId, is_folder, look
+from dsh_takeback.handlers.snapshots.paths import absolute, child, parent, shown
+
+_BATCH = 64
+_BATCH_BYTES = 4 << 20
+_SYNCING_THREADS = 8
+_OWNER_ALL = stat.S_IRWXU
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+
+
+def locked_folders(root: bytes, changes: Sequence[Difference]) -> list[Difference]:
+    """Read-only folders in which `changes` write, as changes to the same mode, so that they are journaled."""
+    found = []
+    for path in {parent(change.path) for change in changes} - {change.path for change in changes}:
+        with suppress(OSError):
+            if (mode := os.lstat(absolute(root, path)).st_mode) & _OWNER_ALL != _OWNER_ALL:
+                found.append(Difference(path, Entry(mode), Entry(mode)))
+    return found
+
+
+class Writer:
+    def __init__(
+        self,
+        root: bytes,
+        operation_id: str,
+        content: Callable[[ObjectId], Iterable[bytes]],
+        report: Callable[[int, int], None],
+    ) -> None:
+        self._root = root
+        self._temporary_prefix = b".takeback-%s-" % operation_id.encode()
+        self._content = content
+        self._report = report
+        self._skipped: list[bytes] | None = None
+
+    def apply(self, changes: Sequence[Difference]) -> None:
+        """Stops at the first path that is not as `before` says, or that cannot be written."""
+        self._carry_out(changes)
+        for change in changes:
+            with self._naming(change.path):
+                found, wanted = self._look(change.path), change.after
+                # Permission bits are not compared: some file systems cannot hold them.
+                if (found and (found.kind, found.oid)) != (wanted and (wanted.kind, wanted.oid)):
+                    raise _changed(change.path)
+
+    def revert(self, changes: Sequence[Difference]) -> list[bytes]:
+        """Take back however much of `apply` was done. Gives the paths that hold something else by now."""
+        self._skipped = []
+        self.remove_temporaries(changes)
+        reversed_changes = []
+        for change in changes:
+            with self._naming(change.path):
+                found = self._look(change.path)
+                if found != change.before and not _is_ours(found, change):
+                    raise _changed(change.path)
+                if found != change.before or is_folder(found):
+                    reversed_changes.append(Difference(change.path, found, change.before))
+        self._carry_out(reversed_changes)
+        return sorted(set(self._skipped))
+
+    def remove_temporaries(self, changes: Sequence[Difference]) -> None:
+        for folder in {parent(change.path) for change in changes}:
+            with suppress(OSError, Stale):
+                for name in os.listdir(os.path.dirname(self._locate(child(folder, b"_")))):
+                    if name.startswith(self._temporary_prefix):
+                        os.unlink(self._locate(child(folder, name)))
+
+    def _carry_out(self, changes: Sequence[Difference]) -> None:
+        outermost_first = sorted(changes, key=lambda change: change.path)
+        for change in outermost_first:
+            if change.before and is_folder(change.before) and change.before.mode & _OWNER_ALL != _OWNER_ALL:
+                with self._naming(change.path):
+                    self._set_folder_mode(change.path, change.before.mode | _OWNER_ALL)
+        for change in reversed(outermost_first):
+            if _is_removed_first(change):
+                with self._naming(change.path):
+                    self._remove(change)
+        for change in outermost_first:
+            if is_folder(change.after) and not is_folder(change.before):
+                with self._naming(change.path):
+                    os.mkdir(location := self._locate(change.path), _OWNER_ALL)
+                    _inherit_owner(location, location)
+        files = [change for change in outermost_first if change.after and not is_folder(change.after)]
+        with ThreadPoolExecutor(_SYNCING_THREADS) as syncing:
+            done = 0
+            while done < len(files):
+                done += self._write(files[done : done + _BATCH], syncing)
+                self._report(done, len(files))
+            for change in reversed(outermost_first):
+                if change.after and is_folder(change.after):
+                    with self._naming(change.path):
+                        self._set_folder_mode(change.path, change.after.mode)
+            folders = {absolute(self._root, parent(change.path)) for change in changes}
+            list(syncing.map(_sync_if_there, folders))
+
+    def _remove(self, change: Difference) -> None:
+        location = self._locate(change.path)
+        if is_folder(change.before):
+            os.rmdir(location)
+        else:
+            self._expect(change.path, change.before)
+            _make_replaceable(location)
+            os.unlink(location)
+
+    def _write(self, changes: Sequence[Difference], syncing: ThreadPoolExecutor) -> int:
+        """Write some of the files, and say how many. They are synced side by side, at little more cost than one."""
+        staged = []
+        number = size = 0
+        try:
+            for change in changes:
+                if size > _BATCH_BYTES:
+                    break
+                number += 1
+                with self._naming(change.path):
+                    temporary = self._locate(
+                        child(parent(change.path), self._temporary_prefix + b"%d" % number)
+                    )
+                    staged.append(
+                        (change, temporary, syncing.submit(_sync_and_close, self._stage(change, temporary)))
+                    )
+                    size += os.lstat(temporary).st_size
+            for change, temporary, synced in staged:
+                with self._naming(change.path):
+                    synced.result()
+                    self._expect(change.path, None if _is_removed_first(change) else change.before)
+                    _make_replaceable(location := self._locate(change.path))
+                    os.replace(temporary, location)
+        finally:
+            if self._skipped or sys.exception():
+                self.remove_temporaries(changes)
+        return number
+
+    def _stage(self, change: Difference, temporary: bytes) -> int | None:
+        """The open descriptor of a file, which is still to be synced."""
+        assert change.after
+        if change.after.kind == "link":
+            os.symlink(b"".join(self._content(change.after.oid)), temporary)
+            _inherit_owner(temporary, absolute(self._root, change.path))
+            return None
+        with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.writelines(self._content(change.after.oid))
+            file.flush()
+            _inherit_owner(temporary, absolute(self._root, change.path))
+            _set_mode(temporary, change.after.mode)
+            return os.dup(file.fileno())
+
+    def _set_folder_mode(self, path: bytes, mode: int) -> None:
+        if not is_folder(self._look(path)):
+            raise _changed(path)
+        _set_mode(self._locate(path), mode)
+
+    def _locate(self, path: bytes) -> bytes:
+        """Raises if a folder on the way has become a link."""
+        location = os.path.normpath(absolute(self._root, path))
+        if os.path.realpath(folder := os.path.dirname(location)) != folder:
+            raise _changed(parent(path))
+        return location
+
+    def _look(self, path: bytes) -> Entry | None:
+        try:
+            return look(self._locate(path))
+        except Stale:
+            return None
+
+    def _expect(self, path: bytes, entry: Entry | None) -> None:
+        if look(self._locate(path)) != entry:
+            raise _changed(path)
+
+    @contextmanager
+    def _naming(self, path: bytes) -> Iterator[None]:
+        """While reverting, a path that fails is skipped. A full disk is not: that revert is tried again later."""
+        try:
+            yield
+        except (OSError, Stale) as failure:
+            if isinstance(failure, BrokenPipeError):
+                raise
+            if isinstance(failure, OSError) and failure.errno in _NO_ROOM:
+                raise explain(failure) from None
+            if self._skipped is not None:
+                self._skipped.append(path)
+            elif isinstance(failure, Stale):
+                raise
+            elif failure.errno in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOENT, errno.ENOTDIR):
+                raise _changed(path) from None
+            else:
+                raise Refused(
+                    "{path} cannot be written: {cause}", path=shown(path), cause=failure.strerror
+                ) from None
+
+
+def _changed(path: bytes) -> Stale:
+    return Stale("{path} has changed since the plan was made.", path=shown(path))
+
+
+def _is_removed_first(change: Difference) -> bool:
+    """A file or link is replaced by one rename, unless a folder is involved."""
+    return bool(change.before) and (not change.after or is_folder(change.before) != is_folder(change.after))
+
+
+def _is_ours(found: Entry | None, change: Difference) -> bool:
+    """Whether `apply` leaves this at the path, in the end or on the way."""
+    if found == change.after:
+        return True
+    if found is None:
+        return _is_removed_first(change)
+    if not is_folder(found):
+        return False
+    if is_folder(change.after) and not is_folder(change.before):
+        return True
+    return any(entry and found.mode == entry.mode | _OWNER_ALL for entry in (change.before, change.after))
+
+
+def _set_mode(location: bytes, mode: int) -> None:
+    if stat.S_IMODE(os.lstat(location).st_mode) != stat.S_IMODE(mode):
+        os.chmod(location, stat.S_IMODE(mode))
+
+
+def _inherit_owner(made: bytes, place: bytes) -> None:
+    """What root puts back goes to the owner of what it replaces, or else of the folder."""
+    if sys.platform != "win32" and os.geteuid() == 0:
+        model = os.lstat(place if place != made and os.path.lexists(place) else os.path.dirname(place))
+        with suppress(PermissionError):
+            os.chown(made, model.st_uid, model.st_gid, follow_symlinks=False)
+
+
+def _make_replaceable(location: bytes) -> None:
+    if sys.platform == "win32" and os.path.isfile(location) and not os.path.islink(location):
+        os.chmod(location, stat.S_IWRITE)
+
+
+def _sync_and_close(descriptor: int | None) -> None:
+    if descriptor is not None:
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _sync_if_there(folder: bytes) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+        sync_folder(folder)

@@ -1,0 +1,216 @@
+"""Takes snapshots of one workspace against its stat cache. The caller holds the workspace's lock."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+import anyio
+import anyio.to_thread
+import msgspec
+
+from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.handlers.core.errors import NotFound, Refused
+from dsh_takeback.handlers.core.events import Publish
+from dsh_takeback.handlers.core.progress import Reporter
+from dsh_takeback.handlers.snapshots.capture import SETTLING_NS, capture
+from dsh_takeback.handlers.snapshots.manifest import Manifest, Snapshot
+from dsh_takeback.handlers.snapshots.paths import ROOT
+from dsh_takeback.handlers.snapshots.policy import Policy
+from dsh_takeback.handlers.snapshots.projects import TrackedFiles
+from dsh_takeback.handlers.snapshots.scan import scan, unsettled_files
+from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.snapshots.survey import Survey, Suspects
+from dsh_takeback.handlers.snapshots.tree import Tree, note_folder
+from dsh_takeback.handlers.snapshots.watch import Watcher, is_watchable
+
+_FILE = "stat-cache"
+_FS_IOC_GETVERSION = 0x80087601
+
+
+def identify(root: bytes) -> str | None:
+    """Tells this folder from another that is put at its path. None if there is none."""
+    if os.path.realpath(root) != root:
+        raise Refused("{workspace} now leads elsewhere through a link.", workspace=os.fsdecode(root))
+    if not os.path.isdir(root):
+        return None
+    status = os.stat(root)
+    # A new folder often gets the inode of one just removed, so its birth or generation counts too.
+    birth: object = getattr(status, "st_birthtime", "")
+    if sys.platform == "linux":
+        import fcntl
+
+        descriptor = os.open(root, os.O_RDONLY)
+        with suppress(OSError):
+            birth = fcntl.ioctl(descriptor, _FS_IOC_GETVERSION, bytes(8))[:4].hex()
+        os.close(descriptor)
+    return f"{status.st_ino}-{birth}"
+
+
+class StatCache:
+    def __init__(self, root: bytes, store: Store, publish: Publish, *, watching: bool) -> None:
+        self._root = root
+        self.store = store
+        self._publish = publish
+        self._umask = store.info().umask
+        self._tracked = TrackedFiles(store.git)
+        self._watching = watching and is_watchable(root)
+        self._watcher: Watcher | None = None
+        self._suspects = Suspects()
+        """Found, and not stored yet."""
+        self._scanned = False
+        """A scan has ended since the watches were set."""
+        self.unsaved_reads = 0
+        try:
+            self.tree = msgspec.msgpack.decode((store.path / _FILE).read_bytes(), type=Tree)
+        except (OSError, msgspec.DecodeError):
+            self.tree = Tree()
+
+    def save(self) -> None:
+        if self.unsaved_reads:
+            with suppress(OSError):
+                write_durably(self.store.path / _FILE, msgspec.msgpack.encode(self.tree), sync=False)
+            self.unsaved_reads = 0
+
+    def stop_watching(self) -> None:
+        if self._watcher:
+            self._watcher.close()
+        self._watcher, self._scanned = None, False
+
+    async def check_store(self) -> bool:
+        """Whether the store is sound, as far as can be told cheaply. Forgets ids that clean-up has removed."""
+        generation, packs = self.store.generation(), self.store.pack_sizes()
+        if generation != self.tree.generation:
+            if self.tree.snapshot and not await self.store.is_whole(self.tree.snapshot):
+                self.tree = Tree()
+            self.unsaved_reads += 1
+        elif not self.tree.packs.items() <= packs.items():
+            if not await self.store.is_sound():
+                return False
+            self.tree = Tree()
+        self.tree.generation, self.tree.packs = generation, packs
+        return True
+
+    async def snapshot(self, policy: Policy, description: bytes, *, confirm: bool) -> Snapshot:
+        """Without `confirm` the hint is believed, where there is one."""
+        if (identity := identify(self._root)) is None:
+            raise NotFound("The folder {workspace} does not exist.", workspace=os.fsdecode(self._root))
+        if self.tree.snapshot and self.tree.snapshot.manifest.identity != identity:
+            self.stop_watching()
+            self._suspects.subtrees.add(ROOT)
+        if not await self._take_hint():
+            await self.confirm()
+            self._scanned, confirm = True, False
+        if not confirm:
+            return await self._store(policy, identity, description)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self.confirm, frozenset(self._suspects.folders))
+            snapshot = await self._store(policy, identity, description)
+        return (
+            await self._store(policy, identity, description, snapshot) if self._suspects.folders else snapshot
+        )
+
+    async def amend(self, policy: Policy, suspects: Suspects) -> Snapshot:
+        """The latest snapshot with only these changes: for those that we made ourselves."""
+        self._suspects.absorb(suspects)
+        return await self._store(policy, identify(self._root), b"")
+
+    @property
+    def hinted(self) -> bool:
+        return self._watcher is not None
+
+    async def confirm(self, skipping: frozenset[bytes] = frozenset()) -> None:
+        """Scan for what the hint missed, which the next snapshot then stores. Needs no lock."""
+        folders = self.tree.folders.copy()
+        for path in skipping:
+            folders.pop(path, None)
+        found = await anyio.to_thread.run_sync(scan, self._root, folders.items())
+        self._suspects.absorb(found)
+
+    async def suspect_unsettled(self) -> bool:
+        due = time.time_ns() - SETTLING_NS
+        folders = [item for item in self.tree.folders.items() if 0 < item[1].unsettled < due]
+        if folders:
+            found = await anyio.to_thread.run_sync(unsettled_files, self._root, folders)
+            self._suspects.absorb(found)
+        return bool(folders)
+
+    async def _take_hint(self) -> bool:
+        if self._watcher and self._watcher.exhausted:
+            self._watching = False
+            self.stop_watching()
+        if self._watcher:
+            if (reported := self._watcher.drain()) is not None:
+                self._suspects.absorb(reported)
+                return self._scanned
+            self.stop_watching()
+        if self._watching:
+            with suppress(OSError):
+                self._watcher = Watcher(self._root)
+                await anyio.to_thread.run_sync(self._watch_all)
+        return False
+
+    def _watch_all(self) -> None:
+        for path in self.tree.folders:
+            self._watch(path)
+
+    def _watch(self, path: bytes) -> None:
+        if self._watcher:
+            self._watcher.watch(path)
+
+    async def _store(
+        self, policy: Policy, identity: str | None, description: bytes, described: Snapshot | None = None
+    ) -> Snapshot:
+        """`described` is a snapshot that already has the description, and serves if nothing else changed."""
+        suspects, self._suspects = self._suspects, Suspects()
+        survey = Survey(self._root, self.tree, policy, self._tracked, self._watch)
+        base = self.tree.snapshot
+        reusable = described or (base if base and not description and self.store.has(base.id) else None)
+
+        def changes() -> Iterator[bytes] | None:
+            survey.run(suspects)
+            commands = capture(survey, Reporter(self._publish, "snapshot", self._root))
+            if not reusable:
+                return commands
+            if first := next(commands, None):
+                return chain([first], commands)
+            return None if self._manifest(survey, identity) is reusable.manifest else iter(())
+
+        try:
+            commands = await anyio.to_thread.run_sync(changes)
+            if commands is not None or not base:
+                base = await self.store.write(
+                    base, commands or (), lambda: self._manifest(survey, identity), description
+                )
+                self.tree.packs = self.store.pack_sizes()
+        except BaseException:
+            self._suspects.absorb(suspects)
+            raise
+        survey.commit()
+        self.tree.snapshot = base
+        self.unsaved_reads += len(survey.unread) + len(survey.listed)
+        return base
+
+    def _manifest(self, survey: Survey, identity: str | None) -> Manifest:
+        """The very object of the previous snapshot if it would say the same, which saves writing it."""
+        folders = self.tree.folders
+        old, new = (Manifest(identity=identity, umask=self._umask) for _ in range(2))
+        for path in survey.removed | survey.listed.keys():
+            if path in folders:
+                note_folder(old, path, folders[path])
+        for path, folder in survey.listed.items():
+            note_folder(new, path, folder)
+        if not self.tree.snapshot:
+            return new
+        previous = self.tree.snapshot.manifest
+        if old == new and previous.identity == identity:
+            return previous
+        new.modes = {path: mode for path, mode in previous.modes.items() if path not in old.modes} | new.modes
+        new.left_out = {
+            path: why for path, why in previous.left_out.items() if path not in old.left_out
+        } | new.left_out
+        new.bare |= previous.bare - old.bare
+        new.ignored |= previous.ignored - old.ignored
+        return new

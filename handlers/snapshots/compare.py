@@ -1,0 +1,79 @@
+"""The differences between two snapshots, in time that follows their number and not the workspace's size."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from dsh_takeback.handlers.core.ids import SnapshotId
+from dsh_takeback.handlers.snapshots.entries import NO_OBJECT, Difference, Entry, ObjectId
+from dsh_takeback.handlers.snapshots.manifest import GIT_FOLDER, Manifest
+from dsh_takeback.handlers.snapshots.store import Store, ref
+
+_PREFIX = b"files/"
+_MOST_PATH_BYTES_AS_ARGUMENTS = 8000
+
+Stored = tuple[int, bytes]
+"""Git's mode, 0 for nothing, and its object id in hexadecimal."""
+_NOTHING: Stored = (0, b"")
+
+
+class Comparison(NamedTuple):
+    """A side that `hides` a path has None for it, which then does not mean absent."""
+
+    differences: dict[bytes, Difference]
+    before: Manifest
+    after: Manifest
+
+    def known(self) -> Iterator[Difference]:
+        for path, difference in self.differences.items():
+            if not (self.before.hides(path) or self.after.hides(path)):
+                yield difference
+
+
+async def compare(store: Store, before_id: SnapshotId, after_id: SnapshotId) -> Comparison:
+    # By their refs, so that a snapshot that clean-up may be removing is an error.
+    output = await store.run(
+        "diff-tree", "-r", "-t", "-z", "--no-renames", ref(before_id), ref(after_id), "--"
+    )
+    before, after = await store.manifest(before_id), await store.manifest(after_id)
+    fields = output.split(b"\0")
+    sides: dict[bytes, tuple[Stored, Stored]] = {}
+    for header, name in zip(fields[::2], fields[1::2], strict=False):
+        if name.startswith(_PREFIX):
+            old_mode, new_mode, old_oid, new_oid, _ = header[1:].split(b" ")
+            old, new = (int(old_mode, 8), old_oid), (int(new_mode, 8), new_oid)
+            # A file that became a folder comes as two lines.
+            first_old, first_new = sides.get(path := name[len(_PREFIX) :], (_NOTHING, _NOTHING))
+            sides[path] = (old if old[0] else first_old, new if new[0] else first_new)
+    if before is not after:
+        noted = (before.bare ^ after.bare) | {path for path, _ in before.modes.items() ^ after.modes.items()}
+        alike = await _look_up(store, after_id, noted - sides.keys())
+        sides |= {path: (stored, stored) for path, stored in alike.items()}
+    differences = {}
+    for path, (old, new) in sides.items():
+        difference = Difference(path, _entry(before, path, old), _entry(after, path, new))
+        if difference.before != difference.after:
+            differences[path] = difference
+    return Comparison(differences, before, after)
+
+
+def _entry(manifest: Manifest, path: bytes, stored: Stored) -> Entry | None:
+    mode, oid = stored
+    if mode == GIT_FOLDER or path in manifest.bare:
+        return Entry(manifest.mode(path, GIT_FOLDER), NO_OBJECT)
+    return Entry(manifest.mode(path, mode), ObjectId(bytes.fromhex(oid.decode()))) if mode else None
+
+
+async def _look_up(store: Store, snapshot_id: SnapshotId, paths: Collection[bytes]) -> dict[bytes, Stored]:
+    found = dict.fromkeys(paths, _NOTHING)
+    if paths:
+        names = [_PREFIX + path for path in paths]
+        few = sum(map(len, names)) < _MOST_PATH_BYTES_AS_ARGUMENTS
+        listing = await store.run(
+            "ls-tree", "-r", "-t", "-z", ref(snapshot_id), "--", *(names if few else ())
+        )
+        for line in listing.split(b"\0")[:-1]:
+            header, _, name = line.partition(b"\t")
+            if name.startswith(_PREFIX) and (path := name[len(_PREFIX) :]) in found:
+                mode, _, oid = header.split(b" ")
+                found[path] = int(mode, 8), oid
+    return found

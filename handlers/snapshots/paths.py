@@ -1,0 +1,39 @@
+"""Paths within a workspace: bytes, relative, with `/`. The workspace itself is the empty path."""
+
+import os
+from collections.abc import Iterator
+
+ROOT = b""
+
+
+def child(folder: bytes, name: bytes) -> bytes:
+    return folder + b"/" + name if folder else name
+
+
+def parent(path: bytes) -> bytes:
+    return path.rpartition(b"/")[0]
+
+
+def ancestors(path: bytes) -> Iterator[bytes]:
+    """Nearest first, without the workspace itself."""
+    while path := parent(path):
+        yield path
+
+
+def lineage(path: bytes) -> list[bytes]:
+    """The path and its ancestors, outermost first."""
+    return [*reversed(list(ancestors(path))), path]
+
+
+def absolute(root: bytes, path: bytes) -> bytes:
+    return os.path.join(root, path) if path else root
+
+
+def relative(root: bytes, location: bytes) -> bytes | None:
+    """None unless `location` lies below `root`."""
+    prefix = os.path.join(root, b"")
+    return location[len(prefix) :].replace(os.sep.encode(), b"/") if location.startswith(prefix) else None
+
+
+def shown(path: bytes) -> str:
+    return path.decode(errors="backslashreplace")

@@ -1,0 +1,46 @@
+"""The folders that hold stores: the one that `storeRoot` names, and all that it named before."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.handlers.core.errors import Unavailable
+from dsh_takeback.handlers.core.feature import Context
+
+
+class StoreRoots:
+    def __init__(self, context: Context) -> None:
+        self._settings = context.settings
+        self._default = context.state.root / "stores"
+        # Not in the catalog, since it is needed to rebuild that.
+        self._record = context.state.root / "store-roots.json"
+
+    def current(self) -> Path:
+        chosen = self._settings.current.store_root
+        return Path(chosen).expanduser().resolve() / "stores" if chosen else self._default
+
+    def all(self) -> list[Path]:
+        return list(dict.fromkeys([self.current(), *self._recorded(), self._default]))
+
+    def locate(self, workspace_id: str) -> Path:
+        """Where the workspace's store is, or else where it is to be made."""
+        candidates = [root / f"{workspace_id}.git" for root in self.all()]
+        return next((path for path in candidates if path.exists()), None) or self.new_place(workspace_id)
+
+    def new_place(self, workspace_id: str) -> Path:
+        root, recorded = self.current(), self._recorded()
+        if root != self._default and root not in recorded:
+            write_durably(self._record, msgspec.json.encode([str(path) for path in [*recorded, root]]))
+        return root / f"{workspace_id}.git"
+
+    def require_mounted(self, store: Path) -> None:
+        """A store on a disk that is unplugged is not lost."""
+        if store.parent != self._default and not store.parent.exists():
+            raise Unavailable("The store folder {path} is missing. Is its disk connected?", path=store.parent)
+
+    def _recorded(self) -> list[Path]:
+        with suppress(FileNotFoundError):
+            return [Path(path) for path in msgspec.json.decode(self._record.read_bytes(), type=list[str])]
+        return []

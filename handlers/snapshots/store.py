@@ -1,0 +1,231 @@
+"""A workspace's bare git repository. Each snapshot is a commit with no parent, under a ref of its own."""
+
+import os
+import shutil
+import stat
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+import anyio.to_thread
+import msgspec
+
+from dsh_takeback.handlers.core.durable import sync_folder, write_durably
+from dsh_takeback.handlers.core.ids import SnapshotId, new_id, new_snapshot_id, now
+from dsh_takeback.handlers.snapshots.entries import CHUNK_BYTES, Hasher, ObjectId
+from dsh_takeback.handlers.snapshots.git import Argument, Git, GitFailed, Pipe
+from dsh_takeback.handlers.snapshots.manifest import Manifest, Snapshot
+
+T = TypeVar("T")
+
+_REFS = "refs/snapshots/"
+_CACHED_MANIFESTS = 8
+
+
+class StoreInfo(msgspec.Struct):
+    """`takeback.json`, by which a store explains itself when the catalog is lost."""
+
+    root: bytes
+    umask: int
+
+
+def ref(snapshot_id: SnapshotId) -> str:
+    return _REFS + snapshot_id
+
+
+def _damaged(name: str) -> GitFailed:
+    return GitFailed("The store has lost {name}, so nothing was changed.", name=name)
+
+
+class Objects:
+    """Reads stored content in a worker thread, and checks it against its id."""
+
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe = pipe
+
+    def size(self, oid: ObjectId) -> int:
+        return self._ask(b"info", oid.hex())[1]
+
+    def chunks(self, name: ObjectId | str) -> Iterator[bytes]:
+        """Must be read to the end. Raises there if the content is damaged."""
+        oid, size = self._ask(b"contents", name if isinstance(name, str) else name.hex())
+        hasher = Hasher(size)
+        while size:
+            chunk = self._pipe.read(min(size, CHUNK_BYTES))
+            hasher.update(chunk)
+            size -= len(chunk)
+            yield chunk
+        self._pipe.read_line()
+        if hasher.oid().hex() != oid:
+            raise _damaged(oid)
+
+    def read(self, name: ObjectId | str) -> bytes:
+        return b"".join(self.chunks(name))
+
+    def _ask(self, command: bytes, name: str) -> tuple[str, int]:
+        self._pipe.write(b"%s %s\n" % (command, name.encode()))
+        match self._pipe.read_line().split():
+            case [oid, b"blob", size]:
+                return oid.decode(), int(size)
+        raise _damaged(name)
+
+
+class Store:
+    """Whoever writes holds the workspace's lock."""
+
+    def __init__(self, git: Git, path: Path) -> None:
+        self.git = git
+        self.path = path
+        self.packs = path / "objects" / "pack"
+        self._manifests: dict[SnapshotId, Manifest] = {}
+
+    def info(self) -> StoreInfo:
+        return msgspec.json.decode((self.path / "takeback.json").read_bytes(), type=StoreInfo)
+
+    async def create(self, root: bytes) -> None:
+        self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        staging = self.path.with_suffix(".new")
+        shutil.rmtree(staging, ignore_errors=True)
+        # Laid out by hand, as gitrepository-layout(5) describes, which saves the first snapshot a process.
+        for folder in ("objects/pack", "objects/info", _REFS):
+            (staging / folder).mkdir(parents=True)
+        umask = 0o777 & ~staging.stat().st_mode
+        write_durably(staging / "HEAD", b"ref: refs/heads/unused\n")
+        write_durably(staging / "config", b"[core]\n\trepositoryformatversion = 0\n\tbare = true\n")
+        write_durably(staging / "takeback.json", msgspec.json.encode(StoreInfo(root, umask)))
+        Store(self.git, staging).raise_generation()
+        staging.rename(self.path)
+        sync_folder(self.path.parent)
+
+    async def run(
+        self,
+        *arguments: Argument,
+        feed: bytes | None = None,
+        succeeds: Container[int] = (0,),
+        long: bool = False,
+    ) -> bytes:
+        return await self.git.run("--git-dir", self.path, *arguments, feed=feed, succeeds=succeeds, long=long)
+
+    async def read(self, reader: Callable[[Objects], T]) -> T:
+        """Run `reader` in a worker thread."""
+        return await self.git.converse(
+            "--git-dir", self.path, "cat-file", "--batch-command", talk=lambda pipe: reader(Objects(pipe))
+        )
+
+    async def manifest(self, snapshot_id: SnapshotId) -> Manifest:
+        manifest = self._manifests.get(snapshot_id)
+        if manifest is None:
+            content = await self.read(lambda objects: objects.read(f"{ref(snapshot_id)}:manifest"))
+            manifest = Manifest.decode(content)
+        self._remember(snapshot_id, manifest)
+        return manifest
+
+    async def write(
+        self,
+        base: Snapshot | None,
+        commands: Iterable[bytes],
+        manifest: Callable[[], Manifest],
+        description: bytes = b"",
+    ) -> Snapshot:
+        """Store `base` as `commands` alter it, durably. These and then `manifest` run in a worker thread."""
+        snapshot_id = new_snapshot_id()
+
+        def talk(pipe: Pipe) -> Snapshot:
+            pipe.write(b"commit %s\n" % ref(snapshot_id).encode())
+            pipe.write(b"committer dsh-takeback <> %d +0000\n" % (now() // 1000))
+            pipe.write(b"data %d\n%s\n" % (len(description), description))
+            if base:
+                pipe.write(b'M 040000 %s ""\n' % base.tree.encode())
+            for command in commands:
+                pipe.write(command)
+            final = manifest()
+            if not base or final is not base.manifest:
+                content = final.encode()
+                pipe.write(b"M 100644 inline manifest\ndata %d\n%s\n" % (len(content), content))
+            pipe.write(b'ls ""\n\ndone\n')
+            return Snapshot(snapshot_id, pipe.read_line().split()[2].decode(), final)
+
+        before = set(os.listdir(self.packs))
+        try:
+            # Compression and deltas are left to the clean-up, which nobody waits for.
+            options = ("-c", "pack.compression=0", "fast-import", "--quiet", "--done", "--depth=0")
+            snapshot = await self.git.converse("--git-dir", self.path, *options, talk=talk)
+            await anyio.to_thread.run_sync(self._sync)
+        except BaseException:
+            with suppress(OSError):
+                (self.path / ref(snapshot_id)).unlink(missing_ok=True)
+                self.sweep(set(os.listdir(self.packs)) - before)
+            raise
+        self._remember(snapshot_id, snapshot.manifest)
+        return snapshot
+
+    def _sync(self) -> None:
+        """Git syncs its files, but not the folders into which it renames them."""
+        sync_folder(self.packs)
+        sync_folder(self.path / _REFS)
+
+    def _remember(self, snapshot_id: SnapshotId, manifest: Manifest) -> None:
+        self._manifests.pop(snapshot_id, None)
+        self._manifests[snapshot_id] = manifest
+        if len(self._manifests) > _CACHED_MANIFESTS:
+            del self._manifests[next(iter(self._manifests))]
+
+    def sweep(self, pack_files: Iterable[str] = ()) -> None:
+        """Remove what a killed writer leaves, and `pack_files`."""
+        patterns = (
+            "objects/pack/tmp_*",
+            "objects/pack/*.keep",
+            "fast_import_crash_*",
+            f"{_REFS}*.lock",
+            "*.tmp",
+        )
+        leftovers = [path for pattern in patterns for path in self.path.glob(pattern)]
+        # An index goes before its pack, so that git never sees one without the other.
+        for path in leftovers + sorted(self.packs / name for name in pack_files):
+            with suppress(FileNotFoundError):
+                if os.name == "nt":
+                    path.chmod(stat.S_IWRITE)
+                path.unlink()
+
+    async def descriptions(self) -> dict[SnapshotId, bytes]:
+        """Of every snapshot, oldest first."""
+        listing = await self.run("for-each-ref", "--format=%(refname:lstrip=2) %(subject)", _REFS, long=True)
+        pairs = (line.partition(b" ") for line in listing.split(b"\n") if line)
+        return {SnapshotId(name.decode()): description for name, _, description in pairs}
+
+    def snapshot_ids(self) -> set[SnapshotId]:
+        """Read from the folder: our refs are never packed."""
+        return {SnapshotId(name) for name in os.listdir(self.path / _REFS) if "." not in name}
+
+    def has(self, snapshot_id: SnapshotId) -> bool:
+        return (self.path / ref(snapshot_id)).exists()
+
+    async def is_whole(self, snapshot: Snapshot) -> bool:
+        return await self._passes("rev-list", "--objects", "--quiet", snapshot.tree, "--")
+
+    async def is_sound(self) -> bool:
+        """Reads every object. Not by fsck, which also objects to what people's files say, as in `.gitmodules`."""
+        return await self._passes("rev-list", "--objects", "--verify-objects", "--quiet", "--all")
+
+    def generation(self) -> bytes:
+        return (self.path / "generation").read_bytes()
+
+    def raise_generation(self) -> None:
+        """Before objects are removed: it tells every process to check the ids that it has cached."""
+        write_durably(self.path / "generation", new_id().encode())
+
+    def pack_sizes(self) -> dict[str, tuple[int, int]]:
+        """With their times of change."""
+        with os.scandir(self.packs) as entries:
+            statuses = (
+                (entry.name, entry.stat()) for entry in entries if entry.name.endswith((".pack", ".idx"))
+            )
+            return {name: (status.st_size, status.st_mtime_ns) for name, status in statuses}
+
+    async def _passes(self, *arguments: str) -> bool:
+        try:
+            await self.run(*arguments, long=True)
+        except GitFailed:
+            return False
+        return True

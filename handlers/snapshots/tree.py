@@ -1,0 +1,78 @@
+"""The stat cache: every folder of a workspace as the latest snapshot saw it."""
+
+import stat
+from collections.abc import Iterator
+
+import msgspec
+
+from dsh_takeback.handlers.snapshots.entries import DISTRUSTED, Entry
+from dsh_takeback.handlers.snapshots.manifest import LeftOut, Manifest, Snapshot
+from dsh_takeback.handlers.snapshots.paths import ROOT, child
+from dsh_takeback.handlers.snapshots.projects import Project
+
+
+class Folder(msgspec.Struct, array_like=True, gc=False):
+    """Never changed once it is in a `Tree`, so a scan can read it without the workspace's lock."""
+
+    stamp: int = DISTRUSTED
+    mode: int = stat.S_IFDIR
+    closed: LeftOut | None = None
+    """Why nothing in it is captured. It is still watched, for the reason may go away."""
+    stamps: dict[bytes, int] = {}
+    """Of each name whose change would matter, stored or not."""
+    files: dict[bytes, Entry] = {}
+    subfolders: tuple[bytes, ...] = ()
+    left_out: tuple[tuple[bytes, LeftOut], ...] = ()
+    ignored: tuple[bytes, ...] = ()
+    size: int = 0
+    unsettled: int = 0
+    """The earliest change time of the files that were read soon after it, or 0."""
+    gitignore: bytes = b""
+    project: Project | None = None
+    shadowed: bool = False
+    """Ignored, and entered only for the tracked files in it."""
+    asks_index: bool = False
+
+    @property
+    def count(self) -> int:
+        return len(self.stamps) + len(self.subfolders)
+
+
+class Tree(msgspec.Struct):
+    snapshot: Snapshot | None = None
+    policy: bytes = b""
+    """A digest of the settings by which the names were judged."""
+    folders: dict[bytes, Folder] = {}
+    sources: dict[bytes, dict[bytes, int]] = {}
+    """For some folders, the stamps of the files elsewhere on which their rules depend."""
+    count: int = 0
+    size: int = 0
+    generation: bytes = b""
+    packs: dict[str, tuple[int, int]] = {}
+    """With `generation`, the state of the store in which the object ids above were known to exist."""
+
+    def subtree(self, path: bytes) -> Iterator[bytes]:
+        pending = [path]
+        while pending:
+            if folder := self.folders.get(path := pending.pop()):
+                yield path
+                pending += [child(path, name) for name in folder.subfolders]
+
+
+def note_folder(manifest: Manifest, path: bytes, folder: Folder) -> None:
+    """Add all that the manifest says of one folder and of the names directly in it."""
+    if folder.closed:
+        manifest.left_out[path] = folder.closed
+        return
+    if path != ROOT:
+        manifest.set_mode(path, folder.mode)
+        if not folder.files:
+            manifest.bare.add(path)
+    if manifest.has_unusual({entry.mode for entry in folder.files.values()}):
+        for name, entry in folder.files.items():
+            manifest.set_mode(child(path, name), entry.mode)
+    for name, reason in folder.left_out:
+        manifest.left_out[child(path, name)] = reason
+    for name in folder.ignored:
+        if name in folder.files:
+            manifest.ignored.add(child(path, name))

@@ -1,0 +1,78 @@
+"""The inotify hint: which folders changed, at no cost for those that did not. It can miss a change."""
+
+import os
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from dsh_takeback.handlers.snapshots.paths import absolute, child, relative
+from dsh_takeback.handlers.snapshots.survey import Suspects
+
+_LOCAL_FILE_SYSTEMS = frozenset(b"bcachefs btrfs ext2 ext3 ext4 f2fs overlay tmpfs xfs zfs".split())
+
+
+def is_watchable(root: bytes) -> bool:
+    """Others can write to a network or FUSE mount without this kernel hearing of it."""
+    if sys.platform != "linux":
+        return False
+    else:
+        kinds: dict[bytes, bytes] = {}
+        with suppress(OSError):
+            for line in Path("/proc/self/mounts").read_bytes().splitlines():
+                _, place, kind, *_ = line.split(b" ")
+                kinds[re.sub(rb"\\(\d{3})", lambda match: bytes([int(match[1], 8)]), place)] = kind
+        around = sorted((place for place in kinds if place == root or relative(place, root)), key=len)
+        relevant = around[-1:] + [place for place in kinds if relative(root, place)]
+        return bool(relevant) and all(kinds[place] in _LOCAL_FILE_SYSTEMS for place in relevant)
+
+
+class Watcher:
+    """Events wait in the kernel until a snapshot asks, so nothing wakes for them."""
+
+    def __init__(self, root: bytes) -> None:
+        from inotify_simple import INotify, flags
+
+        self._root = root
+        # Half of the user's watches are left to their editor and build tools.
+        self._allowance = int(Path("/proc/sys/fs/inotify/max_user_watches").read_bytes()) // 2
+        self._inotify: Any = INotify(nonblocking=True)  # type: ignore[no-untyped-call]
+        self._flags = flags
+        self._mask = int(
+            flags.MODIFY | flags.CLOSE_WRITE | flags.ATTRIB | flags.CREATE | flags.DELETE
+            | flags.MOVED_FROM | flags.MOVED_TO | flags.ONLYDIR | flags.DONT_FOLLOW | flags.EXCL_UNLINK
+        )  # fmt: skip
+        self._paths: dict[int, bytes] = {}
+        self.exhausted = False
+
+    def watch(self, path: bytes) -> None:
+        if self.exhausted:
+            return
+        try:
+            self._paths[self._inotify.add_watch(os.fsdecode(absolute(self._root, path)), self._mask)] = path
+            self.exhausted = len(self._paths) > self._allowance
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            pass  # Its parent's watch reports when that changes.
+        except OSError:
+            self.exhausted = True
+
+    def drain(self) -> Suspects | None:
+        """All that was reported since the last call, or None if events were lost."""
+        flags, suspects, lost = self._flags, Suspects(), False
+        failed, is_folder = int(flags.Q_OVERFLOW | flags.UNMOUNT), int(flags.ISDIR)
+        gone, attributes = int(flags.IGNORED), int(flags.ATTRIB)
+        for watch, mask, _, name in self._inotify.read(timeout=0):
+            if mask & failed:
+                lost = True
+            elif mask & gone:
+                self._paths.pop(watch, None)
+            elif (folder := self._paths.get(watch)) is not None:
+                suspects.folders.add(folder)
+                if name:
+                    changed = suspects.folders if mask & attributes else suspects.subtrees
+                    (changed if mask & is_folder else suspects.files).add(child(folder, os.fsencode(name)))
+        return None if lost else suspects
+
+    def close(self) -> None:
+        self._inotify.close()

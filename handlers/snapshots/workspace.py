@@ -1,0 +1,261 @@
+"""One workspace: its lock, its store, and the snapshots of it."""
+
+import hashlib
+import os
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import anyio
+import msgspec
+
+from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.errors import Refused, Unavailable, explain
+from dsh_takeback.handlers.core.events import CheckpointsChanged
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.ids import now
+from dsh_takeback.handlers.core.locks import file_lock
+from dsh_takeback.handlers.core.records import WorkspaceRecord
+from dsh_takeback.handlers.snapshots.cache import StatCache, identify
+from dsh_takeback.handlers.snapshots.descriptions import described_checkpoints
+from dsh_takeback.handlers.snapshots.git import Git, GitFailed
+from dsh_takeback.handlers.snapshots.manifest import Manifest, Snapshot
+from dsh_takeback.handlers.snapshots.paths import ROOT, ancestors, relative, shown
+from dsh_takeback.handlers.snapshots.policy import Policy
+from dsh_takeback.handlers.snapshots.roots import StoreRoots
+from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.snapshots.supplement import Supplement
+from dsh_takeback.handlers.snapshots.survey import Suspects, may_be_ignored
+
+_SETTLE_AFTER_SECONDS = 61
+_RELEASE_AFTER_SECONDS = 900
+_READS_WORTH_SAVING = 2000
+_HOST_FOLDERS = ("sessions", "storages", "attachments")
+
+
+def workspace_id(root: bytes) -> str:
+    return hashlib.sha256(root).hexdigest()[:20]
+
+
+class Workspace:
+    """All but `locked`, `confirm` and `stored` are for the holder of the lock."""
+
+    def __init__(
+        self,
+        context: Context,
+        root: bytes,
+        roots: StoreRoots,
+        git: Callable[[], Awaitable[Git]],
+        on_lock: Callable[["Workspace"], Awaitable[None]],
+    ) -> None:
+        self.root = root
+        self.name = shown(root)
+        self.id = workspace_id(root)
+        self.use_hint = context.resident
+        self._context = context
+        self._roots = roots
+        self._git = git
+        self._on_lock = on_lock
+        self._turns = anyio.Lock(fast_acquire=True)
+        self._store: Store | None = None
+        self._cache: StatCache | None = None
+        self._idling = anyio.CancelScope()
+
+    @asynccontextmanager
+    async def locked(self) -> AsyncIterator[None]:
+        """First come, first served within this process. What a crash left is put right before the body runs."""
+        async with self._turns, file_lock(self._context.state.locks / f"{self.id}.lock"):
+            self._context.catalog.follow_replacement()
+            await self._on_lock(self)
+            yield
+
+    @property
+    def is_warm(self) -> bool:
+        return self._cache is not None or self._turns.locked()
+
+    def policy(self) -> Policy:
+        settings, state = self._context.settings.current, self._context.state
+        ours = [state.root, *self._roots.all(), *(state.home / name for name in _HOST_FOLDERS)]
+        if self.root == bytes(state.home) or any(
+            relative(bytes(path), self.root + b"/") is not None for path in ours
+        ):
+            raise Refused("{workspace} holds DSH's own data, so it gets no checkpoints.", workspace=self.name)
+        protected = {relative(self.root, bytes(path)) for path in [state.home, *ours]}
+        excludes = "\n".join([*settings.base_excludes, self._context.settings.exclude_text()])
+        return Policy(
+            os.fsencode(excludes),
+            tuple(sorted(path for path in protected if path)),
+            settings.max_file_bytes,
+            settings.max_workspace_files,
+            settings.max_workspace_bytes,
+        )
+
+    async def stored(self) -> Store | None:
+        """The store, if the catalog knows of one, for reading."""
+        record = self._context.catalog.workspaces.get(self.id)
+        return await self._store_at(Path(os.fsdecode(record.store))) if record else None
+
+    async def store(self) -> Store:
+        """The store, made or taken back into the catalog if need be."""
+        known = await self.stored()
+        store = known or await self._store_at(self._roots.locate(self.id))
+        if not store.path.exists():
+            if known:
+                self._roots.require_mounted(store.path)
+                self._give_up_checkpoints(
+                    notice("store-lost", "The store of {workspace} was removed.", workspace=self.name)
+                )
+            store = await self._store_at(self._roots.locate(self.id))
+            self.release()
+            await store.create(self.root)
+        elif known:
+            return store
+        try:
+            checkpoints = await described_checkpoints(store, self.id) if any(store.packs.iterdir()) else []
+        except (GitFailed, FileNotFoundError):
+            self._set_aside(store)
+            return await self.store()
+        with self._context.catalog.transaction():
+            self._context.catalog.workspaces.put(WorkspaceRecord(self.id, self.root, bytes(store.path)))
+            for checkpoint in checkpoints:
+                if not self._context.catalog.checkpoints.first("message_id = ?", checkpoint.message_id):
+                    self._context.catalog.checkpoints.put(checkpoint)
+        return store
+
+    async def snapshot(self, description: bytes = b"", *, confirm: bool = True) -> Snapshot:
+        """Without `confirm` it may miss what the hint missed. Without a description it may be an earlier one."""
+        policy, cache = self.policy(), await self._open_cache()
+        if not self._context.resident:
+            await cache.suspect_unsettled()
+        try:
+            try:
+                return await cache.snapshot(policy, description, confirm=confirm)
+            except ExceptionGroup as group:
+                raise group.exceptions[0] from None
+        except GitFailed:
+            if await cache.store.is_sound():
+                raise
+            self._set_aside(cache.store)
+            return await (await self._open_cache()).snapshot(policy, description, confirm=confirm)
+        finally:
+            self._restart_idling()
+
+    async def present(self, *, confirm: bool) -> Snapshot:
+        """As `snapshot`, but a folder that is gone counts as empty."""
+        if identify(self.root) is not None:
+            return await self.snapshot(confirm=confirm)
+        store = await self.store()
+        return await store.write(None, (), lambda: Manifest(identity=None, umask=store.info().umask))
+
+    async def after_writing(self, paths: Collection[bytes]) -> Snapshot:
+        """The latest snapshot, with what we have just written to `paths`."""
+        folders = {ROOT, *paths, *(folder for path in paths for folder in ancestors(path))}
+        return await (await self._open_cache()).amend(self.policy(), Suspects(folders, files=set(paths)))
+
+    async def supplement(
+        self, base: Snapshot, paths: Collection[bytes], description: bytes = b"", *, same_moment: bool
+    ) -> Snapshot:
+        """`base`, knowing `paths` too where only the ignore rules hid them."""
+        added = Supplement(self.root, base.manifest, self.policy())
+        commands = added.commands(paths, same_moment=same_moment)
+        return await (await self.store()).write(base, commands, lambda: added.manifest, description)
+
+    def may_be_ignored(self, path: bytes) -> bool:
+        return self._cache is None or may_be_ignored(self._cache.tree, path)
+
+    async def confirm(self) -> None:
+        """Scan now, so that a later snapshot that believes the hint is right as of this moment."""
+        if self._cache and self._cache.hinted:
+            await self._cache.confirm()
+
+    async def revalidate(self) -> None:
+        """Check the cache against a store that clean-up has changed, so that no message has to."""
+        if self._cache:
+            await self._open_cache()
+
+    def release(self) -> None:
+        """Give back the memory and the watches."""
+        if self._cache:
+            self._cache.stop_watching()
+        self._cache = None
+
+    async def close(self) -> None:
+        async with self._turns:
+            if self._cache:
+                self._cache.save()
+            self.release()
+
+    async def _store_at(self, path: Path) -> Store:
+        if self._store is None or self._store.path != path:
+            self._store = Store(await self._git(), path)
+        return self._store
+
+    async def _open_cache(self) -> StatCache:
+        store = await self.store()
+        with suppress(FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
+            if self._cache is None or self._cache.store is not store:
+                self.release()
+                store.sweep()
+                self._cache = StatCache(self.root, store, self._context.publish, watching=self.use_hint)
+            if await self._cache.check_store():
+                return self._cache
+        self._set_aside(store)
+        return await self._open_cache()
+
+    def _set_aside(self, store: Store) -> None:
+        aside = store.path.with_suffix(f".damaged-{now()}")
+        try:
+            store.path.rename(aside)
+        except OSError as failure:
+            raise Unavailable("The store is damaged: {cause}", cause=explain(failure)) from None
+        self.release()
+        self._give_up_checkpoints(
+            notice(
+                "store-damaged",
+                "The store of {workspace} was damaged and has been set aside as {path}. New checkpoints work.",
+                workspace=self.name,
+                path=aside,
+            )
+        )
+
+    def _give_up_checkpoints(self, reason: Notice) -> None:
+        catalog = self._context.catalog
+        with catalog.transaction():
+            where = "workspace_id = ? AND state = 'ready'"
+            catalog.checkpoints.update(
+                where, self.id, state="failed", reason=reason, snapshot_id=None, mark=None
+            )
+            catalog.marks.delete("workspace_id = ?", self.id)
+            catalog.pins.delete("workspace_id = ?", self.id)
+            catalog.workspaces.delete("id = ?", self.id)
+        self._context.problems.report(f"store:{self.id}", reason)
+        self._context.publish(CheckpointsChanged())
+
+    def _restart_idling(self) -> None:
+        self._idling.cancel()
+        self._idling = scope = anyio.CancelScope()
+
+        async def idle() -> None:
+            with scope:
+                if self._cache and self._cache.unsaved_reads >= _READS_WORTH_SAVING:
+                    await anyio.sleep(1)
+                    await self._save()
+                await anyio.sleep(_SETTLE_AFTER_SECONDS)
+                with anyio.CancelScope(shield=True):
+                    await self._settle()
+                await anyio.sleep(_RELEASE_AFTER_SECONDS)
+                await self.close()
+
+        if self._context.resident:
+            self._context.in_background(idle)
+
+    async def _settle(self) -> None:
+        async with self.locked():
+            if self._cache and await self._cache.suspect_unsettled():
+                await (await self._open_cache()).amend(self.policy(), Suspects())
+        await self._save()
+
+    async def _save(self) -> None:
+        async with self._turns:
+            if self._cache:
+                self._cache.save()

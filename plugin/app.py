@@ -1,0 +1,87 @@
+"""Wires the features together, for the sidecar and for the command line alike."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import get_type_hints
+
+import anyio
+import msgspec
+
+from dsh_takeback.adapters.host import Host
+from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.errors import BadRequest, NotFound, explain
+from dsh_takeback.handlers.core.events import Publish
+from dsh_takeback.handlers.core.feature import Answer, Context, Feature, Request
+from dsh_takeback.handlers.core.problems import Problems
+from dsh_takeback.handlers.core.settings import SettingsFile
+from dsh_takeback.handlers.core.state import StateFolder
+from dsh_takeback.handlers.recall.feature import Recall
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+
+class Status(Answer, frozen=True):
+    ready: bool
+    host: str | None
+    adapter: str
+    problems: list[Notice]
+
+
+class App:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.workspaces = Workspaces(context)
+        self.recall = Recall(context, self.workspaces)
+        self.features: list[Feature] = [self.recall]
+        self._operations = {"status": self.status} | {
+            name: operation for feature in self.features for name, operation in feature.operations().items()
+        }
+        self._request_types: dict[str, type[Request]] = {}
+
+    @property
+    def operation_names(self) -> list[str]:
+        return list(self._operations)
+
+    async def call(self, name: str, body: bytes) -> object:
+        """Run an API operation on a JSON request. Raises only `TakebackError`."""
+        if name not in self._operations:
+            raise NotFound("There is no operation {name}.", name=name)
+        operation = self._operations[name]
+        if name not in self._request_types:
+            self._request_types[name] = get_type_hints(operation)["request"]
+        try:
+            request = msgspec.json.decode(body, type=self._request_types[name])
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as failure:
+            raise BadRequest("The request is malformed: {cause}", cause=failure) from None
+        try:
+            return await operation(request)
+        except Exception as failure:
+            raise explain(failure) from failure
+
+    async def status(self, request: Request) -> Status:
+        """`ready` says that files can be recalled. Without git the trash still works."""
+        host = self.context.host
+        ready = await self.workspaces.git_is_usable()
+        return Status(ready, host.version, host.adapter, [*host.problems, *self.context.problems.current()])
+
+
+@asynccontextmanager
+async def open_app(
+    home: Path, host: Host, publish: Publish, *, resident: bool, overrides: Mapping[str, object] = {}
+) -> AsyncIterator[App]:
+    """`home` is the DSH home, and `overrides` are the settings in the plugin's row.
+
+    Raises `TakebackError` if the state folder cannot be used. In the sidecar, start each feature next.
+    """
+    state = StateFolder.open(home)
+    problems = Problems(publish)
+    settings = SettingsFile(state, problems, overrides)
+    with Catalog.open(state, problems) as catalog:
+        async with anyio.create_task_group() as tasks:
+            app = App(Context(state, settings, catalog, problems, host, publish, tasks, resident))
+            try:
+                yield app
+                await app.workspaces.close()
+            finally:
+                tasks.cancel_scope.cancel()

@@ -1,0 +1,70 @@
+"""The handlers on one folder with no DSH running, as the command line uses them."""
+
+from contextlib import asynccontextmanager
+
+from dsh_takeback.adapters.events import MessageSent, ToolAboutToRun, WorkEnded, WorkStarted
+from dsh_takeback.adapters.offline import OfflineHost
+from dsh_takeback.handlers.core.ids import new_id
+from dsh_takeback.handlers.recall.wire import Choices
+from dsh_takeback.plugin.app import open_app
+
+
+class Engine:
+    def __init__(self, app, folder, events):
+        self.app, self.folder, self.events = app, folder, events
+        self.context, self.recall = app.context, app.recall
+        self.workspace = app.workspaces.at(str(folder))
+
+    async def snapshot(self, label=None):
+        return (await self.recall.checkpoints.take_named(self.workspace, label, None)).id
+
+    async def preview(self, checkpoint_id=None, **choices):
+        intent = self.recall.planner.intent(
+            self.workspace, Choices(checkpoint_id=checkpoint_id, **choices), None
+        )
+        return await self.recall.plans.preview(intent)
+
+    async def apply(self, preview):
+        return await self.recall.applier.apply(preview.plan_id)
+
+    async def restore(self, checkpoint_id=None, **choices):
+        return await self.apply(await self.preview(checkpoint_id, **choices))
+
+    async def undo(self, applied):
+        choices = Choices(operation_id=applied.operation_id)
+        return await self.recall.applier.undo(self.recall.planner.intent(self.workspace, choices, None))
+
+    async def compact(self):
+        return await self.app.workspaces.compact(self.workspace)
+
+    async def tool(self, session="one", writes=None):
+        await self.recall.handle(
+            ToolAboutToRun(session, str(self.folder), writes and str(self.folder / writes))
+        )
+
+    @asynccontextmanager
+    async def turn(self, session="one"):
+        """Tells the handlers what a host would around a turn. Gives the message's checkpoint."""
+        message_id, cwd = new_id(), str(self.folder)
+        await self.recall.handle(WorkStarted(session, cwd))
+        await self.recall.handle(MessageSent(session, cwd, (message_id,)))
+        yield self.context.catalog.checkpoints.first("message_id = ?", message_id)
+        await self.recall.handle(WorkEnded(session, cwd))
+
+
+@asynccontextmanager
+async def open_engine(home, folder, *, hint=False, **settings):
+    """With `hint` it watches the folder as the sidecar does. Settings go by their public names."""
+    events = []
+    async with open_app(home, OfflineHost(home), events.append, resident=False, overrides=settings) as app:
+        engine = Engine(app, folder, events)
+        engine.workspace.use_hint = hint
+        yield engine
+
+
+def actions(preview):
+    return {change.path: change.action for change in preview.changes}
+
+
+def reasons(preview):
+    return {each.path: each.reason for each in preview.uncovered}

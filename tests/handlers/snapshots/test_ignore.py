@@ -1,0 +1,88 @@
+"""Our reading of ignore rules, against git's own."""
+
+import os
+import random
+
+import pytest
+
+from tests.engine import open_engine
+from tests.folders import git, state_of, write_files
+
+NAMES = ["a", "b", "ab", "a.log", ".c", "é", "a b", "[a]", "!a", "#a", "a "]
+PIECES = [
+    *NAMES,
+    "*",
+    "**",
+    "?",
+    "*.log",
+    "a*",
+    "[ab]",
+    "[!a]",
+    "[[:alpha:]]",
+    "\\!a",
+    "\\#a",
+    "a\\ ",
+    "\\[a]",
+]
+
+
+def rules(chance):
+    def pattern():
+        body = "/".join(chance.choices(PIECES, k=chance.choice([1, 1, 1, 2, 3])))
+        return (
+            chance.choice(["", "", "!"]) + chance.choice(["", "", "/"]) + body + chance.choice(["", "", "/"])
+        )
+
+    return chance.choice(["", "\ufeff"]) + chance.choice(["\n", "\r\n"]).join(pattern() for _ in range(5))
+
+
+async def not_ignored(home, folder):
+    async with open_engine(home, folder) as engine, engine.workspace.locked():
+        manifest = (await engine.workspace.snapshot()).manifest
+    files = (path for path, (_, content) in state_of(folder).items() if content is not None)
+    return {path for path in files if not manifest.hides(path) and path not in manifest.ignored}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("IGNORE_SEEDS", 30))))
+async def test_what_is_ignored_is_what_git_ignores(tmp_path, workspace, seed):
+    chance = random.Random(seed)
+    git(workspace, "init", "-q")
+    folders = [workspace]
+    for _ in range(60):
+        path = chance.choice(folders) / chance.choice(NAMES)
+        if not path.exists():
+            folders.append(path) if chance.random() < 0.3 and not path.mkdir() else path.touch()
+    for path in chance.sample([path for folder in folders for path in folder.iterdir() if path.is_file()], 3):
+        git(workspace, "--literal-pathspecs", "add", "--", path)
+    for folder in {workspace, *chance.choices(folders, k=2)}:
+        write_files(folder, {".gitignore": rules(chance)})
+    write_files(workspace, {".git/info/exclude": rules(chance)})
+    expected = set(
+        git(workspace, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split(b"\0")[:-1]
+    )
+    assert await not_ignored(tmp_path / "home", workspace) == expected
+
+
+async def test_a_folder_within_a_repository_goes_by_the_rules_above_it(tmp_path, workspace):
+    git(workspace, "init", "-q")
+    write_files(workspace, {".gitignore": "/front/x/dist/\n*.log\n", "front/.gitignore": "/x/local\n"})
+    write_files(workspace / "front/x", dict.fromkeys(["dist/a", "dist/kept", "a.log", "local", "code"], ""))
+    git(workspace, "add", "-f", "front/x/dist/kept")
+    assert await not_ignored(tmp_path / "home", workspace / "front/x") == {b"code", b"dist/kept"}
+
+
+async def test_rules_that_ignore_the_whole_workspace_do_not_count(tmp_path, workspace):
+    git(workspace, "init", "-q")
+    write_files(workspace, {".gitignore": "*\n", "project/src/code": ""})
+    assert await not_ignored(tmp_path / "home", workspace / "project") == {b"src/code"}
+
+
+async def test_a_file_is_covered_from_the_moment_the_project_tracks_it(engine, workspace):
+    git(workspace, "init", "-q")
+    write_files(workspace, {".gitignore": "dist/\n", "deep/dist/app.js": "1"})
+    await engine.snapshot()
+    git(workspace, "add", "-f", "deep/dist/app.js")
+    checkpoint = await engine.snapshot()
+    write_files(workspace, {"deep/dist/app.js": "2"})
+    await engine.restore(checkpoint)
+    assert (workspace / "deep/dist/app.js").read_text() == "1"
