@@ -87,7 +87,7 @@ class Host(Protocol):
         """End the session's turn, subagents and jobs, and wait until they have. Prompts and tasks stay."""
 
     def hold(self, folder: str) -> AbstractAsyncContextManager[None]:
-        """Keep idle agents in, above or below `folder` from starting. Their prompts wait and run afterwards."""
+        """Keep idle agents in, above or below `folder` from starting. Their prompts run afterwards."""
 
     async def fork_before(self, session_id: str, message_id: str) -> Fork:
         """A new session that ends just before the message.
@@ -108,7 +108,7 @@ class Host(Protocol):
         """Send `text` as the person, with the attachments of the (session id, message id) given."""
 
     async def leave_note(self, session_id: str, text: str) -> None:
-        """Tell the model `text` with the session's next message. Replaces an unread note; survives a restart."""
+        """Tell the model `text` with the session's next message. Replaces an unread note, durably."""
 
     async def announce(self, name: str, payload: Mapping[str, object]) -> None:
         """Emit an event for other plugins. Never raises."""

@@ -57,7 +57,8 @@ class Table(Generic[Record]):
         """Insert or update by the first field. Gives the row number of an inserted record."""
         updates = ", ".join(f"{field} = excluded.{field}" for field in self._fields[1:])
         statement = (
-            f"INSERT INTO {self._name} ({', '.join(self._fields)}) VALUES ({', '.join('?' * len(self._fields))}) "
+            f"INSERT INTO {self._name} ({', '.join(self._fields)}) "
+            f"VALUES ({', '.join('?' * len(self._fields))}) "
             f"ON CONFLICT ({self._fields[0]}) DO UPDATE SET {updates}"
         )
         return self._catalog.execute(statement, *map(_column, msgspec.structs.astuple(record))).lastrowid or 0

@@ -1,4 +1,4 @@
-"""What follows an operation: the draft or the resent message, the note to the model, and events for other plugins."""
+"""What follows an operation: the draft or resent message, a note to the model, events for other plugins."""
 
 from dsh_takeback.adapters.host import Fork, Host, Message
 from dsh_takeback.adapters.notice import HostError, Notice
@@ -44,8 +44,9 @@ async def tell_model(host: Host, operation: OperationRecord) -> list[Notice]:
         return []
     paths = some_of([change.path for change in listed(Journal.of(operation).written)])
     note = (
-        f"The user has put files in the workspace back to another state ({operation.changed} in the latest step: "
-        f"{paths!r}). Edits made earlier in this conversation may be gone. Read a file again before you rely on it."
+        f"The user has put files in the workspace back to another state "
+        f"({operation.changed} in the latest step: {paths!r}). "
+        "Edits made earlier in this conversation may be gone. Read a file again before you rely on it."
     )
     try:
         await host.leave_note(operation.session_id, note)

@@ -176,7 +176,7 @@ class Checkpoints:
     async def automatic_snapshot(
         self, workspace: Workspace, description: bytes = b"", *, confirm: bool = True
     ) -> Snapshot:
-        """One that nobody asked for: a failure is a notice, and repeated failures are not repeated at once."""
+        """One that nobody asked for: a failure is a notice, and after several it pauses."""
         subject, started = f"snapshot:{workspace.id}", time.monotonic()
         await self._workspaces.git()
         circumstances = self._context.settings.current, self._context.settings.exclude_stamp()

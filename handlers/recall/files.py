@@ -1,4 +1,4 @@
-"""The file side of an operation: store the present, check the store, journal, write, and put back on failure."""
+"""The file side of an operation: store the present, check the store, journal, write, or put back."""
 
 import os
 import shutil
@@ -89,8 +89,8 @@ class FileChanges:
         if left:
             told = notice(
                 "recall-interrupted",
-                "A recall in {workspace} did not finish and was taken back, except for paths that have changed "
-                "since: {paths}. The checkpoint {id} holds the files as they were before it.",
+                "A recall in {workspace} did not finish and was taken back, except for paths that have "
+                "changed since: {paths}. The checkpoint {id} holds the files as they were before it.",
                 workspace=workspace.name,
                 paths=some_of(left),
                 id=operation.safety_id,
@@ -125,7 +125,8 @@ def _require_room(root: bytes, changes: list[Difference], sizes: dict[ObjectId, 
         needed, free = sum(written) - freed + max(twice, default=0), shutil.disk_usage(os.fsdecode(root)).free
         if needed > free:
             raise Unavailable(
-                "The disk is too full: the recall needs {needed} MB of space and there are {free} MB. Nothing was changed.",
+                "The disk is too full: the recall needs {needed} MB of space and there are {free} MB. "
+                "Nothing was changed.",
                 needed=needed // 1_000_000 + 1,
                 free=free // 1_000_000,
             )

@@ -52,7 +52,7 @@ def versions(catalog: Catalog, session_id: str, message_ids: Sequence[str]) -> l
     )
 
     def origin(member: str, position: int, *, through_same: bool) -> str:
-        """The session from which `member` has its message at `position`, or with `through_same` the one before it."""
+        """Where `member` got its message at `position` or, with `through_same`, the one before it."""
         while (recall := recalls.get(member)) and (recall.position or 0) >= position + (not through_same):
             member = recall.session_id or ""
         return member

@@ -192,7 +192,7 @@ class Operations:
                 undone, earlier = not undone, self._catalog.operations.get(earlier.undoes)
 
     async def recover(self, workspace: Workspace) -> None:
-        """Runs whenever the lock is taken. An operation holds it throughout, so an unfinished one is orphaned."""
+        """Runs whenever the lock is taken. Operations hold it throughout, so an unfinished one is dead."""
         unfinished = "workspace_id = ? AND state IN ('writing', 'switching') ORDER BY rowid DESC"
         for operation in self._catalog.operations.select(unfinished, workspace.id):
             with anyio.CancelScope(shield=True):
@@ -218,7 +218,8 @@ class Operations:
                 self._catalog.operations.delete("id = ?", operation.id)
                 told = notice(
                     "recall-interrupted",
-                    "A recall in {workspace} did not finish, and its store is gone. Check these paths: {paths}",
+                    "A recall in {workspace} did not finish, and its store is gone. "
+                    "Check these paths: {paths}",
                     workspace=workspace.name,
                     paths=some_of([change.path for change in journal.written]),
                 )

@@ -29,7 +29,7 @@ def screen(comparison: Comparison, policy: Policy) -> tuple[Differences, Reasons
             del uncovered[path]
     candidates = {}
     for difference in comparison.known():
-        # The present snapshot has judged all that exists, but a rule may be new that excludes what is missing.
+        # The present snapshot has judged all that exists, but a new rule may exclude what is missing.
         reason = (
             None
             if difference.before
@@ -81,7 +81,7 @@ def screen_imported(
 
 
 def is_ignored_change(comparison: Comparison, difference: Difference) -> bool:
-    """A change to an ignored file, which is left alone unless the agent made it. A missing one always returns."""
+    """Such a change is left alone unless the agent made it. An ignored file that is missing returns."""
     if not difference.before or difference.path in comparison.after.seen:
         return False
     return difference.path in (comparison.after if difference.after else comparison.before).ignored

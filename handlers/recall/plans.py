@@ -136,7 +136,8 @@ def work_continues(going_on: list[Blocker]) -> list[Notice]:
     return [
         notice(
             "work-continues",
-            "{label} goes on running. Its result will go to the original conversation, which stays in the list.",
+            "{label} goes on running. Its result will go to the original conversation, "
+            "which stays in the list.",
             label=blocker.label,
         )
         for blocker in going_on[:1]
@@ -149,7 +150,8 @@ def _warnings(workspace: Workspace, files: FilePlan) -> list[Notice]:
         found.append(
             notice(
                 "workspace-replaced",
-                "The folder {workspace} is gone. It may have been moved, or its disk unplugged. Going on makes it anew.",
+                "The folder {workspace} is gone. It may have been moved, or its disk unplugged. "
+                "Going on makes it anew.",
                 workspace=workspace.name,
             )
         )
@@ -157,7 +159,8 @@ def _warnings(workspace: Workspace, files: FilePlan) -> list[Notice]:
         found.append(
             notice(
                 "workspace-replaced",
-                "{workspace} is not the folder that the checkpoint was taken of: another has been put in its place.",
+                "{workspace} is not the folder that the checkpoint was taken of: "
+                "another has been put in its place.",
                 workspace=workspace.name,
             )
         )
@@ -165,7 +168,8 @@ def _warnings(workspace: Workspace, files: FilePlan) -> list[Notice]:
         found.append(
             notice(
                 "concurrent",
-                "Other work was running in this folder when the checkpoint was taken, and may be half done in it.",
+                "Other work was running in this folder when the checkpoint was taken, "
+                "and may be half done in it.",
             )
         )
     return found

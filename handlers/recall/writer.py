@@ -114,7 +114,7 @@ class Writer:
             os.unlink(location)
 
     def _write(self, changes: Sequence[Difference], syncing: ThreadPoolExecutor) -> int:
-        """Write some of the files, and say how many. They are synced side by side, at little more cost than one."""
+        """Write some of the files, and say how many. Syncing them together costs little more than one."""
         staged = []
         number = size = 0
         try:
@@ -179,7 +179,7 @@ class Writer:
 
     @contextmanager
     def _naming(self, path: bytes) -> Iterator[None]:
-        """While reverting, a path that fails is skipped. A full disk is not: that revert is tried again later."""
+        """While reverting, a path that fails is skipped. On a full disk the revert is tried again later."""
         try:
             yield
         except (OSError, Stale) as failure:

@@ -80,7 +80,7 @@ class StatCache:
         self._watcher, self._scanned = None, False
 
     async def check_store(self) -> bool:
-        """Whether the store is sound, as far as can be told cheaply. Forgets ids that clean-up has removed."""
+        """Whether the store is sound, as far as is cheap to tell. Forgets ids that clean-up removed."""
         generation, packs = self.store.generation(), self.store.pack_sizes()
         if generation != self.tree.generation:
             if self.tree.snapshot and not await self.store.is_whole(self.tree.snapshot):

@@ -205,7 +205,7 @@ class Store:
         return await self._passes("rev-list", "--objects", "--quiet", snapshot.tree, "--")
 
     async def is_sound(self) -> bool:
-        """Reads every object. Not by fsck, which also objects to what people's files say, as in `.gitmodules`."""
+        """Reads every object. Not by fsck, which also judges people's files, such as `.gitmodules`."""
         return await self._passes("rev-list", "--objects", "--verify-objects", "--quiet", "--all")
 
     def generation(self) -> bytes:

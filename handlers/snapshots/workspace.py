@@ -63,7 +63,7 @@ class Workspace:
 
     @asynccontextmanager
     async def locked(self) -> AsyncIterator[None]:
-        """First come, first served within this process. What a crash left is put right before the body runs."""
+        """First come, first served within this process. What a crash left is put right first."""
         async with self._turns, file_lock(self._context.state.locks / f"{self.id}.lock"):
             self._context.catalog.follow_replacement()
             await self._on_lock(self)
@@ -123,7 +123,7 @@ class Workspace:
         return store
 
     async def snapshot(self, description: bytes = b"", *, confirm: bool = True) -> Snapshot:
-        """Without `confirm` it may miss what the hint missed. Without a description it may be an earlier one."""
+        """Without `confirm` it believes the hint. Without a description it may be an earlier snapshot."""
         policy, cache = self.policy(), await self._open_cache()
         if not self._context.resident:
             await cache.suspect_unsettled()
@@ -212,7 +212,8 @@ class Workspace:
         self._give_up_checkpoints(
             notice(
                 "store-damaged",
-                "The store of {workspace} was damaged and has been set aside as {path}. New checkpoints work.",
+                "The store of {workspace} was damaged and has been set aside as {path}. "
+                "New checkpoints work.",
                 workspace=self.name,
                 path=aside,
             )

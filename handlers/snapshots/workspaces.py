@@ -81,7 +81,7 @@ class Workspaces:
         catalog.set_fact("stores-adopted", True)
 
     def drop_checkpoints(self, workspace: Workspace, ids: Collection[str], reason: Notice | None) -> None:
-        """For the holder of the lock. With a `reason`, a message's row stays to give it. `compact` frees the disk."""
+        """For the holder of the lock. With a `reason`, a message's row stays to give it."""
         catalog, chosen = self._context.catalog, among(ids)
         if record := catalog.workspaces.get(workspace.id):
             disown(record.store, ids)
