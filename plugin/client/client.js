@@ -72,14 +72,154 @@ function addStyles(css) {
 var import_react = require("react");
 
 // src/locales/notices.zh.json
-var notices_zh_default = {};
+var notices_zh_default = {
+  "A background job is still running in this folder ({label}). Stop it first.": "后台任务仍在此文件夹中运行（{label}）。请先停止它。",
+  "A label can have {limit} characters at most.": "名称最多 {limit} 个字符。",
+  "A recall in {workspace} did not finish and was taken back, except for paths that have changed since: {paths}. The checkpoint {id} holds the files as they were before it.": "{workspace} 中的一次撤回没有完成，已经回滚，但此后又被改动的路径除外：{paths}。检查点 {id} 保存着撤回之前的文件。",
+  "A recall in {workspace} did not finish, and its store is gone. Check these paths: {paths}": "{workspace} 中的一次撤回没有完成，而且它的存储已不存在。请检查这些路径：{paths}",
+  "A running DSH is busy in this folder (session {label}). Stop it there first.": "另一个 DSH 正在此文件夹中工作（会话 {label}）。请先在那里停止它。",
+  "A subagent is still at work in this folder ({label}). Stop it first.": "子智能体仍在此文件夹中工作（{label}）。请先停止它。",
+  "A subagent whose parent session is gone.": "父会话已不存在的子智能体。",
+  "A tool had to run before the checkpoint was complete, after {ms} ms.": "等待 {ms} 毫秒后检查点仍未完成，工具只能先运行。",
+  "Another DSH process is running, and may have this session open. Stop that one first.": "另一个 DSH 进程正在运行，可能打开着此会话。请先停止那个进程。",
+  "Checkpoints were turned off.": "当时检查点功能已关闭。",
+  "Clean-up needs {needed} MB of free space and there are {free} MB. Nothing was lost.": "清理需要 {needed} MB 可用空间，目前只有 {free} MB。数据没有丢失。",
+  "DSH could not do it: {cause}": "DSH 未能完成操作：{cause}",
+  "DSH could not find it: {cause}": "DSH 未能找到：{cause}",
+  "DSH has a record of this session, but its log is gone.": "DSH 中有此会话的记录，但它的日志已不存在。",
+  "DSH has stopped.": "DSH 已停止。",
+  "DSH is running and keeps its sessions in memory. Use its page, or stop it first.": "DSH 正在运行，会话保存在它的内存中。请在它的页面上操作，或先停止它。",
+  "DSH {version} is not supported. dsh-takeback works with {supported}.": "不支持 DSH {version}。dsh-takeback 适用于 {supported}。",
+  "DSH's answer to {call} was not understood: {cause}": "无法理解 DSH 对 {call} 的响应：{cause}",
+  "Files have changed since: {paths}. Preview the undo.": "以下文件此后发生了变化：{paths}。请先预览撤销计划。",
+  "Give exactly one of messageId, checkpointId and operationId.": "messageId、checkpointId 和 operationId 必须且只能提供一个。",
+  "Its background job is still running: {label}. Stop it first.": "它的后台任务仍在运行：{label}。请先停止它。",
+  "Its subagent is still running: {label}. Stop it first.": "它的子智能体仍在运行：{label}。请先停止它。",
+  "Log in to DSH first.": "请先登录 DSH。",
+  "Not every session could be seen, so none is removed. {cause}": "未能列出全部会话，因此不会移除任何会话。{cause}",
+  "Nothing was ever said in this session.": "此会话中从未有过消息。",
+  "Only POST is accepted here.": "此处只接受 POST 请求。",
+  "Only a message that is recalled with its conversation can be edited.": "只有连同对话一起撤回的消息才能编辑。",
+  "Other work was running in this folder when the checkpoint was taken, and may be half done in it.": "保存检查点时，此文件夹中还有其他任务在运行，检查点里可能含有它做到一半的改动。",
+  "Python 3.11 or later was not found. Install it, then restart DSH.": "没有找到 Python 3.11 或更高版本。请安装后重启 DSH。",
+  "Python could not be started: {cause}": "无法启动 Python：{cause}",
+  "Scheduled tasks stay with the earlier conversation. {cause}": "定时任务仍留在之前的对话中。{cause}",
+  "Setting up the Python environment. This happens once and takes about a minute.": "正在创建 Python 环境。只需进行一次，大约需要一分钟。",
+  "That checkpoint has been deleted.": "该检查点已被删除。",
+  "The Python environment could not be set up: {cause}": "无法创建 Python 环境：{cause}",
+  "The Python packages could not be installed. See {log}, then restart DSH.": "无法安装 Python 依赖包。请查看 {log}，然后重启 DSH。",
+  "The agent is still at work in this folder ({label}). Stop it first.": "智能体仍在此文件夹中工作（{label}）。请先停止它。",
+  "The catalog cannot be used: {cause}": "无法使用目录数据库：{cause}",
+  "The catalog was damaged and has been set aside as {path}. Checkpoints are rebuilt from git; sessions that were in the trash show as archived.": "目录数据库已损坏，已移至 {path}。检查点将从 git 重建；原先在回收站中的会话会显示为已归档。",
+  "The checkpoint cannot be read from the store: {cause}": "无法从存储中读取检查点：{cause}",
+  "The checkpoint is still being taken.": "检查点仍在保存中。",
+  "The chosen files have changed since the plan was made.": "计划生成之后，所选文件发生了变化。",
+  "The disk is full: no space left. Free some and try again.": "磁盘已满，没有剩余空间。请释放一些空间后重试。",
+  "The disk is too full: the recall needs {needed} MB of space and there are {free} MB. Nothing was changed.": "磁盘空间不足：撤回需要 {needed} MB，目前只有 {free} MB。没有做任何改动。",
+  "The earlier conversation is still at work, so it was not archived.": "之前的对话仍在工作，因此没有归档。",
+  "The earlier conversation was not archived. {cause}": "之前的对话没有归档。{cause}",
+  "The edited message is empty.": "编辑后的消息为空。",
+  "The folder {workspace} does not exist.": "文件夹 {workspace} 不存在。",
+  "The folder {workspace} is gone. It may have been moved, or its disk unplugged. Going on makes it anew.": "文件夹 {workspace} 已不存在，可能被移走了，或所在磁盘已断开。继续操作会重新创建它。",
+  "The new conversation could not be named. {cause}": "无法为新对话命名。{cause}",
+  "The plugin's row in cordis.patch.yml: {cause}": "cordis.patch.yml 中本插件的配置：{cause}",
+  "The purge of this session has begun, so it cannot be restored.": "此会话已开始彻底删除，无法恢复。",
+  "The repository {path} cannot say which files it tracks: {cause}": "无法得知仓库 {path} 跟踪了哪些文件：{cause}",
+  "The request is larger than {limit} MiB.": "请求超过了 {limit} MiB。",
+  "The request is malformed: {cause}": "请求格式有误：{cause}",
+  "The scope conversation changes no files, so it takes no paths or hunks.": "仅对话的范围不改动文件，因此不能指定路径或片段。",
+  "The scope {scope} does not apply here.": "范围 {scope} 在此不适用。",
+  "The session has no attachment {id}.": "会话中没有附件 {id}。",
+  "The session has no message {id}.": "会话中没有消息 {id}。",
+  "The session is not in the trash. Delete it first.": "此会话不在回收站中。请先删除它。",
+  "The session is open in another DSH process. Stop that one first.": "此会话已在另一个 DSH 进程中打开。请先停止那个进程。",
+  "The session is still running. Stop it first.": "会话仍在运行。请先停止它。",
+  "The session was continued after it was deleted, so it has left the trash.": "此会话在删除后又被继续使用，因此已移出回收站。",
+  "The session's folder holds no log.": "会话的文件夹中没有日志。",
+  "The session's log is no longer on disk.": "会话的日志已不在磁盘上。",
+  "The store folder {path} is missing. Is its disk connected?": "存储文件夹 {path} 不存在。它所在的磁盘连接了吗？",
+  "The store is damaged: {cause}": "存储已损坏：{cause}",
+  "The store of {workspace} lacks {count} of its snapshots, so it was not cleaned up.": "{workspace} 的存储缺少 {count} 个快照，因此没有清理。",
+  "The store of {workspace} was damaged and has been set aside as {path}. New checkpoints work.": "{workspace} 的存储已损坏，已移至 {path}。新的检查点不受影响。",
+  "The store of {workspace} was removed.": "{workspace} 的存储已被移除。",
+  "The trash could not finish its work: {cause}": "回收站未能完成工作：{cause}",
+  "There is no checkpoint {id}.": "没有检查点 {id}。",
+  "There is no checkpoint: {cause}": "没有检查点：{cause}",
+  "There is no message to recall.": "没有可以撤回的消息。",
+  "There is no operation {id}.": "没有操作 {id}。",
+  "There is no operation {name}.": "没有名为 {name} 的操作。",
+  "There is no profile “{name}”. Start DSH with it once first.": "没有配置档“{name}”。请先用它启动一次 DSH。",
+  "There is no recall to undo.": "没有可以撤销的撤回。",
+  "There is no session {id} in the trash.": "回收站中没有会话 {id}。",
+  "There is no session {id}.": "没有会话 {id}。",
+  "There is no workspace {id}.": "没有工作区 {id}。",
+  "This build of DSH cannot cut the conversation at that message.": "此版本的 DSH 无法在这条消息处截断对话。",
+  "This build of DSH lacks {call}, so a recall will end with a warning.": "此版本的 DSH 缺少 {call}，撤回完成时会出现警告。",
+  "This build of DSH lacks {call}, so an archived session cannot come back.": "此版本的 DSH 缺少 {call}，已归档的会话无法恢复。",
+  "This build of DSH lacks {call}, so only files can be recalled.": "此版本的 DSH 缺少 {call}，只能撤回文件。",
+  "This build of DSH lacks {call}, so recall is off.": "此版本的 DSH 缺少 {call}，撤回功能已关闭。",
+  "This build of DSH lacks {call}, so sessions cannot be purged.": "此版本的 DSH 缺少 {call}，无法彻底删除会话。",
+  "This build of DSH lacks {call}, so the trash is off.": "此版本的 DSH 缺少 {call}，回收站已关闭。",
+  "This build of DSH lacks {call}.": "此版本的 DSH 缺少 {call}。",
+  "This checkpoint has the newer format {found}. Upgrade dsh-takeback.": "此检查点使用了更新的格式 {found}。请升级 dsh-takeback。",
+  "This has already been undone.": "此操作已经撤销过了。",
+  "This is a subagent. Delete the session that started it.": "这是子智能体。请删除启动它的会话。",
+  "This is a subagent. Restore the session that started it.": "这是子智能体。请恢复启动它的会话。",
+  "This message has no checkpoint, so only the conversation can go back.": "这条消息没有检查点，因此只能回退对话。",
+  "This needs a running DSH. Start it, and do this on its page.": "此操作需要 DSH 正在运行。请启动它，并在它的页面上操作。",
+  "This plan has expired or was already applied. Preview again.": "此计划已过期或已执行。请重新预览。",
+  "This session has a second folder, {path}.": "此会话还有另一个文件夹：{path}。",
+  "This session has no message {id}.": "此会话中没有消息 {id}。",
+  "Unexpected failure: {cause}": "意外错误：{cause}",
+  "dsh-takeback cannot start: {cause}": "dsh-takeback 无法启动：{cause}",
+  "dsh-takeback is not answering.": "dsh-takeback 没有响应。",
+  "dsh-takeback is starting.": "dsh-takeback 正在启动。",
+  "dsh-takeback stopped ({cause}) and is starting again.": "dsh-takeback 已停止（{cause}），正在重新启动。",
+  "dsh-takeback stopped before the checkpoint was complete.": "检查点尚未完成，dsh-takeback 就已停止。",
+  "git stopped answering and was ended.": "git 没有响应，已被终止。",
+  "git was not found. Install git 2.36 or later to recall messages.": "没有找到 git。请安装 git 2.36 或更高版本，才能撤回消息。",
+  "{cause} Move that out of the sessions folder.": "{cause} 请把它移出 sessions 文件夹。",
+  "{cause} The files could not all be put back yet ({second}). Nothing is lost: the next operation in this folder tries again.": "{cause} 文件暂时未能全部放回（{second}）。数据没有丢失：在此文件夹中的下一次操作会再次尝试。",
+  "{field} is not a setting.": "{field} 不是设置项。",
+  "{field} must be an absolute path.": "{field} 必须是绝对路径。",
+  "{field}: {cause}": "{field}：{cause}",
+  "{found} is too old. Install git 2.36 or later to recall messages.": "{found} 版本过旧。请安装 git 2.36 或更高版本，才能撤回消息。",
+  "{id} is not a ghost.": "{id} 不是残留。",
+  "{id} is not another version of this conversation.": "{id} 不是此对话的其他版本。",
+  "{label} goes on running. Its result will go to the original conversation, which stays in the list.": "{label} 会继续运行，其结果将发往原对话；原对话会保留在列表中。",
+  "{path} cannot be read: {cause}": "无法读取 {path}：{cause}",
+  "{path} cannot be written: {cause}": "无法写入 {path}：{cause}",
+  "{path} has changed since the plan was made.": "计划生成之后，{path} 发生了变化。",
+  "{path} has format {found}, which is newer than this dsh-takeback reads ({known}). Upgrade dsh-takeback; nothing was changed.": "{path} 的格式版本为 {found}，高于当前 dsh-takeback 能读取的版本（{known}）。请升级 dsh-takeback；没有做任何改动。",
+  "{path} has no hunk {id} in this plan.": "此计划中 {path} 没有片段 {id}。",
+  "{path} is a link.": "{path} 是一个链接。",
+  "{path} is an unknown file, which DSH did not write.": "{path} 是未知文件，并非由 DSH 写入。",
+  "{path} is gone.": "{path} 已不存在。",
+  "{path} is larger than 1 MiB.": "{path} 大于 1 MiB。",
+  "{path} is locked by another process.": "{path} 已被另一个进程锁定。",
+  "{path} is not a valid DSH profile.": "{path} 不是有效的 DSH 配置档。",
+  "{path} is not in the plan.": "{path} 不在计划中。",
+  "{path} is not where DSH expects this session.": "{path} 不是 DSH 存放此会话的位置。",
+  "{path} is read-only.": "{path} 是只读的。",
+  "{path} names another session, {other}.": "{path} 记录的是另一个会话 {other}。",
+  "{path} should hold the store's format number.": "{path} 中应当是存储的格式版本号。",
+  "{path}, line {line}: {cause}": "{path} 第 {line} 行：{cause}",
+  "{path}: {cause}": "{path}：{cause}",
+  "{python} cannot create a virtual environment. Install its venv module (python3-venv on Debian and Ubuntu), then restart DSH.": "{python} 无法创建虚拟环境。请安装它的 venv 模块（Debian 和 Ubuntu 上是 python3-venv），然后重启 DSH。",
+  "{workspace} holds DSH's own data, so it gets no checkpoints.": "{workspace} 存放的是 DSH 自身的数据，因此不保存检查点。",
+  "{workspace} is not the folder that the checkpoint was taken of: another has been put in its place.": "{workspace} 已不是保存检查点时的那个文件夹：它被另一个文件夹取代了。",
+  "{workspace} now leads elsewhere through a link.": "{workspace} 现在通过链接指向了别处。",
+  "“{name}” is not a profile name.": "“{name}”不是有效的配置档名称。",
+  "“{title}” was continued after it was deleted, so it has left the trash.": "“{title}”在删除后又被继续使用，因此已移出回收站。"
+};
 
 // src/frame/strings.ts
 var language = () => context.locale.getSnapshot().active.startsWith("zh") ? "zh" : "en";
 var subscribe = (listener) => context.locale.subscribe(listener);
 var useLocale = () => (0, import_react.useSyncExternalStore)(subscribe, language);
+var FIELD = /\{(\w+)\}/g;
 function fill(template, values) {
-  return template.replace(/\{(\w+)\}/g, (field, name2) => values[name2]?.toLocaleString(language()) ?? field);
+  return template.replace(FIELD, (field, name2) => values[name2]?.toLocaleString(language()) ?? field);
 }
 function strings(table) {
   return (key, values = {}) => {
@@ -87,9 +227,22 @@ function strings(table) {
     return fill(typeof phrase === "string" ? phrase : phrase[values.count === 1 ? 0 : 1], values);
   };
 }
-function noticeText({ message, template = message, values = {} }) {
-  const chinese = notices_zh_default[template];
-  return language() === "zh" && chinese ? fill(chinese, values) : message;
+var CHINESE = notices_zh_default;
+function chineseCause(cause) {
+  for (const template of Object.keys(CHINESE)) {
+    if (!/\w \w/.test(template)) continue;
+    const names = [...template.matchAll(FIELD)].map(([, name2]) => name2);
+    const pattern = template.replace(/[.*+?^$()|[\]\\]/g, "\\$&").replace(FIELD, "(.+?)");
+    const match = new RegExp(`^${pattern}$`, "s").exec(cause);
+    if (match) return inChinese(template, Object.fromEntries(names.map((name2, index) => [name2, match[index + 1]])));
+  }
+  return cause;
+}
+function inChinese(template, values = {}) {
+  return fill(CHINESE[template], values.cause ? { ...values, cause: chineseCause(values.cause) } : values);
+}
+function noticeText({ message, template = message, values }) {
+  return language() === "zh" && CHINESE[template] ? inChinese(template, values) : message;
 }
 function formatTime(time) {
   const today = new Date(time).toDateString() === (/* @__PURE__ */ new Date()).toDateString();
@@ -127,8 +280,8 @@ function slot(name2, options, Component2) {
     useLocale();
     return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Component2, { ...props });
   }
-  const register3 = () => context.slots.register({ name: name2, ...options, priority: freePriority(name2, options, 0) }, Localized);
-  guarded(name2, () => context.slots.inject(name2, () => guarded(name2, register3) ?? nothing));
+  const register4 = () => context.slots.register({ name: name2, ...options, priority: freePriority(name2, options, 0) }, Localized);
+  guarded(name2, () => context.slots.inject(name2, () => guarded(name2, register4) ?? nothing));
 }
 function wrapSlot(name2, key, Wrapper) {
   const others = () => context.slots.entries(name2).filter((entry) => entry.options.key === key && entry.component !== Outer);
@@ -173,8 +326,8 @@ var import_react2 = require("react");
 var import_jsx_runtime2 = require("react/jsx-runtime");
 var optional = primitives;
 function Icon({ name: name2, size = 16 }) {
-  const Drawn = ["Regular", "16", "14"].map((suffix) => optional[`Icon${name2}Outline${suffix}`]).find(Boolean);
-  return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "tb-icon", "aria-hidden": true, children: Drawn && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Drawn, { size }) });
+  const Drawn2 = ["Regular", "16", "14"].map((suffix) => optional[`Icon${name2}Outline${suffix}`]).find(Boolean);
+  return /* @__PURE__ */ (0, import_jsx_runtime2.jsx)("span", { className: "tb-icon", "aria-hidden": true, children: Drawn2 && /* @__PURE__ */ (0, import_jsx_runtime2.jsx)(Drawn2, { size }) });
 }
 var iconStroke = "ICON_REGULAR_STROKE" in primitives ? 1 : 1.3;
 var MenuItemButton = optional.MenuItemButton;
@@ -251,6 +404,7 @@ function readComposer(sessionId) {
   const attached = attachmentIds ? conversation.resolveDraftAttachments(attachmentIds) : conversation.draftImages(imageIds ?? []);
   return { text: draft, files: attached.map(({ file }) => file) };
 }
+var onComposerChange = (sessionId, listener) => context.get("conversation").input.shell(sessionId).state.subscribe(listener);
 function writeComposer(sessionId, { text, files }) {
   const conversation = context.get("conversation");
   const input = conversation.input.shell(sessionId);
@@ -285,8 +439,8 @@ var Store = class {
     this.value = value;
     for (const listener of [...this.listeners]) listener();
   }
-  update(change) {
-    this.set(change(this.value));
+  update(change2) {
+    this.set(change2(this.value));
   }
 };
 function useStore(store) {
@@ -397,7 +551,7 @@ function Toast({ shown }) {
   const [focused, setFocused] = (0, import_react5.useState)(false);
   (0, import_react5.useEffect)(() => {
     if (sticky || hovered || focused) return;
-    const timer = setTimeout(dismiss, action ? HOLD_FOR_ACTION_MS : HOLD_MS);
+    const timer = setTimeout(dismiss, shown.holdMs ?? (action ? HOLD_FOR_ACTION_MS : HOLD_MS));
     return () => clearTimeout(timer);
   }, [shown, hovered, focused]);
   function close() {
@@ -877,7 +1031,6 @@ var t = strings({
 var EMPTY = { text: "", files: [] };
 var refilled = /* @__PURE__ */ new Map();
 function typedIn(sessionId) {
-  if (currentSession() !== sessionId) return EMPTY;
   const { text, files } = readComposer(sessionId);
   const ours = refilled.get(sessionId) ?? EMPTY;
   const untouched = ours.text !== "" && (text === ours.text || text.startsWith(`${ours.text}
@@ -886,6 +1039,15 @@ function typedIn(sessionId) {
     text: untouched ? text.slice(ours.text.length).trimStart() : text,
     files: files.filter((file) => !ours.files.includes(file))
   };
+}
+async function leaving(sessionId, request) {
+  if (currentSession() !== sessionId) return [await request(), EMPTY];
+  let typed = typedIn(sessionId);
+  const unsubscribe = onComposerChange(sessionId, () => {
+    if (currentSession() === sessionId) typed = typedIn(sessionId);
+  });
+  const answer = await request().finally(unsubscribe);
+  return [answer, typed];
 }
 function join(first, second) {
   const holds = (whole, part) => part.trim() === "" || `
@@ -940,7 +1102,7 @@ function Blockers({ sessionId, blockers, onChange }) {
   const [stopping, setStopping] = (0, import_react10.useState)(false);
   const sessions = () => sessionList().getSnapshot().byId;
   (0, import_react10.useEffect)(() => {
-    const running = () => blockers.filter((blocker) => blocker.sessionId && sessions()[blocker.sessionId]?.running).length;
+    const running = () => blockers.filter((blocker) => sessions()[blocker.sessionId]?.running).length;
     let before = running();
     return sessionList().subscribe(() => {
       if (running() < before) onChange();
@@ -974,7 +1136,7 @@ var visible = (text) => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (hi
 function Path({ path, folder }) {
   const shown = visible(path) + (folder && !path.endsWith("/") ? "/" : "");
   const cut = shown.lastIndexOf("/", shown.length - 2) + 1;
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { className: "tb-path", title: shown, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { className: "tb-path", title: shown, "aria-label": shown, children: [
     /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: shown.slice(0, cut) }),
     /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: shown.slice(cut) })
   ] });
@@ -999,12 +1161,12 @@ function Box({ label, paths, choosing }) {
   return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Checkbox, { label, checked: choosing.tick(paths), onChange: (on) => choosing.choosePaths(paths, on) });
 }
 function FileRow({ row, choosing }) {
-  const { change, diff } = row;
-  const ticked = choosing.tick([change.path]);
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Box, { label: change.path, paths: [change.path], choosing }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Path, { path: change.path, folder: change.kind === "folder" }),
-    choosing.attributed && change.by !== "agent" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-tag", children: t(`by.${change.by}`) }),
-    ticked && change.merged && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-tag", children: t("merged") }),
+  const { change: change2, diff } = row;
+  const ticked = choosing.tick([change2.path]);
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Box, { label: change2.path, paths: [change2.path], choosing }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Path, { path: change2.path, folder: change2.kind === "folder" }),
+    choosing.attributed && change2.by !== "agent" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-tag", children: t(`by.${change2.by}`) }),
+    ticked && change2.merged && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-tag", children: t("merged") }),
     /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-grow" }),
     diff?.kind === "text" && /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "tb-line-counts", children: [
       /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { "data-action": "restore", children: [
@@ -1017,17 +1179,17 @@ function FileRow({ row, choosing }) {
         diff.removed
       ] })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-row-note", "data-action": ticked ? change.action : void 0, children: ticked ? t(`action.${change.action}`) : t("leftAlone") })
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-row-note", "data-action": ticked ? change2.action : void 0, children: ticked ? t(`action.${change2.action}`) : t("leftAlone") })
   ] });
 }
-function HunkRow({ row: { change, hunk, all, line }, choosing }) {
-  const { path } = change;
+function HunkRow({ row: { change: change2, hunk, all, line }, choosing }) {
+  const { path } = change2;
   function choose(on) {
     const ids = all.map(({ id }) => id).filter((id) => id === hunk.id ? on : choosing.isHunkTicked(path, id));
     choosing.chooseHunks(path, ids, all.length);
   }
   return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "tb-diff tb-diff-head", children: [
-    all.length > 1 && choosing.hasHunksToChoose(change) ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Checkbox, { label: t("hunkOf", { path, line }), checked: choosing.isHunkTicked(path, hunk.id), onChange: choose, children: t("hunk", { line }) }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t("hunk", { line }) }),
+    all.length > 1 && choosing.hasHunksToChoose(change2) ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Checkbox, { label: t("hunkOf", { path, line }), checked: choosing.isHunkTicked(path, hunk.id), onChange: choose, children: t("hunk", { line }) }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t("hunk", { line }) }),
     hunk === all[0] && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t("legend") })
   ] });
 }
@@ -1087,8 +1249,8 @@ function describe(side) {
   if (side.kind === "folder") return t("aFolder");
   return side.target ?? formatBytes(side.bytes);
 }
-function* diffRows(change, depth, { diff, error }) {
-  const { path } = change;
+function* diffRows(change2, depth, { diff, error }) {
+  const { path } = change2;
   if (!diff) return yield { type: "summary", key: `summary:${path}`, depth, text: error };
   const { kind, before, after, hunks } = diff;
   const modeChanged = before && after && before.kind === after.kind && octal(before) !== octal(after);
@@ -1101,7 +1263,7 @@ function* diffRows(change, depth, { diff, error }) {
   for (const hunk of hunks) {
     let number = Math.max(hunk.oldStart, 1);
     const line = number + hunk.lines.findIndex((text) => text[0] !== " ");
-    yield { type: "hunk", key: `hunk:${hunk.id}:${path}`, depth, change, hunk, all: hunks, line };
+    yield { type: "hunk", key: `hunk:${hunk.id}:${path}`, depth, change: change2, hunk, all: hunks, line };
     for (const [index, text] of hunk.lines.entries()) {
       const sign = text[0];
       const key = `line:${hunk.id}:${index}:${path}`;
@@ -1111,19 +1273,19 @@ function* diffRows(change, depth, { diff, error }) {
 }
 function* treeRows(layout, section2, changes, prefix = "", depth = 0) {
   for (let start = 0, end = 1; start < changes.length; start = end++) {
-    const change = changes[start];
-    const folder = change.path.slice(0, change.path.indexOf("/", prefix.length) + 1);
+    const change2 = changes[start];
+    const folder = change2.path.slice(0, change2.path.indexOf("/", prefix.length) + 1);
     while (folder && changes[end]?.path.startsWith(folder)) end++;
     if (end - start < FEWEST_FOR_A_FOLDER) {
-      const key2 = fileKey(change.path);
-      const loaded = layout.diffs.get(change.path) ?? {};
+      const key2 = fileKey(change2.path);
+      const loaded = layout.diffs.get(change2.path) ?? {};
       const open3 = layout.opened.get(key2) ?? false;
-      yield { type: "file", key: key2, depth, change, diff: loaded.diff, open: open3 };
-      if (open3) yield* diffRows(change, depth, loaded);
+      yield { type: "file", key: key2, depth, change: change2, diff: loaded.diff, open: open3 };
+      if (open3) yield* diffRows(change2, depth, loaded);
       continue;
     }
     const inside = changes.slice(start, end);
-    const path = commonFolder(change.path, inside.at(-1).path);
+    const path = commonFolder(change2.path, inside.at(-1).path);
     const key = `folder:${section2}:${path}`;
     const open2 = layout.opened.get(key) ?? (inside.length <= MOST_IN_AN_OPEN_FOLDER || inside.length === changes.length);
     yield { type: "folder", key, depth, path, paths: inside.map((item) => item.path), open: open2 };
@@ -1197,21 +1359,22 @@ function narrowing(selection, whole) {
 var import_jsx_runtime10 = require("react/jsx-runtime");
 var ACTIONS = ["modify", "restore", "delete"];
 var keyed = (...lists) => new Map(lists.flat().map((item) => [item.path, item]));
-function useDiffs(whole, plan, paths) {
-  const cache = (0, import_react11.useMemo)(() => /* @__PURE__ */ new Map(), [whole]);
+function useDiffs(whole, plan, selection, paths) {
+  const { askedOf, loaded } = (0, import_react11.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
   const [arrived, setArrived] = (0, import_react11.useState)(0);
   (0, import_react11.useEffect)(() => {
     for (const path of paths) {
-      const source = [whole, plan].find((candidate) => candidate?.changes.some((change) => change.path === path));
-      if (cache.has(path) || !source) continue;
-      cache.set(path, {});
-      call("recall/diff", { planId: source.planId, path }).then((diff) => ({ diff }), (failure) => ({ error: errorText(failure) })).then((loaded) => {
-        cache.set(path, loaded);
+      const holdsAll = plan && !selection.hunks.has(path) && plan.changes.some((change2) => change2.path === path);
+      const source = holdsAll ? plan : askedOf.get(path) ?? whole;
+      if (askedOf.get(path) === source) continue;
+      askedOf.set(path, source);
+      call("recall/diff", { planId: source.planId, path }).then((diff) => ({ diff }), (failure) => ({ error: errorText(failure) })).then((answer) => {
+        if (askedOf.get(path) === source) loaded.set(path, answer);
         setArrived((count) => count + 1);
       });
     }
-  }, [cache, plan, paths]);
-  return (0, import_react11.useMemo)(() => new Map(cache), [cache, arrived]);
+  }, [whole, plan, paths]);
+  return (0, import_react11.useMemo)(() => new Map(loaded), [loaded, arrived]);
 }
 function Files({ whole, plan, selection, select, attributed }) {
   const [opened, setOpened] = (0, import_react11.useState)(/* @__PURE__ */ new Map());
@@ -1221,7 +1384,7 @@ function Files({ whole, plan, selection, select, attributed }) {
   const changes = (0, import_react11.useMemo)(() => keyed(whole.changes, shown.changes), [whole, shown]);
   const ticked = (0, import_react11.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
   const openPaths = (0, import_react11.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
-  const diffs = useDiffs(whole, plan, openPaths);
+  const diffs = useDiffs(whole, plan, selection, openPaths);
   const locale = useLocale();
   const rows = (0, import_react11.useMemo)(() => {
     const uncovered = [...keyed(whole.uncovered, shown.uncovered).values()].filter(({ path }) => !changes.has(path));
@@ -1453,8 +1616,7 @@ function warn(warnings) {
   for (const warning of warnings) toast(noticeText(warning), { tone: "warning", sticky: true });
 }
 async function perform(sessionId, op, request) {
-  const typed = typedIn(sessionId);
-  const outcome = await call(op, request);
+  const [outcome, typed] = await leaving(sessionId, () => call(op, request));
   closeDialogs();
   if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft);
   refetch();
@@ -1466,9 +1628,11 @@ function report(headline, { changed }, action) {
   toast(text || t("nothingChanged"), { key: LATEST, action });
 }
 async function undo({ sessionId, operationId }) {
+  const endProgress = toast(t("applying"), { key: LATEST, tone: "progress", sticky: true });
   try {
     report(t("undone"), await perform(sessionId, "recall/undo", { operationId }));
   } catch (failure) {
+    endProgress();
     const code = errorCode(failure);
     if (code !== "stale" && code !== "busy") throw failure;
     ask({ purpose: "undo", sessionId, target: { operationId }, stale: code === "stale" });
@@ -1486,11 +1650,7 @@ function ask(question, onApplied) {
   showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(PlanDialog, { question, apply: apply2, close }));
 }
 async function switchVersion(sessionId, { sessionIds }, index) {
-  const typed = typedIn(sessionId);
-  const shown = await call("versions/switch", {
-    sessionId,
-    toSessionId: sessionIds[index]
-  });
+  const [shown, typed] = await leaving(sessionId, () => call("versions/switch", { sessionId, toSessionId: sessionIds[index] }));
   closeDialogs();
   await moveTo(shown.sessionId, typed, null);
   refetch();
@@ -1534,15 +1694,17 @@ function followCommands() {
 var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react15 = require("react");
 
+// src/recall/icons.tsx
+var import_jsx_runtime14 = require("react/jsx-runtime");
+function Drawn({ path }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("svg", { width: 16, height: 16, viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeWidth: iconStroke, "aria-hidden": true, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("path", { d: path, strokeLinecap: "round", strokeLinejoin: "round" }) });
+}
+var RecallIcon = () => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Drawn, { path: "M5.5 2 2 5.5 5.5 9M2 5.5h8a4.25 4.25 0 0 1 0 8.5H5" });
+var HistoryIcon = () => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Drawn, { path: "M1.8 9A6.3 6.3 0 1 0 2.3 5.3M1.8 2v3.5h3.5M8 4.8V8.2l2.3 1.4" });
+
 // src/recall/offered.ts
 function useOffered(sessionId) {
   return useReady() && sessionList().getSnapshot().byId[sessionId]?.origin !== "subagent";
-}
-
-// src/recall/RecallIcon.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
-function RecallIcon() {
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("svg", { width: 16, height: 16, viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeWidth: iconStroke, "aria-hidden": true, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("path", { d: "M5.5 2 2 5.5 5.5 9M2 5.5h8a4.25 4.25 0 0 1 0 8.5H5", strokeLinecap: "round", strokeLinejoin: "round" }) });
 }
 
 // src/recall/History.tsx
@@ -1565,7 +1727,7 @@ function Entry({ item: { kind, text, time, state, changed, changes }, question, 
         /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { children: formatTime(time) }),
         state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { children: t("pending") }),
         state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "tb-failed", children: t("noCheckpoint") }),
-        !!changed && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": open2, onClick: toggle, children: t("filesChanged", { count: changed }) })
+        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": open2, onClick: toggle, children: t("filesChanged", { count: changed }) })
       ] }),
       open2 && /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("ul", { className: "tb-entry-changes", children: [
         changes.map(({ path, action }) => /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("li", { children: [
@@ -1645,7 +1807,7 @@ function History({ sessionId, close }) {
 }
 function HistoryButton({ sessionId }) {
   if (!useOffered(sessionId)) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(IconButton, { label: t("history"), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(History, { sessionId, close })), children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "Clock" }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(IconButton, { label: t("history"), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(History, { sessionId, close })), children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(HistoryIcon, {}) });
 }
 
 // src/recall/Message.tsx
@@ -1785,13 +1947,457 @@ function register2() {
   followCommands();
 }
 
+// src/trash/strings.ts
+var t2 = strings({
+  title: { en: "Session Trash", zh: "会话回收站" },
+  intro: {
+    en: "Deleted sessions stay here, whole, until they are restored or purged.",
+    zh: "已删除的会话会完整地保留在这里，直到被恢复或彻底删除。"
+  },
+  view: { en: "View", zh: "视图" },
+  trashView: { en: "Deleted", zh: "已删除" },
+  ghostView: { en: "Ghosts", zh: "残留" },
+  untitled: { en: "Untitled", zh: "未命名" },
+  delete: { en: "Delete", zh: "删除" },
+  deleteSession: { en: "Delete session", zh: "删除会话" },
+  deletedOne: { en: "“{title}” is in the trash.", zh: "“{title}”已移入回收站。" },
+  deletedMany: { en: "{count} sessions are in the trash.", zh: "{count} 个会话已移入回收站。" },
+  pick: { en: "Delete sessions…", zh: "删除会话…" },
+  pickTitle: { en: "Delete sessions", zh: "删除会话" },
+  pickEmpty: { en: "There are no sessions to delete.", zh: "没有可删除的会话。" },
+  archived: { en: "Archived", zh: "已归档" },
+  running: { en: "Running", zh: "运行中" },
+  search: { en: "Search by title or workspace", zh: "按标题或工作区搜索" },
+  sort: { en: "Sort", zh: "排序" },
+  latest: { en: "Latest first", zh: "最近删除" },
+  oldest: { en: "Oldest first", zh: "最早删除" },
+  largest: { en: "Largest first", zh: "按大小" },
+  byTitle: { en: "By title", zh: "按标题" },
+  byWorkspace: { en: "By workspace", zh: "按工作区" },
+  selectAll: { en: "Select all", zh: "全选" },
+  select: { en: "Select {title}", zh: "选择 {title}" },
+  selected: { en: "{count} selected", zh: "已选 {count} 个" },
+  sessions: { en: ["{count} session", "{count} sessions"], zh: "{count} 个会话" },
+  frees: { en: "a purge frees {size}", zh: "彻底删除可释放 {size}" },
+  turns: { en: ["{count} turn", "{count} turns"], zh: "{count} 轮" },
+  subagents: { en: ["{count} subagent", "{count} subagents"], zh: "{count} 个子代理" },
+  deletedAt: { en: "Deleted {time}", zh: "删除于 {time}" },
+  purgeAt: { en: "Will be purged {time}", zh: "将于 {time} 彻底删除" },
+  empty: { en: "The trash is empty.", zh: "回收站是空的。" },
+  noMatch: { en: "Nothing matches.", zh: "没有匹配的结果。" },
+  preview: { en: "Preview {title}", zh: "预览 {title}" },
+  latestMessages: { en: "Latest messages", zh: "最近的消息" },
+  noMessages: { en: "This session has no messages.", zh: "此会话没有消息。" },
+  user: { en: "You", zh: "你" },
+  assistant: { en: "Assistant", zh: "助手" },
+  restore: { en: "Restore", zh: "恢复" },
+  restoreOne: { en: "Restore {title}", zh: "恢复 {title}" },
+  restored: { en: ["Restored {count} session.", "Restored {count} sessions."], zh: "已恢复 {count} 个会话。" },
+  purge: { en: "Purge", zh: "彻底删除" },
+  purgeOne: { en: "Purge {title}", zh: "彻底删除 {title}" },
+  emptyTrash: { en: "Empty trash", zh: "清空回收站" },
+  askPurgeOne: { en: "Purge “{title}”?", zh: "彻底删除“{title}”？" },
+  askPurgeMany: { en: "Purge {count} sessions?", zh: "彻底删除 {count} 个会话？" },
+  final: { en: "This is final and cannot be undone.", zh: "此操作不可撤销。" },
+  goes: {
+    en: "It removes {size} of conversation, with subagents, scheduled tasks, and the checkpoints that no other session holds.",
+    zh: "将删除 {size} 的对话，以及子代理、定时任务和不再被其他会话使用的检查点。"
+  },
+  stays: {
+    en: "Your files and any forks stay. So do attachments, which sessions share, and the words in DSH’s search index if you turned that on.",
+    zh: "你的文件和分叉出的会话会保留。各会话共用的附件，以及 DSH 搜索索引（如已启用）中的词语也会保留。"
+  },
+  purged: { en: ["Purged {count} session and freed {size}.", "Purged {count} sessions and freed {size}."], zh: "已彻底删除 {count} 个会话，释放 {size}。" },
+  ghostIntro: {
+    en: "Leftovers that nobody can use. Cleaning moves those with a folder to the trash, and drops stale records.",
+    zh: "无法再使用的残留。清理会把仍有文件夹的移入回收站，并清除失效的记录。"
+  },
+  ghosts: { en: ["{count} ghost", "{count} ghosts"], zh: "{count} 个残留" },
+  scanning: { en: "Scanning…", zh: "正在扫描…" },
+  scanAgain: { en: "Scan again", zh: "重新扫描" },
+  noGhosts: { en: "No ghosts were found.", zh: "未发现残留。" },
+  clean: { en: "Clean", zh: "清理" },
+  cleanAll: { en: "Clean all", zh: "全部清理" },
+  cleaned: { en: ["Cleaned {count} ghost.", "Cleaned {count} ghosts."], zh: "已清理 {count} 个残留。" },
+  byHand: { en: "Move it out of the sessions folder by hand.", zh: "请手动将其移出 sessions 文件夹。" },
+  blank: { en: "Blank", zh: "空白" },
+  orphan: { en: "Orphan", zh: "孤立" },
+  "stale-record": { en: "Stale record", zh: "失效记录" },
+  unreadable: { en: "Unreadable", zh: "无法读取" },
+  "trash/delete": { en: "“{title}” was not deleted. {reason}", zh: "未能删除“{title}”。{reason}" },
+  "trash/restore": { en: "“{title}” was not restored. {reason}", zh: "未能恢复“{title}”。{reason}" },
+  "trash/purge": { en: "“{title}” was not purged. {reason}", zh: "未能彻底删除“{title}”。{reason}" },
+  "ghosts/clean": { en: "“{title}” was not cleaned. {reason}", zh: "未能清理“{title}”。{reason}" },
+  moreFailed: { en: "{count} more failed.", zh: "另有 {count} 个失败。" }
+});
+
+// src/trash/api.ts
+var UNDO_MS = 3e3;
+var FAILURES_SHOWN = 3;
+var titleOf = ({ title }) => title || t2("untitled");
+var folderName = (cwd) => cwd.split(/[\\/]/).filter(Boolean).at(-1) ?? cwd;
+var totalBytes = (items) => items.reduce((sum, { bytes }) => sum + bytes, 0);
+async function change(op, sessions) {
+  const request = { sessionIds: sessions.map(({ id }) => id) };
+  const { failed } = await call(op, request).finally(refetch);
+  const reasons = new Map(failed.map((failure) => [failure.id, noticeText(failure)]));
+  const told = sessions.filter(({ id }) => reasons.has(id)).slice(0, FAILURES_SHOWN).map((session) => t2(op, { title: titleOf(session), reason: reasons.get(session.id) }));
+  if (failed.length > FAILURES_SHOWN) told.push(t2("moreFailed", { count: failed.length - FAILURES_SHOWN }));
+  for (const text of told) toast(text, { tone: "warning", sticky: true });
+  return sessions.filter(({ id }) => !reasons.has(id));
+}
+async function restore(sessions) {
+  const back = await change("trash/restore", sessions);
+  if (back.length > 0) toast(t2("restored", { count: back.length }));
+  return back;
+}
+async function deleteWithUndo(sessions, afterUndo) {
+  const deleted = await change("trash/delete", sessions);
+  if (deleted.length === 0) return;
+  const text = deleted.length === 1 ? t2("deletedOne", { title: titleOf(deleted[0]) }) : t2("deletedMany", { count: deleted.length });
+  const undo2 = async () => (await change("trash/restore", deleted)).length > 0 && afterUndo?.();
+  toast(text, { key: `deleted-${deleted[0].id}`, holdMs: UNDO_MS, action: { label: common("undo"), run: undo2 } });
+}
+
+// src/trash/Page.tsx
+var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react23 = require("react");
+
+// src/trash/Deleted.tsx
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react20 = require("react");
+
+// src/trash/choosing.tsx
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react19 = require("react");
+var import_jsx_runtime19 = require("react/jsx-runtime");
+function useSearch(items) {
+  const [query, setQuery] = (0, import_react19.useState)("");
+  const found = (0, import_react19.useMemo)(() => {
+    const words = query.toLowerCase().split(/\s+/);
+    return items.filter((item) => {
+      const text = `${titleOf(item)}
+${item.cwd}`.toLowerCase();
+      return words.every((word) => text.includes(word)) || item.id === query.trim();
+    });
+  }, [items, query]);
+  const field = /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
+    import_dsh_client_ui_primitives9.Input,
+    {
+      type: "search",
+      icon: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "Search" }),
+      placeholder: t2("search"),
+      "aria-label": t2("search"),
+      value: query,
+      onChange: (event) => setQuery(event.target.value)
+    }
+  ) });
+  return { found, field };
+}
+function useSelection(items) {
+  const [ids, setIds] = (0, import_react19.useState)(/* @__PURE__ */ new Set());
+  const chosen = (0, import_react19.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
+  if (chosen.length < ids.size) setIds(new Set(chosen.map(({ id }) => id)));
+  function set(changed, on) {
+    const next = new Set(ids);
+    for (const { id } of changed) next[on ? "add" : "delete"](id);
+    setIds(next);
+  }
+  return { items, chosen, has: ({ id }) => ids.has(id), set };
+}
+function useAction() {
+  const [busy, setBusy] = (0, import_react19.useState)(false);
+  function run(action) {
+    setBusy(true);
+    void action().catch(toastError).finally(() => setBusy(false));
+  }
+  return { busy, run };
+}
+function Chooser({ label, selection, summary, busy, actions, children }) {
+  const { items, chosen, has, set } = selection;
+  const all = chosen.length === items.length || chosen.length > 0 && "mixed";
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-trash-chooser", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-trash-bar", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Checkbox, { label: t2("selectAll"), checked: all, onChange: (on) => set(items, on) }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
+      busy && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Spinner, {}),
+      actions
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-trash-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Checkbox, { label: t2("select", { title: titleOf(item) }), checked: has(item), onChange: (on) => set([item], on) }),
+      children(item)
+    ] }) })
+  ] });
+}
+function Waiting({ children }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Spinner, {}),
+    children
+  ] });
+}
+
+// src/trash/Preview.tsx
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime20 = require("react/jsx-runtime");
+var scrollToEnd = (list) => list?.scrollTo({ top: list.scrollHeight });
+function Preview({ session, close, onRestore }) {
+  const { data, error } = useQuery("trash/preview", { sessionId: session.id });
+  function restore2() {
+    close();
+    onRestore?.();
+  }
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
+    onRestore && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "primary", onClick: restore2, children: t2("restore") })
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Dialog, { title: titleOf(session), size: "medium", onClose: close, footer, children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Waiting, { children: common("loading") }),
+    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "tb-empty", children: t2("noMessages") }),
+    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t2("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("li", { "data-role": role, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("small", { children: t2(role) }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { children: text })
+    ] }, index)) })
+  ] });
+}
+
+// src/trash/PurgeDialog.tsx
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime21 = require("react/jsx-runtime");
+function PurgeDialog({ sessions, close }) {
+  const { busy, run } = useAction();
+  async function purge() {
+    const purged = await change("trash/purge", sessions).finally(close);
+    if (purged.length > 0) toast(t2("purged", { count: purged.length, size: formatBytes(totalBytes(purged)) }));
+  }
+  const title = sessions.length === 1 ? t2("askPurgeOne", { title: titleOf(sessions[0]) }) : t2("askPurgeMany", { count: sessions.length });
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t2("purge") })
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Dialog, { title, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Banner, { tone: "warning", children: t2("final") }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { children: t2("goes", { size: formatBytes(totalBytes(sessions)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "tb-muted", children: t2("stays") })
+  ] });
+}
+
+// src/trash/Deleted.tsx
+var import_jsx_runtime22 = require("react/jsx-runtime");
+var { compare } = new Intl.Collator(void 0, { numeric: true });
+var ORDERS = {
+  latest: (a, b) => b.deletedAt - a.deletedAt,
+  oldest: (a, b) => a.deletedAt - b.deletedAt,
+  largest: (a, b) => b.bytes - a.bytes,
+  byTitle: (a, b) => compare(a.title, b.title),
+  byWorkspace: (a, b) => compare(folderName(a.cwd), folderName(b.cwd))
+};
+var askToPurge = (sessions) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(PurgeDialog, { sessions, close }));
+function Deleted() {
+  const { data, error } = useQuery("trash/list", {}, ["trash.changed"]);
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("p", { className: "tb-muted", children: t2("intro") }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { children: common("loading") }),
+    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "tb-empty", children: t2("empty") }))
+  ] });
+}
+function List({ items }) {
+  const [order, setOrder] = (0, import_react20.useState)("latest");
+  const { found, field } = useSearch((0, import_react20.useMemo)(() => [...items].sort(ORDERS[order]), [items, order]));
+  const selection = useSelection(found);
+  const { busy, run } = useAction();
+  const { chosen } = selection;
+  const counted = chosen.length > 0 ? chosen : found;
+  const count = t2(chosen.length > 0 ? "selected" : "sessions", { count: counted.length });
+  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t2("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t2("purge") })
+  ] }) : (
+    // Beside a search it would remove more than the page shows.
+    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t2("emptyTrash") })
+  );
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "tb-trash-line", children: [
+      field,
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("select", { "aria-label": t2("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("option", { value, children: t2(value) }, value)) })
+    ] }),
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "tb-empty", children: t2("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+      Chooser,
+      {
+        label: t2("trashView"),
+        selection,
+        summary: `${count} · ${t2("frees", { size: formatBytes(totalBytes(counted)) })}`,
+        busy,
+        actions,
+        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])) })
+      }
+    )
+  ] });
+}
+function Row({ item, busy, onRestore }) {
+  const title = titleOf(item);
+  const facts = [
+    folderName(item.cwd),
+    t2("deletedAt", { time: formatTime(item.deletedAt) }),
+    t2("turns", { count: item.turns }),
+    item.members > 1 && t2("subagents", { count: item.members - 1 }),
+    formatBytes(item.bytes),
+    item.purgeAt && t2("purgeAt", { time: formatTime(item.purgeAt) })
+  ];
+  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t2("preview", { title }), title: item.cwd, onClick: preview, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-clip", children: title }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "ghost", size: "sm", "aria-label": t2("restoreOne", { title }), disabled: busy || !item.restorable, onClick: onRestore, children: t2("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(IconButton, { label: t2("purgeOne", { title }), disabled: busy, onClick: () => askToPurge([item]), children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: "Trash" }) })
+  ] });
+}
+
+// src/trash/Ghosts.tsx
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react21 = require("react");
+var import_jsx_runtime23 = require("react/jsx-runtime");
+function Ghosts() {
+  const { data, error } = useQuery("ghosts/scan", {}, ["trash.changed"]);
+  const ghosts = (0, import_react21.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
+  const selection = useSelection(ghosts);
+  const { busy, run } = useAction();
+  const { chosen } = selection;
+  const counted = chosen.length > 0 ? chosen : ghosts;
+  async function clean() {
+    const cleaned = await change("ghosts/clean", counted);
+    if (cleaned.length > 0) toast(t2("cleaned", { count: cleaned.length }));
+  }
+  const count = t2(chosen.length > 0 ? "selected" : "ghosts", { count: counted.length });
+  const action = /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t2(chosen.length > 0 ? "clean" : "cleanAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("p", { className: "tb-muted", children: [
+      t2("ghostIntro"),
+      " ",
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t2("scanAgain") })
+    ] }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Banner, { tone: "error", children: error }),
+    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { children: t2("scanning") }),
+    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "tb-empty", children: t2("noGhosts") }),
+    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Chooser, { label: t2("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Row2, { ghost }) })
+  ] });
+}
+function Row2({ ghost }) {
+  const reason = `${noticeText(ghost.reason)} ${ghost.cleanable ? "" : t2("byHand")}`.trim();
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(
+      "button",
+      {
+        type: "button",
+        className: "tb-grow tb-trash-text",
+        disabled: ghost.kind !== "orphan",
+        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Preview, { session: ghost, close })),
+        children: [
+          /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-clip", children: ghost.title }),
+          /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { children: [reason, folderName(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
+        ]
+      }
+    ),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-tag", children: t2(ghost.kind) })
+  ] });
+}
+
+// src/trash/Picker.tsx
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react22 = require("react");
+var import_jsx_runtime24 = require("react/jsx-runtime");
+function useHostList(list) {
+  const subscribe2 = (0, import_react22.useMemo)(() => list.subscribe.bind(list), [list]);
+  return (0, import_react22.useSyncExternalStore)(subscribe2, () => list.getSnapshot());
+}
+function Picker({ close }) {
+  const { byId } = useHostList(sessionList());
+  const { archivedSessionIds } = useHostList(workspaceList());
+  const sessions = (0, import_react22.useMemo)(() => {
+    const archived = new Set(archivedSessionIds);
+    return Object.values(byId).filter(({ origin, blank }) => origin !== "subagent" && !blank).map(({ id, displayTitle, cwd = "", updatedAt = 0, running }) => {
+      const tag = running ? "running" : archived.has(id) && "archived";
+      return { id, title: displayTitle, cwd, updatedAt, tag };
+    }).sort((a, b) => b.updatedAt - a.updatedAt);
+  }, [byId, archivedSessionIds]);
+  const { found, field } = useSearch(sessions);
+  const selection = useSelection(found);
+  const { busy, run } = useAction();
+  const { chosen } = selection;
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => deleteWithUndo(chosen).then(close)), children: t2("delete") })
+  ] });
+  const summary = chosen.length > 0 ? t2("selected", { count: chosen.length }) : t2("sessions", { count: found.length });
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Dialog, { title: t2("pickTitle"), size: "medium", onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "tb-trash-line", children: field }),
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "tb-empty", children: t2(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Chooser, { label: t2("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "tb-clip", children: titleOf(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("small", { children: `${folderName(session.cwd)} · ${formatTime(session.updatedAt)}` })
+      ] }),
+      session.tag && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "tb-tag", children: t2(session.tag) })
+    ] }) })
+  ] });
+}
+
+// src/trash/Page.tsx
+var import_jsx_runtime25 = require("react/jsx-runtime");
+function Page() {
+  const [view, setView] = (0, import_react23.useState)("trashView");
+  const options = ["trashView", "ghostView"].map((value) => ({ value, label: t2(value) }));
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("section", { className: "tb-trash", "aria-label": t2("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("h2", { children: t2("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-trash-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Picker, { close })), children: t2("pick") })
+    ] }),
+    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Ghosts, {})
+  ] });
+}
+
+// src/trash/trash.css
+var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n";
+
+// src/trash/index.tsx
+var import_jsx_runtime26 = require("react/jsx-runtime");
+function remove(id) {
+  const title = sessionList().getSnapshot().byId[id]?.displayTitle ?? "";
+  const reopen = currentSession() === id ? () => openSession(id) : void 0;
+  deleteWithUndo([{ id, title }], reopen).catch(toastError);
+}
+function MenuItem({ sessionId, useMenuOpenState }) {
+  const [, setOpen] = useMenuOpenState();
+  function onSelect() {
+    setOpen(false);
+    remove(sessionId);
+  }
+  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "Trash" }), onSelect, children: t2("delete") });
+}
+function HeaderButton({ sessionId }) {
+  if (sessionList().getSnapshot().byId[sessionId]?.origin === "subagent") return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(IconButton, { label: t2("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "Trash" }) }) });
+}
+function register3() {
+  addStyles(trash_default);
+  slot("settings.section", { id: "takeback-trash", order: 90, label: () => t2("title") }, Page);
+  if (MenuItemButton) slot("sidebar.workspaces.session.menu.item", { id: "takeback-delete", order: 500 }, MenuItem);
+  else slot("conversation.session.header.utilities", { id: "takeback-delete", order: 60 }, HeaderButton);
+}
+
 // src/index.ts
-var parts = { frame: register, recall: register2 };
+var parts = { frame: register, recall: register2, trash: register3 };
 var name = "dsh-takeback";
 var inject = ["slots", "locale", "sessions", "workspaces"];
 function apply(context2) {
   attach(context2);
-  for (const [part, register3] of Object.entries(parts)) guarded(part, register3);
+  for (const [part, register4] of Object.entries(parts)) guarded(part, register4);
 }
 return module.exports;
 } });

@@ -43,7 +43,7 @@ interface SegmentedProps<Value> {
   label: string
   value: Value
   options: { value: Value; label: string; disabled?: boolean }[]
-  onChange(value: Value): void
+  onChange(value: NoInfer<Value>): void
 }
 
 export function Segmented<Value extends string>({ label, value, options, onChange }: SegmentedProps<Value>) {

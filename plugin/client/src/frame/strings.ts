@@ -22,8 +22,10 @@ const subscribe = (listener: () => void) => context.locale.subscribe(listener)
 /** Draws the component again when the language changes. Slots and dialogs do so by themselves. */
 export const useLocale = () => useSyncExternalStore(subscribe, language)
 
+const FIELD = /\{(\w+)\}/g
+
 function fill(template: string, values: Values): string {
-  return template.replace(/\{(\w+)\}/g, (field, name: string) => values[name]?.toLocaleString(language()) ?? field)
+  return template.replace(FIELD, (field, name: string) => values[name]?.toLocaleString(language()) ?? field)
 }
 
 /** Makes a feature's `t` from its table. A phrase that lacks a language does not compile. */
@@ -34,10 +36,28 @@ export function strings<Key extends string>(table: Record<Key, Phrase>) {
   }
 }
 
+const CHINESE: Record<string, string | undefined> = chineseNotices
+
+/** A `cause` is often another of the server's sentences, and arrives with its values already filled in. */
+function chineseCause(cause: string): string {
+  for (const template of Object.keys(CHINESE)) {
+    // A template that is little but fields would match anything.
+    if (!/\w \w/.test(template)) continue
+    const names = [...template.matchAll(FIELD)].map(([, name]) => name)
+    const pattern = template.replace(/[.*+?^$()|[\]\\]/g, '\\$&').replace(FIELD, '(.+?)')
+    const match = new RegExp(`^${pattern}$`, 's').exec(cause)
+    if (match) return inChinese(template, Object.fromEntries(names.map((name, index) => [name, match[index + 1]])))
+  }
+  return cause
+}
+
+function inChinese(template: string, values: Record<string, string> = {}): string {
+  return fill(CHINESE[template]!, values.cause ? { ...values, cause: chineseCause(values.cause) } : values)
+}
+
 /** A sentence of the server's, in the person's language if the table has its template. */
-export function noticeText({ message, template = message, values = {} }: Notice): string {
-  const chinese = (chineseNotices as Record<string, string | undefined>)[template]
-  return language() === 'zh' && chinese ? fill(chinese, values) : message
+export function noticeText({ message, template = message, values }: Notice): string {
+  return language() === 'zh' && CHINESE[template] ? inChinese(template, values) : message
 }
 
 export function formatTime(time: number): string {

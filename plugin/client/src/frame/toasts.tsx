@@ -14,6 +14,7 @@ export interface ToastOptions {
   action?: { label: string; run(): unknown }
   /** Stays until it is dismissed. */
   sticky?: boolean
+  holdMs?: number
   /** Takes the place of the toast with the same key. The default is the text. */
   key?: string
   onDismiss?(): void
@@ -46,7 +47,7 @@ function Toast({ shown }: { shown: Shown }) {
   const [focused, setFocused] = useState(false)
   useEffect(() => {
     if (sticky || hovered || focused) return
-    const timer = setTimeout(dismiss, action ? HOLD_FOR_ACTION_MS : HOLD_MS)
+    const timer = setTimeout(dismiss, shown.holdMs ?? (action ? HOLD_FOR_ACTION_MS : HOLD_MS))
     return () => clearTimeout(timer)
   }, [shown, hovered, focused])
 

@@ -2,7 +2,7 @@
 
 import * as primitives from '@deepseek-ai/dsh-client-ui-primitives'
 import { type FC, type ReactNode, type RefObject, useLayoutEffect, useRef } from 'react'
-import { context, type Observable } from './context'
+import { context, type Dispose, type Observable } from './context'
 
 const optional = primitives as unknown as Record<string, FC<any> | undefined>
 
@@ -154,6 +154,9 @@ export function readComposer(sessionId: string): Composed {
     : conversation.draftImages(imageIds ?? [])
   return { text: draft, files: attached.map(({ file }) => file) }
 }
+
+export const onComposerChange = (sessionId: string, listener: () => void): Dispose =>
+  context.get('conversation').input.shell(sessionId).state.subscribe(listener)
 
 /** Replaces the composer's text and adds files to those it has. Before 0.1.5 it takes only images. */
 export function writeComposer(sessionId: string, { text, files }: Composed): void {

@@ -18,10 +18,10 @@ import {
   WindowedList,
 } from '../frame'
 import { ask } from './actions'
+import { HistoryIcon, RecallIcon } from './icons'
 import { useOffered } from './offered'
 import { Path } from './plan/Path'
 import type { Question } from './plan/usePlan'
-import { RecallIcon } from './RecallIcon'
 import { t } from './strings'
 import type { HistoryItem, Items, Operation } from './wire'
 
@@ -55,7 +55,7 @@ function Entry({ item: { kind, text, time, state, changed, changes }, question, 
           <span>{formatTime(time)}</span>
           {state === 'pending' && <span>{t('pending')}</span>}
           {state === 'failed' && <span className="tb-failed">{t('noCheckpoint')}</span>}
-          {!!changed && (
+          {changed > 0 && (
             <button type="button" className="tb-link" aria-expanded={open} onClick={toggle}>
               {t('filesChanged', { count: changed })}
             </button>
@@ -69,7 +69,7 @@ function Entry({ item: { kind, text, time, state, changed, changes }, question, 
                 <span data-action={action}>{t(`did.${action}`)}</span>
               </li>
             ))}
-            {changed! > changes.length && <li className="tb-muted">{t('more', { count: changed! - changes.length })}</li>}
+            {changed > changes.length && <li className="tb-muted">{t('more', { count: changed - changes.length })}</li>}
           </ul>
         )}
       </div>
@@ -160,7 +160,7 @@ export function HistoryButton({ sessionId }: { sessionId: string }) {
   if (!useOffered(sessionId)) return null
   return (
     <IconButton label={t('history')} onClick={() => showDialog(close => <History sessionId={sessionId} close={close} />)}>
-      <Icon name="Clock" />
+      <HistoryIcon />
     </IconButton>
   )
 }

@@ -1,11 +1,11 @@
 /** What the person can set off, and what the page does once the server has done it. */
 
 import { call, closeDialogs, common, errorCode, type Notice, noticeText, refetch, showDialog, toast } from '../frame'
-import { moveTo, typedIn } from './drafts'
+import { leaving, moveTo } from './drafts'
 import { PlanDialog } from './plan/PlanDialog'
 import type { Question } from './plan/usePlan'
 import { t } from './strings'
-import type { Outcome, Versions } from './wire'
+import type { Outcome, Switched, Versions } from './wire'
 
 /** One toast for all of these: the action of an earlier one would no longer mean what it says. */
 const LATEST = 'recall'
@@ -15,8 +15,7 @@ function warn(warnings: Notice[]): void {
 }
 
 async function perform(sessionId: string, op: string, request: object): Promise<Outcome> {
-  const typed = typedIn(sessionId)
-  const outcome = await call<Outcome>(op, request)
+  const [outcome, typed] = await leaving(sessionId, () => call<Outcome>(op, request))
   closeDialogs()
   if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft)
   refetch()
@@ -30,9 +29,11 @@ function report(headline: string, { changed }: Outcome, action?: { label: string
 }
 
 async function undo({ sessionId, operationId }: Outcome): Promise<void> {
+  const endProgress = toast(t('applying'), { key: LATEST, tone: 'progress', sticky: true })
   try {
     report(t('undone'), await perform(sessionId, 'recall/undo', { operationId }))
   } catch (failure) {
+    endProgress()
     const code = errorCode(failure)
     if (code !== 'stale' && code !== 'busy') throw failure
     ask({ purpose: 'undo', sessionId, target: { operationId }, stale: code === 'stale' })
@@ -53,11 +54,7 @@ export function ask(question: Question, onApplied?: () => void): void {
 }
 
 export async function switchVersion(sessionId: string, { sessionIds }: Versions, index: number): Promise<void> {
-  const typed = typedIn(sessionId)
-  const shown = await call<{ sessionId: string; checkpointId: string | null; warnings: Notice[] }>('versions/switch', {
-    sessionId,
-    toSessionId: sessionIds[index],
-  })
+  const [shown, typed] = await leaving(sessionId, () => call<Switched>('versions/switch', { sessionId, toSessionId: sessionIds[index] }))
   closeDialogs()
   await moveTo(shown.sessionId, typed, null)
   refetch()

@@ -1,7 +1,7 @@
 /** Moving to another conversation without losing what the person was typing. */
 
 import { writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
-import { type Composed, currentSession, errorText, openSession, post, readComposer, toast, writeComposer } from '../frame'
+import { type Composed, currentSession, errorText, onComposerChange, openSession, post, readComposer, toast, writeComposer } from '../frame'
 import { t } from './strings'
 import type { Draft } from './wire'
 
@@ -10,9 +10,7 @@ const EMPTY: Composed = { text: '', files: [] }
 /** The recalled message that we put into each session's composer. It is not the person's typing. */
 const refilled = new Map<string, Composed>()
 
-/** Read this before the server archives the session: the page then drops its composer. */
-export function typedIn(sessionId: string): Composed {
-  if (currentSession() !== sessionId) return EMPTY
+function typedIn(sessionId: string): Composed {
   const { text, files } = readComposer(sessionId)
   const ours = refilled.get(sessionId) ?? EMPTY
   const untouched = ours.text !== '' && (text === ours.text || text.startsWith(`${ours.text}\n`))
@@ -20,6 +18,20 @@ export function typedIn(sessionId: string): Composed {
     text: untouched ? text.slice(ours.text.length).trimStart() : text,
     files: files.filter(file => !ours.files.includes(file)),
   }
+}
+
+/**
+ * Runs a request that may archive the session, whereupon the page drops its composer.
+ * Gives the answer, and what was typed up to that moment.
+ */
+export async function leaving<Answer>(sessionId: string, request: () => Promise<Answer>): Promise<[Answer, Composed]> {
+  if (currentSession() !== sessionId) return [await request(), EMPTY]
+  let typed = typedIn(sessionId)
+  const unsubscribe = onComposerChange(sessionId, () => {
+    if (currentSession() === sessionId) typed = typedIn(sessionId)
+  })
+  const answer = await request().finally(unsubscribe)
+  return [answer, typed]
 }
 
 /** Both texts, but not one of them twice after going back and forth. */
@@ -50,7 +62,6 @@ export async function moveTo(sessionId: string, typed: Composed, draft: Draft | 
   try {
     await openSession(sessionId)
     const present = readComposer(sessionId)
-    // An undo can hand back the prompts that were waiting; a draft saved there earlier stays as well.
     const text = join(join(recalled.text, present.text), typed.text)
     const files = [...recalled.files, ...typed.files].filter(file => !present.files.includes(file))
     writeComposer(sessionId, { text, files })

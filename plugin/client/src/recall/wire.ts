@@ -33,7 +33,7 @@ export interface Uncovered {
 }
 
 export interface Blocker {
-  sessionId: string | null
+  sessionId: string
   kind: 'turn' | 'subagent' | 'job' | 'process'
   label: string
   stoppable: boolean
@@ -105,8 +105,8 @@ export interface HistoryItem {
   messageId: string | null
   checkpointId: string | null
   operationId: string | null
-  state: Checkpoint['state'] | null
-  changed: number | null
+  state: Checkpoint['state']
+  changed: number
   changes: { path: string; action: 'added' | 'modified' | 'deleted' }[]
 }
 
@@ -114,6 +114,12 @@ export interface Versions {
   messageId: string | null
   current: number
   sessionIds: string[]
+}
+
+export interface Switched {
+  sessionId: string
+  checkpointId: string | null
+  warnings: Notice[]
 }
 
 export interface Items<Item> {

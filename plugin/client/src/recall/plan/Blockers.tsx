@@ -18,7 +18,7 @@ export function Blockers({ sessionId, blockers, onChange }: Props) {
 
   // The host tells the page when a turn ends, so the plan can follow without being asked.
   useEffect(() => {
-    const running = () => blockers.filter(blocker => blocker.sessionId && sessions()[blocker.sessionId]?.running).length
+    const running = () => blockers.filter(blocker => sessions()[blocker.sessionId]?.running).length
     let before = running()
     return sessionList().subscribe(() => {
       if (running() < before) onChange()
@@ -35,7 +35,7 @@ export function Blockers({ sessionId, blockers, onChange }: Props) {
 
   function name({ kind, label, sessionId: owner }: Blocker): string {
     if (kind !== 'turn') return label
-    return owner === sessionId ? t('thisConversation') : (sessions()[owner!]?.displayTitle ?? label)
+    return owner === sessionId ? t('thisConversation') : (sessions()[owner]?.displayTitle ?? label)
   }
 
   const stoppable = blockers.filter(blocker => blocker.stoppable).length

@@ -20,25 +20,26 @@ interface Props {
 const ACTIONS: Change['action'][] = ['modify', 'restore', 'delete']
 const keyed = <Item extends { path: string }>(...lists: Item[][]) => new Map(lists.flat().map(item => [item.path, item]))
 
-/** Loads the diff of each path that is asked for, once for each whole plan. */
-function useDiffs(whole: Plan, plan: Plan | undefined, paths: string[]): ReadonlyMap<string, Loaded> {
-  const cache = useMemo(() => new Map<string, Loaded>(), [whole])
+/** The diffs of the open files. Each new plan is asked again, since a file may have changed in between. */
+function useDiffs(whole: Plan, plan: Plan | undefined, selection: Selection, paths: string[]): ReadonlyMap<string, Loaded> {
+  const { askedOf, loaded } = useMemo(() => ({ askedOf: new Map<string, Plan>(), loaded: new Map<string, Loaded>() }), [whole])
   const [arrived, setArrived] = useState(0)
   useEffect(() => {
     for (const path of paths) {
-      // Hunk ids are those of the whole plan. Only a picked file is not in it.
-      const source = [whole, plan].find(candidate => candidate?.changes.some(change => change.path === path))
-      if (cache.has(path) || !source) continue
-      cache.set(path, {})
+      // A plan narrowed to some of a file's hunks no longer has the others.
+      const holdsAll = plan && !selection.hunks.has(path) && plan.changes.some(change => change.path === path)
+      const source = holdsAll ? plan : (askedOf.get(path) ?? whole)
+      if (askedOf.get(path) === source) continue
+      askedOf.set(path, source)
       call<Diff>('recall/diff', { planId: source.planId, path })
         .then(diff => ({ diff }), failure => ({ error: errorText(failure) }))
-        .then(loaded => {
-          cache.set(path, loaded)
+        .then(answer => {
+          if (askedOf.get(path) === source) loaded.set(path, answer)
           setArrived(count => count + 1)
         })
     }
-  }, [cache, plan, paths])
-  return useMemo(() => new Map(cache), [cache, arrived])
+  }, [whole, plan, paths])
+  return useMemo(() => new Map(loaded), [loaded, arrived])
 }
 
 export function Files({ whole, plan, selection, select, attributed }: Props) {
@@ -51,7 +52,7 @@ export function Files({ whole, plan, selection, select, attributed }: Props) {
   const changes = useMemo(() => keyed(whole.changes, shown.changes), [whole, shown])
   const ticked = useMemo(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection])
   const openPaths = useMemo(() => [...changes.keys()].filter(path => opened.get(fileKey(path))), [changes, opened])
-  const diffs = useDiffs(whole, plan, openPaths)
+  const diffs = useDiffs(whole, plan, selection, openPaths)
   const locale = useLocale()
   const rows = useMemo(() => {
     const uncovered = [...keyed(whole.uncovered, shown.uncovered).values()].filter(({ path }) => !changes.has(path))

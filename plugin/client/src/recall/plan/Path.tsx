@@ -7,7 +7,7 @@ export function Path({ path, folder }: { path: string; folder?: boolean }) {
   const shown = visible(path) + (folder && !path.endsWith('/') ? '/' : '')
   const cut = shown.lastIndexOf('/', shown.length - 2) + 1
   return (
-    <span className="tb-path" title={shown}>
+    <span className="tb-path" title={shown} aria-label={shown}>
       <span>{shown.slice(0, cut)}</span>
       <span>{shown.slice(cut)}</span>
     </span>
