@@ -56,7 +56,11 @@ class Profile:
         name = f"dsh-profile-{self.name}"
         self._write({"name": name, "private": True, "dependencies": {}, "dsh": {"profile": profile}})
 
-    def mount(self, package: Path = PACKAGE_FOLDER) -> None:
+    def check(self) -> None:
+        """Raises if the profile's manifest is not one that we could edit."""
+        self._read()
+
+    def mount(self, package: Path) -> None:
         self.create()
         manifest, dependencies, bundles = self._read()
         self._remove_link()

@@ -138,6 +138,31 @@ async def test_install_from_a_wheel_recalls_and_uninstall_keeps_the_store(
     await only_the_store_remains(dsh, workspace, installed_command)
 
 
+@pytest.mark.hosts("0.1.5", "0.2.1")
+async def test_the_profile_follows_an_upgrade_and_dsh_starts_when_the_installation_is_gone(
+    new_dsh, wheel, tmp_path, open_page
+):
+    site = tmp_path / "site packages"
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(site)
+    dsh = await new_dsh(start=False, plugin=None)
+    # The namespace package takes each part from the first folder on the path that has it.
+    install = "from dsh_takeback.plugin.cli import main; main()"
+    run(sys.executable, "-c", install, "install", env=dsh.environment | {"PYTHONPATH": str(site)})
+
+    with (site / "dsh_takeback/plugin/client/client.js").open("a") as client:
+        client.write("globalThis.upgraded = true;")
+    await dsh.start()
+    await dsh.ready()
+    await (await open_page(dsh)).wait_for_function("globalThis.upgraded")
+
+    await dsh.stop()
+    shutil.rmtree(site)
+    await dsh.start()
+    await open_page(dsh)
+    assert "run `dsh-takeback install` again" in dsh.output
+
+
 @pytest.mark.hosts("0.2.1")
 @pytest.mark.parametrize("way", ["git", "link", "tarball"])
 async def test_dsh_plugin_add_builds_an_environment_and_remove_keeps_the_store(

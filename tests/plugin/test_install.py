@@ -30,6 +30,10 @@ def run(home, *arguments):
     return subprocess.run([COMMAND, *arguments], env=environment, capture_output=True, text=True)
 
 
+def leads_here(package):
+    return (package / "installation.url").read_text() == f"{PACKAGE_FOLDER.as_uri()}/"
+
+
 def saved_manifest(home, content):
     manifest = home / "profiles/web/package.json"
     manifest.parent.mkdir(parents=True)
@@ -42,7 +46,7 @@ def test_install_creates_a_missing_profile_and_records_this_interpreter(home):
     profile = home / "profiles/headless"
     bundles = json.loads((profile / "package.json").read_bytes())["dsh"]["profile"]["bundles"]
     assert bundles == ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-headless", "dsh-takeback"]
-    assert (profile / "node_modules/dsh-takeback").resolve() == PACKAGE_FOLDER
+    assert leads_here(profile / "node_modules/dsh-takeback")
     recorded = json.loads((home / "dsh-takeback/interpreters.json").read_bytes())
     assert Path(recorded[str(PACKAGE_FOLDER)]).parent == Path(sys.executable).parent
 
@@ -55,14 +59,14 @@ def test_repeated_installs_and_uninstalls_leave_the_rest_of_the_profile_as_it_wa
     assert json.loads(manifest.read_bytes())["dsh"]["profile"]["bundles"][1:] == ["other", "dsh-takeback"]
     assert [json.loads(run(home, "uninstall", "--json").stdout)["removed"] for _ in range(2)] == [True, False]
     assert json.loads(manifest.read_bytes()) == WITH_ANOTHER_PLUGIN
-    assert list((manifest.parent / "node_modules").iterdir()) == []
+    assert sorted(path.name for path in manifest.parent.rglob("*")) == ["node_modules", "package.json"]
 
 
 def test_install_replaces_the_copy_that_pnpm_unpacked(home):
     copy = saved_manifest(home, json.dumps(WITH_ANOTHER_PLUGIN).encode()).parent / "node_modules/dsh-takeback"
     (copy / "plugin").mkdir(parents=True)
     assert run(home, "install").returncode == 0
-    assert copy.resolve() == PACKAGE_FOLDER
+    assert leads_here(copy)
 
 
 @pytest.mark.parametrize("command", ["install", "uninstall"])
