@@ -38,15 +38,16 @@ class Race:
         return times
 
     async def checkpoints(self, changed, rounds):
-        """Each checkpoint is recalled afterwards, to see that it holds the edited bytes."""
+        """Each of ours, and each rival's last, is recalled afterwards to see that it holds the edits."""
         times, taken = Times(), []
-        for _ in range(rounds):
+        for remaining in reversed(range(rounds)):
             self.edits += 1
             async for engine in self.turns():
                 edited = trees.edit(engine.folder, self.names, changed, self.edits)
                 with times(engine.name):
                     checkpoint = await engine.checkpoint()
-                taken.append((engine, checkpoint, trees.digests(engine.folder, edited)))
+                if engine.name == OURS or not remaining:
+                    taken.append((engine, checkpoint, trees.digests(engine.folder, edited)))
         for engine, checkpoint, expected in taken:
             trees.edit(engine.folder, list(expected), changed, "spoilt")
             await self.go_back(engine, checkpoint)
