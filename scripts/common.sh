@@ -25,16 +25,17 @@ create_venv() {
 
 install_project() {
     echo "Installing dsh-takeback[$1] in .venv" >&2
-    pip install --quiet --disable-pip-version-check --editable ".[$1]" --config-settings editable_mode=strict
+    pip install -qq --disable-pip-version-check --editable ".[$1]" --config-settings editable_mode=strict
 }
 
 # A strict editable install links file by file, so it is repeated when files come or go.
 need_python() {
     [ -x .venv/bin/pip ] || create_venv
     PATH="$PWD/.venv/bin:$PATH"
-    [ -d build ] || rm -f .venv/installed-*
+    [ -d build ] || rm -f .venv/installed
+    [ ! -x .venv/bin/pytest ] || set -- test # which includes the other extra
     sources=$(find adapters handlers plugin -name __pycache__ -prune -o -print | sort)
-    once_for ".venv/installed-$1" "$(cat pyproject.toml) $sources" install_project "$1"
+    once_for .venv/installed "$1 $(cat pyproject.toml) $sources" install_project "$1"
 }
 
 need_node_packages() {

@@ -33,7 +33,8 @@ class Target:
 
 
 def faster(times, than):
-    return Target(f"{times:g}x faster than {than}", lambda ours, others: others[than] >= times * ours)
+    text = f"no slower than {than}" if times == 1 else f"{times:g}x faster than {than}"
+    return Target(text, lambda ours, others: others[than] >= times * ours)
 
 
 def at_most_times(times, of):
