@@ -19,6 +19,7 @@ from dsh_takeback.handlers.core.settings import SettingsFile
 from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.handlers.recall.feature import Recall
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.trash.feature import Trash
 
 
 class Status(Answer, frozen=True):
@@ -33,7 +34,8 @@ class App:
         self.context = context
         self.workspaces = Workspaces(context)
         self.recall = Recall(context, self.workspaces)
-        self.features: list[Feature] = [self.recall]
+        self.trash = Trash(context, self.workspaces)
+        self.features: list[Feature] = [self.recall, self.trash]
         self._operations = {"status": self.status} | {
             name: operation for feature in self.features for name, operation in feature.operations().items()
         }

@@ -134,7 +134,8 @@ class Trash:
         async with self._changing(request) as batch:
             hidden = self._trash.hidden()
             found = {ghost.id: ghost for ghost in (await ghosts.scan(self._context, hidden)).items}
-            stale, stored = [], []
+            stale: list[str] = []
+            stored: list[str] = []
             for session_id in (one for one in batch.ids if one not in hidden):
                 with batch.attempt(session_id):
                     if (ghost := found.get(session_id)) is None:

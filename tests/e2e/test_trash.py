@@ -189,7 +189,7 @@ async def test_ghosts_are_found_and_cleaned_while_the_hosts_list_is_broken(new_d
     assert await change(dsh, "trash/purge", *await trashed(dsh)) == {}
     shutil.rmtree(copy)
     assert (await dsh.sessions()).keys() == {alive.id, blank.id}
-    assert traces(dsh.home, stale.id, orphan) == []
+    assert traces(dsh.home / "storages", stale.id) == traces(dsh.home, orphan) == []
 
 
 @pytest.mark.hosts("0.2.1")

@@ -128,7 +128,8 @@ async def test_a_build_without_the_cache_call_loses_only_the_purge(new_dsh, work
           const cache = ctx.sessionProjectionCache[Symbol.for('cordis.original')]
           for (const name of Object.getOwnPropertyNames(Object.getPrototypeOf(cache))) {
             const method = cache[name], renamed = { __proto__: cache, requireTable: () => cache.table }
-            if (name !== 'constructor') cache[name] = name === 'requireTable' ? undefined : method.bind(renamed)
+            if (name === 'requireTable') cache[name] = undefined
+            else if (name !== 'constructor') cache[name] = method.bind(renamed)
           }
         }"""
     )
