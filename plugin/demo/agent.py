@@ -22,15 +22,18 @@ class Agent:
     def reply(self, request: ModelRequest) -> Reply:
         last_role = next((said.role for said in reversed(request.conversation) if said.role != "user"), None)
         if last_role != "tool" or request.session_id not in self._turns:
-            self._turns[request.session_id] = self._add_a_tea()
+            self._turns[request.session_id] = self._add_a_tea(request)
         return next(self._turns[request.session_id], "Done.")
 
-    def _add_a_tea(self) -> Iterator[Reply]:
+    def _add_a_tea(self, request: ModelRequest) -> Iterator[Reply]:
         """What to do next is read from the files, so a recalled change is made again."""
         shop, outdated = self._project / "shop.py", self._project / "old-prices.txt"
         tea = next(tea for tea in _teas() if not self._page(tea).exists())
         yield [f"Whatever you ask, I add a tea. This time it is {tea}.", read(shop)]
         yield edit(shop, "MENU = {\n", f'MENU = {{\n    "{tea}": 4.10,\n')
+        if request.mentions(f"teas/{tea}.md"):
+            # DSH refuses to write a file that has gone since the session saw it, until it is read again.
+            yield read(self._page(tea))
         yield write(self._page(tea), f"# {tea.title()}\n\nSteep for three minutes.\n")
         report = f"I put {tea} on the menu in `shop.py` and wrote `teas/{tea}.md`."
         if outdated.exists():

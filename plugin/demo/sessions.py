@@ -35,7 +35,7 @@ async def _tour(session: Session, folder: Path) -> None:
         edit(".env", "EUR", "DOUBLOONS"),
         "The tax is now 90%, there is a test, and I changed the currency too.\n\n"
         "*That went badly, and since then a typo on the last line of `shop.py` was fixed by hand. "
-        "Click ↶ beside the message above, and keep that fix while you take back the rest.*",
+        "Click ↶ beside the message above, and tick “Keep those changes” to take back all but that fix.*",
     )
 
     async def turn_is_recorded() -> bool:

@@ -1,5 +1,6 @@
 """`dsh-takeback demo`, as a person runs it."""
 
+import os
 import re
 import signal
 import subprocess
@@ -26,7 +27,9 @@ def texts_in(folder):
 
 
 async def test_the_demo_edits_recalls_keeps_a_hand_edit_restores_a_session_and_cleans_up(open_page):
-    async with await anyio.open_process(COMMAND, stdin=subprocess.DEVNULL, stderr=None) as demo:
+    async with await anyio.open_process(
+        COMMAND, stdin=subprocess.DEVNULL, stderr=None, start_new_session=True
+    ) as demo:
         try:
             welcome = await BufferedByteReceiveStream(demo.stdout).receive_until(b"Ctrl+C", 4096)
             login_url, folder = re.search(r"Open (\S+).*project is (.+?)\n", welcome.decode(), re.S).groups()
@@ -38,7 +41,7 @@ async def test_the_demo_edits_recalls_keeps_a_hand_edit_restores_a_session_and_c
                 await take_the_tour(dsh, await open_page(SimpleNamespace(login_url=login_url)), Path(folder))
         finally:
             if demo.returncode is None:
-                demo.send_signal(signal.SIGINT)
+                os.killpg(demo.pid, signal.SIGINT)  # as a terminal does
             await demo.wait()
     assert demo.returncode == 0
     assert not Path(folder).parent.exists()
@@ -54,15 +57,16 @@ async def take_the_tour(dsh, page, folder):
 
     await show_session(page, "Loyalty cards")
     await page.get_by_text("tenth cup").first.wait_for()
-    await page.locator(COMPOSER).fill("anything at all")
-    await page.keyboard.press("Enter")
-    await page.get_by_text("to take it back").first.wait_for()
-    edited = texts_in(folder)
-    assert "matcha" in edited["shop.py"] and "teas/matcha.md" in edited and "old-prices.txt" not in edited
     chat = dsh.session(by_title["Loyalty cards"])
-    await chat.idle()
-    await chat.recall((await chat.message_ids())[-1])
-    assert texts_in(folder) == seeded
+    for earlier_turns, scope in enumerate(["files", "both"]):
+        await page.locator(COMPOSER).fill("anything at all")
+        await page.keyboard.press("Enter")
+        await page.get_by_text("to take it back").nth(earlier_turns).wait_for()
+        await chat.idle()
+        edited = texts_in(folder)
+        assert "matcha" in edited["shop.py"] and "teas/matcha.md" in edited and "old-prices.txt" not in edited
+        await chat.recall((await chat.message_ids())[-1], scope=scope)
+        assert texts_in(folder) == seeded
 
     await tour.recall((await tour.message_ids())[-1], keepOthers=True)
     assert texts_in(folder) == project.FILES | {"shop.py": project.SHOP.replace("agian", "again")}
@@ -70,3 +74,11 @@ async def take_the_tour(dsh, page, folder):
     [trashed] = (await dsh.api("trash/list"))["items"]
     await dsh.api("trash/restore", sessionIds=[trashed["id"]])
     await page.get_by_role("treeitem").filter(has_text=sessions.TRASHED).wait_for()
+
+
+def test_without_git_the_demo_says_so_in_one_line_and_leaves_nothing(tmp_path):
+    environment = os.environ | {"PATH": str(tmp_path), "TMPDIR": str(tmp_path)}
+    done = subprocess.run(COMMAND, env=environment, capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "git" in done.stderr and done.stderr.count("\n") == 1
+    assert list(tmp_path.glob("dsh-takeback-demo-*")) == []
