@@ -12,6 +12,7 @@ import aiohttp
 import anyio
 
 from dsh_takeback.adapters.testing.model import ScriptedModel
+from dsh_takeback.adapters.testing.runtimes import Runtime
 from dsh_takeback.adapters.testing.steps import Step
 
 PATIENCE_SECONDS = 60.0
@@ -40,6 +41,11 @@ class Client:
     """Holds the login cookie."""
     origin: str
     model: ScriptedModel
+    runtime: Runtime
+
+    @property
+    def version(self) -> str:
+        return self.runtime.name
 
     async def api(self, operation: str, /, **request: object) -> Any:
         """One of our operations. An error answer raises `CallFailed`."""
@@ -175,7 +181,8 @@ class Session:
 
     async def command(self, line: str) -> Any:
         """Run a slash command and return its result."""
-        arguments: dict[str, object] = {"agentId": self.id, "line": line, "submittedAttachments": []}
+        attachments = "images" if self.client.version.startswith("0.1.2") else "submittedAttachments"
+        arguments: dict[str, object] = {"agentId": self.id, "line": line, attachments: []}
         return (await self.client.rpc_with("commands/execute", arguments))["result"]
 
     async def log(self) -> list[dict[str, Any]]:

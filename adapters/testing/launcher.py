@@ -62,10 +62,6 @@ class Dsh(Client):
             folder.mkdir(parents=True, exist_ok=True)
 
     @property
-    def version(self) -> str:
-        return self.runtime.name
-
-    @property
     def output(self) -> str:
         """All that the web host has printed, over all its starts."""
         return self._output.read_text(errors="replace") if self._output.exists() else ""

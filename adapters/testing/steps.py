@@ -67,4 +67,5 @@ def bash(command: str, *, background: bool = False) -> Call:
 
 def subagent(prompt: str) -> Call:
     """Script what the subagent does with `model.script(prompt, ...)`."""
-    return call("subagent", description="Delegate a task", prompt=prompt)
+    # 0.1.5 appends text of its own directly to the prompt, and scripts are found by line.
+    return call("subagent", description="Delegate a task", prompt=f"{prompt}\n")
