@@ -1,4 +1,4 @@
-"""Notes for the model: one small file for each session, which dsh/notes.js hands over with its next message."""
+"""Notes for the model: a file for each session, which dsh/notes.js hands over with its next message."""
 
 import hashlib
 import os

@@ -21,10 +21,12 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   const notes = new Notes(stateDir)
   /** @type {Map<string, import('./work.js').Top>} */
   let working = new Map()
+  /** @type {Set<{top: import('./work.js').Top}>} another plugin may call a tool for an idle agent */
+  const atGate = new Set()
 
   const noticeWork = contained(() => {
     const before = working
-    working = new Map(work.workers().map(({ top }) => [top.sessionId, top]))
+    working = new Map([...work.workers(), ...atGate].map(({ top }) => [top.sessionId, top]))
     for (const [id, top] of before) if (!working.has(id)) listener.send(event('WorkEnded', top))
     for (const [id, top] of working) if (!before.has(id)) listener.send(event('WorkStarted', top))
   })
@@ -50,7 +52,13 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
     if (!agent || !work.top(agent).cwd) return undefined
     const path = writtenPath(name, input)
     const writes = typeof path === 'string' ? resolve(presentFolder(ctx, agent), path) : null
-    return listener.gate(event('ToolAboutToRun', work.top(agent), { writes }), signal)
+    const top = work.top(agent)
+    const pass = () => listener.gate(event('ToolAboutToRun', top, { writes }), signal)
+    if (working.has(top.sessionId)) return pass()
+    const stray = { top }
+    atGate.add(stray)
+    noticeWork()
+    return pass().finally(() => atGate.delete(stray) && noticeWork())
   })
 
   const first = { prepend: true }

@@ -1,4 +1,5 @@
 // The JavaScript half of the adapters, as the shim sees it: hooks out, named calls in.
+import { setTimeout as sleep } from 'node:timers/promises'
 import { archiveCalls } from './archive.js'
 import { lacking, perform } from './calls.js'
 import { conversationCalls } from './conversation.js'
@@ -8,6 +9,8 @@ import { forwardHooks } from './hooks.js'
 import { Work } from './work.js'
 
 /** @typedef {import('./calls.js').Calls} Calls */
+
+const LOADING_PATIENCE_MS = 3_000
 
 const sessions = await import('../sessions/index.js').catch(error => ({
   /** @returns {Calls} */
@@ -42,7 +45,7 @@ export function attachAdapter(place, versionCalls, listener) {
     'host.lacks': {
       async run() {
         // Services that are still loading are not missing.
-        await ctx.get('loader')?.await?.().catch(() => {})
+        await Promise.race([ctx.get('loader')?.await?.(), sleep(LOADING_PATIENCE_MS, undefined, { ref: false })]).catch(() => {})
         return Object.values(calls).flatMap(call => lacking(ctx, call).map(path => ({ feature: call.feature, path })))
       },
     },

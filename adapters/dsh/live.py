@@ -82,7 +82,7 @@ class LiveHost(ABC):
                 raise HostError("refused", "This build of DSH cannot cut the conversation at that message.")
             return Fork(fork_id, cut.seq, waiting, await self._complete_fork(session_id, fork_id))
         except HostError:
-            # Left in view, it could run the recalled message, or with wider permissions than the present ones.
+            # Left in view, it could run the recalled message, or run with permissions since withdrawn.
             with suppress(HostError):
                 await self._calls.call("archive.add", NoneType, sessionId=fork_id)
             raise

@@ -1,0 +1,50 @@
+import pytest
+
+from dsh_takeback.adapters.dsh.cuts import Cut, Mark, cut_before
+from dsh_takeback.adapters.notice import HostError
+
+INBOX = "agent/inbox/spliced"
+# Gaps in seq stand for events that are no marks: settings at 0-2, and a late title at 23.
+OUTLINE = [
+    Mark(INBOX, 3),
+    Mark("turn/start", 4, turn=1),
+    Mark(INBOX, 5),
+    Mark("step/start", 6, turn=1, step=1),
+    Mark("user/message", 7, message_id="opening"),
+    Mark(INBOX, 10),
+    Mark(INBOX, 11),
+    Mark("step/end", 13, turn=1, step=1),
+    Mark(INBOX, 14),
+    Mark("step/start", 15, turn=1, step=2),
+    Mark("user/message", 16, message_id="steer one"),
+    Mark("user/message", 17, message_id="steer two"),
+    Mark("step/end", 21, turn=1, step=2),
+    Mark(INBOX, 24),
+    Mark("turn/start", 25, turn=2),
+    Mark("step/start", 27, turn=2, step=1),
+    Mark("user/message", 29, message_id="next turn"),
+]
+
+
+@pytest.mark.parametrize(
+    ("message", "cut"),
+    [
+        ("opening", Cut(2, ())),
+        ("steer one", Cut(13, ("opening",), open_turn=1)),
+        ("steer two", Cut(16, ("opening", "steer one"), open_turn=1, open_step=2)),
+        ("next turn", Cut(23, ("opening", "steer one", "steer two"))),
+    ],
+)
+def test_the_cut_keeps_all_that_came_before_the_message(message, cut):
+    assert cut_before(reversed(OUTLINE), message) == cut
+
+
+def test_a_log_that_begins_with_the_inbox_keeps_one_event():
+    outline = [Mark(INBOX, 0), Mark("turn/start", 1, turn=1), Mark("user/message", 4, message_id="first")]
+    assert cut_before(outline, "first") == Cut(0, ())
+
+
+def test_an_unknown_message_is_not_found():
+    with pytest.raises(HostError) as failure:
+        cut_before(OUTLINE, "other")
+    assert failure.value.notice.code == "not-found"
