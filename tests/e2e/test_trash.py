@@ -16,7 +16,7 @@ from tests.trash import change, folder_of, ghosts, talk, trashed
 async def with_subagent(dsh, workspace, words="Count the spoons"):
     session = await dsh.new_session(workspace, title="Parent")
     dsh.model.script(words, "Twelve.")
-    await session.send("Delegate", subagent(words), "Delegated.")
+    await session.send("Delegate", subagent(f"{words}\n"), "Delegated.")
 
     async def child():
         listed = (await dsh.sessions()).values()
@@ -92,7 +92,7 @@ async def test_a_session_at_work_is_refused_with_the_reason_and_goes_on(dsh, wor
     own, childs = Pause(), Pause()
     dsh.model.script("Slow task", childs, "Finished.")
     await turning.start("Think", own, "Thought.")
-    await parent.send("Delegate", subagent("Slow task"), "Delegated.")
+    await parent.send("Delegate", subagent("Slow task\n"), "Delegated.")
     await jobbing.send("Wait", bash("until [ -e go ]; do sleep 0.05; done", background=True), "Waiting.")
     await own.reached()
     await childs.reached()

@@ -7,8 +7,9 @@
 import { register as frame } from './frame/register'
 import { attach, type Context, guarded } from './host/context'
 import { register as recall } from './recall'
+import { register as trash } from './trash'
 
-const parts = { frame, recall }
+const parts = { frame, recall, trash }
 
 export const name = 'dsh-takeback'
 export const inject = ['slots', 'locale', 'sessions', 'workspaces']

@@ -1,0 +1,64 @@
+/** The trash's operations (docs/trash.md), and what the page does after each. */
+
+import { call, common, type Notice, noticeText, refetch, toast } from '../frame'
+import { t } from './strings'
+
+export interface Named {
+  id: string
+  title: string
+}
+
+export interface Trashed extends Named {
+  cwd: string
+  members: number
+  turns: number
+  bytes: number
+  deletedAt: number
+  purgeAt: number | null
+  restorable: boolean
+}
+
+export interface Ghost extends Named {
+  kind: 'blank' | 'orphan' | 'stale-record' | 'unreadable'
+  reason: Notice
+  bytes: number
+  cwd: string
+  cleanable: boolean
+}
+
+type Change = 'trash/delete' | 'trash/restore' | 'trash/purge' | 'ghosts/clean'
+
+const UNDO_MS = 3000
+const FAILURES_SHOWN = 3
+
+export const titleOf = ({ title }: Named) => title || t('untitled')
+export const folderName = (cwd: string) => cwd.split(/[\\/]/).filter(Boolean).at(-1) ?? cwd
+export const totalBytes = (items: readonly { bytes: number }[]) => items.reduce((sum, { bytes }) => sum + bytes, 0)
+
+/** Gives the sessions for which it worked, and tells of the others. */
+export async function change<Session extends Named>(op: Change, sessions: readonly Session[]): Promise<Session[]> {
+  const request = { sessionIds: sessions.map(({ id }) => id) }
+  const { failed } = await call<{ failed: (Notice & { id: string })[] }>(op, request).finally(refetch)
+  const reasons = new Map(failed.map(failure => [failure.id, noticeText(failure)]))
+  const told = sessions
+    .filter(({ id }) => reasons.has(id))
+    .slice(0, FAILURES_SHOWN)
+    .map(session => t(op, { title: titleOf(session), reason: reasons.get(session.id)! }))
+  if (failed.length > FAILURES_SHOWN) told.push(t('moreFailed', { count: failed.length - FAILURES_SHOWN }))
+  for (const text of told) toast(text, { tone: 'warning', sticky: true })
+  return sessions.filter(({ id }) => !reasons.has(id))
+}
+
+export async function restore(sessions: readonly Named[]): Promise<Named[]> {
+  const back = await change('trash/restore', sessions)
+  if (back.length > 0) toast(t('restored', { count: back.length }))
+  return back
+}
+
+export async function deleteWithUndo(sessions: readonly Named[], afterUndo?: () => unknown): Promise<void> {
+  const deleted = await change('trash/delete', sessions)
+  if (deleted.length === 0) return
+  const text = deleted.length === 1 ? t('deletedOne', { title: titleOf(deleted[0]) }) : t('deletedMany', { count: deleted.length })
+  const undo = async () => (await change('trash/restore', deleted)).length > 0 && afterUndo?.()
+  toast(text, { key: `deleted-${deleted[0].id}`, holdMs: UNDO_MS, action: { label: common('undo'), run: undo } })
+}
