@@ -71,7 +71,7 @@ class Checkpoints:
         self._context = context
         self._catalog = context.catalog
         self._workspaces = workspaces
-        self._timeline = timeline
+        self.timeline = timeline
         self._backoffs: dict[str, _Backoff] = {}
 
     async def of_conversation(self, conversation: Conversation) -> list[Checkpoint]:
@@ -145,7 +145,7 @@ class Checkpoints:
         """Mark the timeline with `snapshot`, and make ready those of the checkpoints that have not failed."""
         ready = [checkpoint for checkpoint in checkpoints if checkpoint.state == "pending"]
         with self._catalog.transaction(durable=bool(ready)):
-            mark = self._timeline.add(workspace.id, snapshot, before, after, ready[-1].id if ready else None)
+            mark = self.timeline.add(workspace.id, snapshot, before, after, ready[-1].id if ready else None)
             for checkpoint in ready:
                 fields = {"state": "ready", "snapshot_id": (supplemented or snapshot).id, "mark": mark}
                 self._catalog.checkpoints.put(msgspec.structs.replace(checkpoint, **fields))

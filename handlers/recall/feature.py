@@ -34,7 +34,7 @@ class Recall:
         self.planner = Planner(context, workspaces, self._timeline)
         self.plans = Plans(context, workspaces, self.planner)
         self.applier = Operations(context, workspaces, self.checkpoints, self.planner, self.plans)
-        self._work = WorkTracker(context, workspaces, self.checkpoints, self._timeline)
+        self._work = WorkTracker(context, workspaces, self.checkpoints)
         workspaces.on_lock.append(self.applier.recover)
 
     def operations(self) -> Mapping[str, Operation]:

@@ -9,9 +9,8 @@ import anyio.to_thread
 import msgspec
 
 from dsh_takeback.adapters.notice import notice
-from dsh_takeback.handlers.core.errors import TakebackError, Unavailable
+from dsh_takeback.handlers.core.errors import Unavailable
 from dsh_takeback.handlers.core.feature import Context
-from dsh_takeback.handlers.core.problems import log_failure
 from dsh_takeback.handlers.core.progress import Reporter
 from dsh_takeback.handlers.core.records import OperationRecord
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
@@ -44,11 +43,10 @@ class FileChanges:
         """Leaves `operation` in the catalog once a file may have changed, also if it then raises."""
         store, changes, made = await workspace.store(), list(plan.changes.values()), plan.texts.made
         safety = self._checkpoints.new(workspace, "safety", operation.session_id)
-        stored = await store.write(plan.safety, (), lambda: plan.safety.manifest, describe([safety]))
 
         def journal() -> None:
             with self._context.catalog.transaction():
-                self._checkpoints.record(workspace, [safety], plan.present, [], [operation.id], stored)
+                self._checkpoints.record(workspace, [safety], plan.present, [], [operation.id], plan.safety)
                 operation.safety_id = safety.id
                 self._context.catalog.operations.put(operation)
 
@@ -62,15 +60,15 @@ class FileChanges:
 
         await store.read(check_and_write)
 
-    async def mark_end(self, workspace: Workspace, operation: OperationRecord) -> None:
-        """So that the timeline tells this operation's writing from what comes after it."""
-        try:
-            snapshot = await workspace.after_writing(
-                [change.path for change in Journal.of(operation).changes]
-            )
-            self._checkpoints.record(workspace, [], snapshot, [operation.id], [])
-        except (TakebackError, OSError) as failure:
-            log_failure("mark.failed", failure)
+    async def wind_up(self, workspace: Workspace, operation: OperationRecord, plan: FilePlan) -> None:
+        """Mark the end of the operation's writing, and describe its safety snapshot in git."""
+        snapshot = await workspace.after_writing([change.path for change in Journal.of(operation).changes])
+        self._checkpoints.record(workspace, [], snapshot, [operation.id], [])
+        store, catalog = await workspace.store(), self._context.catalog
+        if safety := catalog.checkpoints.get(operation.safety_id):
+            described = await store.write(plan.safety, (), lambda: plan.safety.manifest, describe([safety]))
+            catalog.checkpoints.update("id = ?", safety.id, snapshot_id=described.id)
+            await self._checkpoints.timeline.catch_up(store, workspace.id)
 
     async def sweep(self, workspace: Workspace, operation: OperationRecord) -> None:
         changes = Journal.of(operation).changes

@@ -1,9 +1,10 @@
 """Applies plans, and finishes or takes back an operation that a crash interrupted."""
 
 import os
-from contextlib import AsyncExitStack, suppress
+from contextlib import nullcontext, suppress
 
 import anyio
+from anyio.abc import TaskStatus
 
 from dsh_takeback.adapters.host import Fork, Message
 from dsh_takeback.adapters.notice import HostError, Notice, notice
@@ -28,6 +29,8 @@ from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
 from dsh_takeback.handlers.snapshots.cache import identify
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+_Outcome = tuple[Fork | None, list[Notice]]
 
 
 class Operations:
@@ -54,18 +57,8 @@ class Operations:
         if intent.undoes.undone:
             raise Refused("This has already been undone.")
         plan = await self._plans.make(intent)
-        if files := plan.files:
-            written = {change.path: change.after for change in Journal.of(intent.undoes).written}
-            changed = [
-                path for path, change in files.changes.items() if change.before != written.get(path, False)
-            ]
-            changed += [path for path in written if files.uncovered.get(path) == "in-the-way"]
-            changed += [path for path in written if files.safety.manifest.hides(path)]
-            if changed or files.present.manifest.identity != Journal.of(intent.undoes).identity:
-                raise Stale(
-                    "Files have changed since: {paths}. Preview the undo.",
-                    paths=some_of(sorted(set(changed))) or ".",
-                )
+        if plan.files and (changed := changed_since(intent.undoes, plan.files)):
+            raise Stale("Files have changed since: {paths}. Preview the undo.", paths=some_of(changed))
         return await self.apply(plan.id)
 
     async def apply(self, plan_id: str) -> Applied:
@@ -75,23 +68,8 @@ class Operations:
         message = await self._recalled_message(intent)
         if plan.files:
             await self._plans.confirmed(workspace)
-        async with AsyncExitStack() as held:
-            await held.enter_async_context(workspace.locked())
-            self._plans.get(plan_id)
-            if plan.files:
-                await held.enter_async_context(self._host.hold(os.fsdecode(workspace.root)))
-            blockers = await blockers_of(workspace.root, self._host, self._leases)
-            if plan.files and blockers:
-                raise busy(blockers[0])
-            files = plan.files and await self._still_true(plan, plan.files)
-            going_on = work_continues([each for each in blockers if each.session_id == operation.session_id])
-            # From here on it is finished or taken back, even if the page or the terminal has gone.
-            with anyio.CancelScope(shield=True):
-                fork, warnings = await self._carry_out(workspace, operation, files, archive=not going_on)
-                self._plans.close(plan)
-                self._complete(operation, whole=intent.is_whole_undo)
-                if files:
-                    await self._files.mark_end(workspace, operation)
+        outcome: _Outcome = await self._context.tasks.start(self._apply_locked, plan, operation)
+        fork, warnings = outcome
         shown_id = operation.result_session_id or operation.session_id
         self._context.publish(RecallCompleted(operation.id, operation.kind, operation.session_id, shown_id))
         draft = None
@@ -102,7 +80,31 @@ class Operations:
             warnings += failures
         warnings += await tell_model(self._host, operation)
         await announce_recall(self._context, workspace, operation, fork)
-        return Applied(operation.id, shown_id, operation.changed, draft, going_on + warnings)
+        return Applied(operation.id, shown_id, operation.changed, draft, warnings)
+
+    async def _apply_locked(
+        self, plan: Plan, operation: OperationRecord, *, task_status: TaskStatus[_Outcome]
+    ) -> None:
+        """Gives the outcome as soon as it is durable, and keeps the lock for what nobody need wait for."""
+        intent, workspace = plan.intent, plan.intent.workspace
+        async with workspace.locked():
+            self._plans.get(plan.id)
+            async with self._host.hold(os.fsdecode(workspace.root)) if plan.files else nullcontext():
+                blockers = await blockers_of(workspace.root, self._host, self._leases)
+                if plan.files and blockers:
+                    raise busy(blockers[0])
+                files = plan.files and await self._still_true(plan, plan.files)
+                going_on = work_continues(
+                    [each for each in blockers if each.session_id == operation.session_id]
+                )
+                # From here on it is finished or taken back, even if the page or the terminal has gone.
+                with anyio.CancelScope(shield=True):
+                    fork, warnings = await self._carry_out(workspace, operation, files, archive=not going_on)
+                    self._plans.close(plan)
+                    self._complete(operation, whole=intent.is_whole_undo)
+            task_status.started((fork, going_on + warnings))
+            if files:
+                await self._context.problems.contain(lambda: self._files.wind_up(workspace, operation, files))
 
     async def _recalled_message(self, intent: Intent) -> Message | None:
         if intent.scope == "files" or not (intent.session_id and intent.message_id):
@@ -128,7 +130,7 @@ class Operations:
 
     async def _carry_out(
         self, workspace: Workspace, operation: OperationRecord, files: FilePlan | None, *, archive: bool
-    ) -> tuple[Fork | None, list[Notice]]:
+    ) -> _Outcome:
         fork = None
         try:
             if files:
@@ -246,6 +248,18 @@ class Operations:
             RecallCompleted(operation.id, operation.kind, operation.session_id, operation.result_session_id)
         )
         return True
+
+
+def changed_since(operation: OperationRecord, undo: FilePlan) -> list[bytes]:
+    """The paths that no longer hold what the operation wrote."""
+    journal = Journal.of(operation)
+    if undo.present.manifest.identity != journal.identity:
+        return [b"."]
+    written = {change.path: change.after for change in journal.written}
+    changed = {path for path, change in undo.changes.items() if change.before != written.get(path, False)}
+    changed.update(path for path in written if undo.uncovered.get(path) == "in-the-way")
+    changed.update(path for path in written if undo.safety.manifest.hides(path))
+    return sorted(changed)
 
 
 def _record_of(intent: Intent) -> OperationRecord:

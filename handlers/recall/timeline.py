@@ -54,6 +54,11 @@ class Timeline:
         )
         return self._catalog.marks.put(mark)
 
+    async def catch_up(self, store: Store, workspace_id: str) -> None:
+        """Work out the latest differences while nobody waits, so that a preview finds them ready."""
+        if recent := self._catalog.marks.select("workspace_id = ? ORDER BY seq DESC LIMIT 3", workspace_id):
+            await self.since(store, workspace_id, recent[-1].seq or 0)
+
     async def since(self, store: Store, workspace_id: str, seq: int) -> tuple[list[Mark], list[Interval]]:
         """The marks from `seq` on, and the interval that ends at each but the first."""
         marks = self._catalog.marks.select("workspace_id = ? AND seq >= ? ORDER BY seq", workspace_id, seq)

@@ -23,7 +23,6 @@ from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.core.leases import Lease
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, interrupted
-from dsh_takeback.handlers.recall.timeline import Timeline
 from dsh_takeback.handlers.recall.wire import CheckpointPending, Forked
 from dsh_takeback.handlers.snapshots.descriptions import describe
 from dsh_takeback.handlers.snapshots.manifest import HIDDEN_BY_IGNORE_RULES, Snapshot
@@ -49,14 +48,11 @@ class _Work:
 
 
 class WorkTracker:
-    def __init__(
-        self, context: Context, workspaces: Workspaces, checkpoints: Checkpoints, timeline: Timeline
-    ) -> None:
+    def __init__(self, context: Context, workspaces: Workspaces, checkpoints: Checkpoints) -> None:
         self._context = context
         self._workspaces = workspaces
         self._leases = workspaces.leases
         self._checkpoints = checkpoints
-        self._timeline = timeline
         self._by_session: dict[str, _Work] = {}
 
     async def handle(self, event: SessionEvent) -> None:
@@ -214,17 +210,14 @@ class WorkTracker:
             async with workspace.locked():
                 before = self._leases.workers(workspace.root)
                 self._leases.remove(work.lease)
-                if not (
-                    work.lease.worker and self._enabled and (start := self._timeline.latest(workspace.id))
-                ):
+                if not (work.lease.worker and self._enabled):
                     return
                 snapshot = await self._checkpoints.automatic_snapshot(workspace, confirm=False)
                 self._checkpoints.record(
                     workspace, [], snapshot, before, self._leases.workers(workspace.root)
                 )
                 store = await workspace.store()
-            # Now, while nobody waits, so that previews find the differences worked out.
-            await self._timeline.since(store, workspace.id, start.previous or start.seq or 0)
+            await self._checkpoints.timeline.catch_up(store, workspace.id)
         except TakebackError:
             pass  # It has been reported, and the next mark shows that this work ended unmarked.
         finally:

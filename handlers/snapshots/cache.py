@@ -171,7 +171,7 @@ class StatCache:
 
         def changes() -> Iterator[bytes] | None:
             survey.run(suspects)
-            commands = capture(survey, Reporter(self._publish, "snapshot", self._root))
+            commands = capture(survey, self.store.scaffold, Reporter(self._publish, "snapshot", self._root))
             if not reusable:
                 return commands
             if first := next(commands, None):
@@ -190,7 +190,7 @@ class StatCache:
             raise
         survey.commit()
         self.tree.snapshot = base
-        self.unsaved_reads += len(survey.unread) + len(survey.listed)
+        self.unsaved_reads += sum(map(len, survey.unread.values())) + len(survey.listed)
         return base
 
     def _manifest(self, survey: Survey, identity: str | None) -> Manifest:

@@ -23,14 +23,20 @@ from dsh_takeback.handlers.snapshots.entries import (
 from dsh_takeback.handlers.snapshots.manifest import LeftOut, git_mode
 from dsh_takeback.handlers.snapshots.paths import ROOT, absolute, child, parent
 from dsh_takeback.handlers.snapshots.survey import Survey
+from dsh_takeback.handlers.snapshots.tree import Folder
 
 SETTLING_NS = 60_000_000_000
 _ATTEMPTS = 3
+_WIDE = 3000
+_NO_FILE_NAME = b"_" * 1100
+_SIDING = b"/siding"
 _NEEDS_ESCAPE = re.compile(rb'["\\\n]')
 
 
 def _quoted(path: bytes) -> bytes:
-    return b'"files/%s"' % _NEEDS_ESCAPE.sub(lambda match: b"\\%03o" % match[0][0], path)
+    """A path of the workspace or, with a leading slash, of the commit."""
+    inside = path[1:] if path.startswith(b"/") else child(b"files", path).removesuffix(b"/")
+    return b'"%s"' % _NEEDS_ESCAPE.sub(lambda match: b"\\%03o" % match[0][0], inside)
 
 
 def put_command(path: bytes, mode: int, size: int) -> bytes:
@@ -39,7 +45,7 @@ def put_command(path: bytes, mode: int, size: int) -> bytes:
 
 
 def delete_command(path: bytes) -> bytes:
-    return b"D files\n" if path == ROOT else b"D %s\n" % _quoted(path)
+    return b"D %s\n" % _quoted(path)
 
 
 class Captured(NamedTuple):
@@ -111,26 +117,59 @@ def _stream(mode: int, size: int, chunks: Iterator[bytes]) -> Generator[bytes, N
     return Entry(mode, hasher.oid())
 
 
-def capture(survey: Survey, report: Callable[[int, int], None]) -> Iterator[bytes]:
+def capture(
+    survey: Survey, scaffold: Callable[[bytes], bytes], report: Callable[[int, int], None]
+) -> Iterator[bytes]:
     """Completes the survey's folders as it goes. Yields nothing if no stored byte would differ."""
     for path in survey.removed:
         if path == ROOT or parent(path) not in survey.removed:
             yield delete_command(path)
+    done, total = 0, sum(map(len, survey.unread.values()))
     for path, folder in survey.listed.items():
-        if old := survey.tree.folders.get(path):
-            for name in old.files.keys() - folder.files.keys():
-                yield delete_command(child(path, name))
-    for done, (folder_path, name, kind) in enumerate(survey.unread, 1):
-        folder, path = survey.listed[folder_path], child(folder_path, name)
-        location, stored = absolute(survey.root, path), folder.files.get(name)
-        outcome = yield from capture_file(location, path, kind, stored, survey.policy.max_file_bytes)
-        if isinstance(outcome, Captured):
-            folder.files[name] = outcome.entry
-            folder.stamps[name] = trusted_stamp(outcome.status, outcome.read_at)
-            if outcome.read_at - (changed := changed_at(outcome.status)) < SETTLING_NS:
-                folder.unsettled = min(folder.unsettled or changed, changed)
-        else:
-            folder.files.pop(name, None)
-            folder.stamps[name] = DISTRUSTED
-            folder.left_out += ((name, outcome),) if outcome else ()
-        report(done, len(survey.unread))
+        old, unread = survey.tree.folders.get(path) or Folder(), survey.unread.get(path, [])
+        gone = old.files.keys() - folder.files.keys()
+        # A tree that is put in whole would replace the subfolders that are stored.
+        in_whole = len(gone) + len(unread) > _WIDE and not old.subfolders
+        if not in_whole:
+            yield from (delete_command(child(path, name)) for name in gone)
+        for name, kind in unread:
+            done += 1
+            place = b"%s/%d/%d" % (_SIDING, done // 256, done) if in_whole else child(path, name)
+            location = absolute(survey.root, child(path, name))
+            outcome = yield from capture_file(
+                location, place, kind, folder.files.get(name), survey.policy.max_file_bytes
+            )
+            _note(folder, name, outcome)
+            report(done, total)
+        if in_whole:
+            yield from _put_whole(path, folder, scaffold)
+
+
+def _note(folder: Folder, name: bytes, outcome: Captured | LeftOut | None) -> None:
+    if isinstance(outcome, Captured):
+        folder.files[name] = outcome.entry
+        folder.stamps[name] = trusted_stamp(outcome.status, outcome.read_at)
+        if outcome.read_at - (changed := changed_at(outcome.status)) < SETTLING_NS:
+            folder.unsettled = min(folder.unsettled or changed, changed)
+    else:
+        folder.files.pop(name, None)
+        folder.stamps[name] = DISTRUSTED
+        folder.left_out += ((name, outcome),) if outcome else ()
+
+
+def _put_whole(path: bytes, folder: Folder, scaffold: Callable[[bytes], bytes]) -> Iterator[bytes]:
+    """fast-import searches a folder's names one by one, so filling a wide folder would take quadratic time.
+
+    Its files are sent to a siding instead, and the folder is put in as a ready-made tree. That tree has one
+    name too many: removing it makes fast-import write the real tree into its own pack.
+    """
+    yield delete_command(_SIDING)
+    if not folder.files:
+        yield delete_command(path)
+        return
+    entries = [*folder.files.items(), (_NO_FILE_NAME, next(iter(folder.files.values())))]
+    listing = (
+        b"%o blob %s\t%s\0" % (git_mode(each.mode), each.oid.hex().encode(), name) for name, each in entries
+    )
+    yield b"M 040000 %s %s\n" % (scaffold(b"".join(listing)), _quoted(path))
+    yield delete_command(child(path, _NO_FILE_NAME))

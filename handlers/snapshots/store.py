@@ -5,9 +5,11 @@ import shutil
 import stat
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+import anyio.from_thread
 import anyio.to_thread
 import msgspec
 
@@ -79,6 +81,7 @@ class Store:
         self.path = path
         self.packs = path / "objects" / "pack"
         self._manifests: dict[SnapshotId, Manifest] = {}
+        self._scaffolds: list[str] = []
 
     def info(self) -> StoreInfo:
         return msgspec.json.decode((self.path / "takeback.json").read_bytes(), type=StoreInfo)
@@ -157,8 +160,19 @@ class Store:
                 (self.path / ref(snapshot_id)).unlink(missing_ok=True)
                 self.sweep(set(os.listdir(self.packs)) - before)
             raise
+        finally:
+            while self._scaffolds:
+                oid = self._scaffolds.pop()
+                with suppress(OSError):
+                    (self.path / "objects" / oid[:2] / oid[2:]).unlink()
         self._remember(snapshot_id, snapshot.manifest)
         return snapshot
+
+    def scaffold(self, listing: bytes) -> bytes:
+        """From the thread of a `write`: the id of a tree that lasts until that write has ended."""
+        oid = anyio.from_thread.run(partial(self.run, "mktree", "-z", "--missing", feed=listing)).strip()
+        self._scaffolds.append(oid.decode())
+        return oid
 
     def _sync(self) -> None:
         """Git syncs its files, but not the folders into which it renames them."""

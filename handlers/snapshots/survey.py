@@ -44,10 +44,6 @@ class Suspects:
     settling: set[bytes] = field(default_factory=set)
     """Folders all of whose unsettled files are among those."""
 
-    def add_file(self, path: bytes) -> None:
-        self.files.add(path)
-        self.folders.add(parent(path))
-
     def absorb(self, other: "Suspects") -> None:
         self.folders |= other.folders
         self.subtrees |= other.subtrees
@@ -99,17 +95,21 @@ class Survey:
         self._watch = watch
         self.listed: dict[bytes, Folder] = {}
         self.removed: set[bytes] = set()
-        self.unread: list[tuple[bytes, bytes, int]] = []
-        """Folder, name and type of each file or link that has to be read."""
+        self.unread: dict[bytes, list[tuple[bytes, int]]] = {}
+        """By folder, outermost first: the name and type of each file or link that has to be read."""
         self._sources: dict[bytes, Sources] = {}
         self._rules: dict[bytes, Rules] = {}
         self._shadowed: dict[bytes, bool] = {}
+        self._forced: dict[bytes, set[bytes]] = {}
         self._count = self._size = 0
 
     def run(self, suspects: Suspects) -> None:
         """In a worker thread."""
         self._tracked.begin_survey()
-        self._forced, self._settling = suspects.files, suspects.settling
+        self._settling = suspects.settling
+        for file in suspects.files:
+            folder, _, name = file.rpartition(b"/")
+            self._forced.setdefault(folder, set()).add(name)
         self._deep = set(suspects.subtrees)
         if self.tree.policy != self.policy.digest or ROOT not in self.tree.folders:
             self._deep.add(ROOT)
@@ -217,7 +217,7 @@ class Survey:
         # A file that was stored, and not ignored, under these same rules needs no second verdict.
         plain = {} if path in self._deep or old.asks_index or old.gitignore != folder.gitignore else old.files
         plain = plain if old.project == folder.project else {}
-        now = time.time_ns()
+        now, forced = time.time_ns(), self._forced.get(path, ())
         for name in names:
             try:
                 status = os.lstat(prefix + name)
@@ -227,6 +227,10 @@ class Survey:
             except OSError:
                 folder.stamp = DISTRUSTED
                 left_out.append((name, "unreadable"))
+                continue
+            if name in plain and old.stamps[name] == (same := stamp(status)) and name not in forced:
+                folder.stamps[name], folder.files[name] = same, plain[name]
+                folder.size += status.st_size
                 continue
             full, is_folder, ignored = child(path, name), is_plain_folder(status), False
             if is_folder or name not in plain:
@@ -257,8 +261,8 @@ class Survey:
                 folder.stamps[name] = known = old.stamps.get(name, DISTRUSTED)
                 if entry := old.files.get(name):
                     folder.files[name] = entry
-                if not entry or known != stamp(status) or full in self._forced:
-                    self.unread.append((path, name, stat.S_IFMT(status.st_mode)))
+                if not entry or known != stamp(status) or name in forced:
+                    self.unread.setdefault(path, []).append((name, stat.S_IFMT(status.st_mode)))
                 folder.size += status.st_size
                 self._size += status.st_size
                 self._count += 1

@@ -28,6 +28,11 @@ def is_watchable(root: bytes) -> bool:
         return bool(relevant) and all(kinds[place] in _LOCAL_FILE_SYSTEMS for place in relevant)
 
 
+def watch_allowance() -> int:
+    """Half of the user's watches are left to their editor and build tools."""
+    return int(Path("/proc/sys/fs/inotify/max_user_watches").read_bytes()) // 2
+
+
 class Watcher:
     """Events wait in the kernel until a snapshot asks, so nothing wakes for them."""
 
@@ -35,8 +40,7 @@ class Watcher:
         from inotify_simple import INotify, flags
 
         self._root = root
-        # Half of the user's watches are left to their editor and build tools.
-        self._allowance = int(Path("/proc/sys/fs/inotify/max_user_watches").read_bytes()) // 2
+        self._allowance = watch_allowance()
         self._inotify: Any = INotify(nonblocking=True)  # type: ignore[no-untyped-call]
         self._flags = flags
         self._mask = int(

@@ -1,0 +1,81 @@
+"""Checkpoints of messages, and the gate before tools."""
+
+import anyio
+import pytest
+
+from dsh_takeback.adapters.events import MessageSent, WorkEnded
+from dsh_takeback.handlers.core.errors import NoCheckpoint
+from dsh_takeback.handlers.recall.wire import CheckpointFailed, CheckpointReady
+from tests.engine import open_engine
+from tests.folders import write_files
+
+
+def checkpoint_of(engine, message_id):
+    return engine.context.catalog.checkpoints.first("message_id = ?", message_id)
+
+
+def sent(engine, *message_ids, **fields):
+    return MessageSent("one", str(engine.folder), message_ids, **fields)
+
+
+async def test_a_tool_waits_for_the_checkpoint(engine, workspace):
+    write_files(workspace, {f"{number}/file": "old" for number in range(200)})
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(engine.recall.handle, sent(engine, "m"))
+        await anyio.lowlevel.checkpoint()
+        assert checkpoint_of(engine, "m").state == "pending"
+        await engine.tool()
+        assert checkpoint_of(engine, "m").state == "ready"
+
+
+async def test_a_checkpoint_that_a_tool_overtook_has_failed_for_good(tmp_path, workspace):
+    home = tmp_path / "home"
+    async with open_engine(home, workspace, gateTimeoutMs=1) as engine:
+        write_files(workspace, {f"{number}/file": "old" for number in range(300)})
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(engine.recall.handle, sent(engine, "m"))
+            await anyio.sleep(0.005)
+            await engine.tool()
+        assert checkpoint_of(engine, "m").reason.code == "timeout"
+        assert [
+            type(each) for each in engine.events if isinstance(each, CheckpointFailed | CheckpointReady)
+        ] == [CheckpointFailed]
+        with pytest.raises(NoCheckpoint):
+            await engine.preview(checkpoint_of(engine, "m").id)
+    (home / "dsh-takeback/catalog.sqlite").unlink()
+    async with open_engine(home, workspace) as engine:
+        assert await engine.recall.checkpoints.of_workspace(engine.workspace) == []
+
+
+async def test_the_messages_of_one_step_share_a_snapshot(engine):
+    await engine.recall.handle(sent(engine, "m", "n"))
+    first, second = checkpoint_of(engine, "m"), checkpoint_of(engine, "n")
+    assert (first.state, first.snapshot_id) == ("ready", second.snapshot_id)
+
+
+async def test_a_message_told_late_fails_unless_its_checkpoint_was_complete(engine):
+    await engine.recall.handle(sent(engine, "m"))
+    await engine.recall.handle(sent(engine, "m", "n", late=True))
+    assert [checkpoint_of(engine, each).state for each in "mn"] == ["ready", "failed"]
+
+
+async def test_with_snapshots_off_nothing_is_stored_and_the_message_says_why(tmp_path, workspace):
+    async with open_engine(tmp_path / "home", workspace, snapshotEnabled=False) as engine:
+        async with engine.turn() as checkpoint:
+            await engine.tool()
+        assert checkpoint.reason.code == "disabled"
+        assert await engine.workspace.stored() is None
+
+
+async def test_a_checkpoint_taken_during_other_work_says_so(engine):
+    async with engine.turn() as alone, engine.turn("two") as beside:
+        pass
+    assert (await engine.preview(alone.id)).warnings == []
+    assert [each.code for each in (await engine.preview(beside.id)).warnings] == ["concurrent"]
+
+
+async def test_work_ends_its_lease_even_if_its_folder_has_gone(engine, workspace):
+    await engine.recall.handle(sent(engine, "m"))
+    workspace.rmdir()
+    await engine.recall.handle(WorkEnded("one", str(workspace)))
+    assert engine.app.workspaces.leases.mine == []
