@@ -22,6 +22,7 @@ from dsh_takeback.handlers.core.problems import log_failure
 from dsh_takeback.plugin.app import App, open_app
 from dsh_takeback.plugin.bus import Bus
 from dsh_takeback.plugin.link import Line, Link
+from dsh_takeback.plugin.row_settings import record_row_settings
 
 FINISH_SECONDS = 3
 """For the work in hand at a stop. The shim kills us a second later."""
@@ -137,6 +138,7 @@ async def main() -> None:
             link.refuse(request, explain(failure).notice)
             return
         _start_log(app.context.state.log)
+        record_row_settings(app.context.state, app.context.settings.overrides)
         await Sidecar(link, bus, host, app).run(request)
 
 

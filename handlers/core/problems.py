@@ -6,6 +6,9 @@ from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.errors import explain
 from dsh_takeback.handlers.core.events import Problem, Publish
 
+before_logging: list[Callable[[], None]] = []
+"""Each is called once, before the next line is logged: a command sets up its log only if it needs one."""
+
 
 class Problems:
     def __init__(self, publish: Publish) -> None:
@@ -40,6 +43,8 @@ def log_failure(event: str, failure: BaseException) -> None:
 
     import structlog
 
+    while before_logging:
+        before_logging.pop()()
     while isinstance(failure, BaseExceptionGroup):
         failure = failure.exceptions[0]
     told = explain(failure).notice

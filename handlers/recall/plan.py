@@ -19,14 +19,19 @@ Reasons = dict[bytes, str]
 PICKABLE = "ignored"
 
 
-def screen(comparison: Comparison, policy: Policy) -> tuple[Differences, Reasons]:
-    """What both snapshots know and may be touched today, and what is not covered, with the reason."""
+def left_out_of(comparison: Comparison) -> Reasons:
     present, target = comparison.before, comparison.after
     uncovered: Reasons = {**present.left_out, **target.left_out}
     for path in present.left_out.keys() & target.left_out.keys():
         # That a repository's own `.git` stays as it is goes without saying.
         if uncovered[path] == "repository":
             del uncovered[path]
+    return uncovered
+
+
+def screen(comparison: Comparison, policy: Policy) -> tuple[Differences, Reasons]:
+    """What both snapshots know and may be touched today, and what is not covered, with the reason."""
+    uncovered = left_out_of(comparison)
     candidates = {}
     for difference in comparison.known():
         # The present snapshot has judged all that exists, but a new rule may exclude what is missing.

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from dsh_takeback.plugin.cli import output
+from dsh_takeback.plugin.cli.options import AsJson
+
 ProfileName = Annotated[str, typer.Option("--profile", help="The DSH profile, such as web or headless.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def install(profile: ProfileName = "web", as_json: AsJson = False) -> None:
@@ -42,6 +44,7 @@ def demo(no_open: Annotated[bool, typer.Option("--no-open", help="Only print the
 
 
 def _report(as_json: bool, sentence: str, **fields: object) -> None:
-    import json
-
-    print(json.dumps(fields) if as_json else sentence)
+    if as_json:
+        output.print_json(fields)
+    else:
+        output.say(sentence)

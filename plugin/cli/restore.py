@@ -1,0 +1,188 @@
+"""The commands `restore` and `undo`: show a plan for the files, ask, and apply it."""
+
+import sys
+from dataclasses import dataclass
+from typing import Annotated, TextIO
+
+import msgspec
+import typer
+
+from dsh_takeback.handlers.core.errors import Refused, Stale
+from dsh_takeback.handlers.recall.activity import busy
+from dsh_takeback.handlers.recall.files import some_of
+from dsh_takeback.handlers.recall.lookup import find_checkpoint, known_workspace, latest_to_undo
+from dsh_takeback.handlers.recall.operations import changed_since
+from dsh_takeback.handlers.recall.wire import Applied, Choices, PlannedChange, Preview
+from dsh_takeback.plugin.app import App
+from dsh_takeback.plugin.cli import output
+from dsh_takeback.plugin.cli.frame import run
+from dsh_takeback.plugin.cli.options import AsJson, Folder, Yes, locate, within
+
+DryRun = Annotated[bool, typer.Option("--dry-run", "-n", help="Only show the plan.")]
+
+_TONES: dict[str, output.Tone] = {"modify": "yellow", "restore": "green", "delete": "red"}
+_WHEN = {
+    "agent": "during the agent's work",
+    "other-session": "during another session",
+    "outside": "outside the agent's work",
+    "mixed": "during and outside it",
+    "unknown": "unknown",
+}
+REASONS = {
+    "excluded": "excluded",
+    "repository": "a repository's own data",
+    "too-large": "over maxFileBytes",
+    "unreadable": "unreadable",
+    "special": "not a regular file",
+    "unstable": "was being written",
+    "ignored-folder": "in a folder that git ignores",
+    "ignored-large": "ignored by git, and over 1 MiB",
+    "ignored": "ignored by git; name it to restore it",
+    "not-recorded": "not recorded by the import",
+    "kept": "not the agent's change",
+    "conflict": "its changes cannot be told apart",
+    "in-the-way": "something that stays is in the way",
+}
+
+
+@dataclass(frozen=True)
+class _Manner:
+    yes: bool
+    force: bool
+    dry_run: bool
+    as_json: bool
+
+
+def restore(
+    checkpoint: Annotated[str, typer.Argument(metavar="ID", help="A checkpoint, or the start of its id.")],
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="PATH", help="Only these files and folders.")
+    ] = None,
+    keep_others: Annotated[
+        bool, typer.Option("--keep-others", help="Take back only what changed during the agent's work.")
+    ] = False,
+    yes: Yes = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Go on although the folder is gone or was replaced.")
+    ] = False,
+    dry_run: DryRun = False,
+    folder: Folder = ".",
+    as_json: AsJson = False,
+) -> None:
+    """Put the files back to a checkpoint. Shows the plan and asks; `undo` reverses it."""
+    root, manner = locate(folder), _Manner(yes, force, dry_run, as_json)
+    chosen = tuple(within(root, path) for path in paths) if paths else None
+
+    async def command(app: App) -> None:
+        workspace = await known_workspace(app.context, app.workspaces, root)
+        target = find_checkpoint(app.context, workspace, checkpoint)
+        choices = Choices(checkpoint_id=target.id, paths=chosen, keep_others=keep_others)
+        preview = await app.recall.plans.preview(app.recall.planner.intent(workspace, choices, None))
+        if _show(preview, manner, with_timing=bool(target.session_id)):
+            applied = await _apply(app, preview, manner)
+            _report(preview, applied, manner, "`dsh-takeback undo` reverses it.")
+
+    run(command)
+
+
+def undo(
+    yes: Yes = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Go on although the files have changed since the restore.")
+    ] = False,
+    dry_run: DryRun = False,
+    folder: Folder = ".",
+    as_json: AsJson = False,
+) -> None:
+    """Reverse the latest restore. Run again, it reverses the one before.
+
+    Of a recall that was made in DSH it reverses the files only.
+    """
+    root, manner = locate(folder), _Manner(yes, force, dry_run, as_json)
+
+    async def command(app: App) -> None:
+        workspace = await known_workspace(app.context, app.workspaces, root)
+        operation = latest_to_undo(app.context, workspace)
+        intent = app.recall.planner.intent(workspace, Choices(operation_id=operation.id), None)
+        preview = await app.recall.plans.preview(intent)
+        if not _show(preview, manner, with_timing=False):
+            return
+        files = app.recall.plans.get(preview.plan_id).files
+        if files and not force and (changed := changed_since(operation, files)):
+            if yes:
+                raise Stale(
+                    "Files have changed since the restore: {paths}. Give --force to undo it all the same.",
+                    paths=some_of(changed),
+                )
+            output.say(
+                output.Toned(f"Changed since the restore: {some_of(changed)}", "yellow"), to=sys.stderr
+            )
+        applied = await _apply(app, preview, manner)
+        done = app.context.catalog.operations.get(applied.operation_id)
+        _report(preview, applied, manner, f"The checkpoint {done and done.safety_id} has the state before.")
+
+    run(command)
+
+
+def _show(preview: Preview, manner: _Manner, *, with_timing: bool) -> bool:
+    """Whether it is to be applied."""
+    if not manner.as_json:
+        _print_plan(preview, sys.stdout, with_timing)
+    elif manner.dry_run:
+        output.print_json(_plan_fields(preview))
+    elif not manner.yes and sys.stdin.isatty():
+        _print_plan(preview, sys.stderr, with_timing)
+    return not manner.dry_run
+
+
+async def _apply(app: App, preview: Preview, manner: _Manner) -> Applied:
+    """Also a plan that changes nothing, so that the next `undo` is of this one and no earlier one."""
+    if preview.blockers:
+        raise busy(preview.blockers[0])
+    for warning in preview.warnings:
+        if warning.code == "workspace-replaced" and not manner.force:
+            raise Refused("{warning} Give --force to go on.", warning=warning.message)
+    question = f"Change {output.counted(len(preview.changes), 'path')}?"
+    output.confirm(question, yes=manner.yes or not preview.changes)
+    return await app.recall.applier.apply(preview.plan_id)
+
+
+def _report(preview: Preview, applied: Applied, manner: _Manner, way_back: str) -> None:
+    for warning in applied.warnings:
+        output.warn(warning.message)
+    if manner.as_json:
+        output.print_json({"operationId": applied.operation_id} | _plan_fields(preview))
+    elif applied.changed:
+        output.say(f"Changed {output.counted(applied.changed, 'path')}. {way_back}")
+
+
+def _plan_fields(preview: Preview) -> dict[str, object]:
+    fields = msgspec.structs.asdict(preview)
+    return {name: fields[name] for name in ("changes", "uncovered", "warnings")}
+
+
+def _print_plan(preview: Preview, to: TextIO, with_timing: bool) -> None:
+    if preview.changes and with_timing:
+        output.table(["ACTION", "CHANGED", "PATH"], map(_row, preview.changes), to)
+    elif preview.changes:
+        output.table(
+            ["ACTION", "PATH"], [(action, path) for action, _, path in map(_row, preview.changes)], to
+        )
+    else:
+        output.say("Nothing to change.", to=to)
+    if preview.uncovered:
+        output.say("", output.Toned("Left as they are:", "bold"), to=to)
+        rows = [
+            (output.Toned(REASONS.get(each.reason, each.reason), "dim"), each.path)
+            for each in preview.uncovered
+        ]
+        output.table([], rows, to)
+    output.say(*(output.Toned(warning.message, "yellow") for warning in preview.warnings), to=to)
+
+
+def _row(change: PlannedChange) -> list[output.Text]:
+    return [
+        output.Toned("merge" if change.merged else change.action, _TONES[change.action]),
+        output.Toned(_WHEN[change.by], "dim"),
+        change.path + ("/" if change.kind == "folder" else ""),
+    ]
