@@ -1,5 +1,6 @@
 """Takes checkpoints and lists them."""
 
+import sqlite3
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -73,6 +74,7 @@ class Checkpoints:
         self._workspaces = workspaces
         self.timeline = timeline
         self._backoffs: dict[str, _Backoff] = {}
+        self._unrecorded: list[Checkpoint] = []
 
     async def of_conversation(self, conversation: Conversation) -> list[Checkpoint]:
         """Those of its messages, and the named ones that it took or inherited, oldest first."""
@@ -85,6 +87,7 @@ class Checkpoints:
 
     async def _select(self, where: str, *parameters: object) -> list[Checkpoint]:
         await self._workspaces.adopt_stores()
+        self._record_failures()
         found = self._catalog.checkpoints.select(f"{where} ORDER BY time, rowid", *parameters)
         for checkpoint in found:
             if checkpoint.state == "pending" and not self._workspaces.leases.is_alive(checkpoint.owner or ""):
@@ -168,10 +171,18 @@ class Checkpoints:
             self._context.publish(
                 CheckpointFailed(checkpoint.session_id, checkpoint.id, checkpoint.message_id, reason)
             )
-        for checkpoint in failed:
-            self._catalog.checkpoints.put(checkpoint)
-        if failed and (record := self._catalog.workspaces.get(failed[0].workspace_id)):
-            disown(record.store, [checkpoint.id for checkpoint in failed])
+        self._unrecorded += failed
+        self._record_failures()
+
+    def _record_failures(self) -> None:
+        """The full disk that fails a checkpoint can keep the catalog from saying so, until later."""
+        with suppress(sqlite3.Error):
+            while self._unrecorded:
+                checkpoint = self._unrecorded[-1]
+                if record := self._catalog.workspaces.get(checkpoint.workspace_id):
+                    disown(record.store, [checkpoint.id])
+                self._catalog.checkpoints.put(checkpoint)
+                self._unrecorded.pop()
 
     async def automatic_snapshot(
         self, workspace: Workspace, description: bytes = b"", *, confirm: bool = True

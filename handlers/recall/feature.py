@@ -121,9 +121,8 @@ class Recall:
         conversation, workspace = await self._session(request.session_id)
         checkpoints = await self.checkpoints.of_conversation(conversation)
         intervals: list[Interval] = []
-        if (marks := [each.mark for each in checkpoints if each.mark]) and (
-            store := await workspace.stored()
-        ):
+        marks = [each.mark for each in checkpoints if each.mark]
+        if marks and await self._workspaces.git_is_usable() and (store := await workspace.stored()):
             _, intervals = await self._timeline.since(store, workspace.id, min(marks))
         operations = lineage.operations_of(self._catalog, conversation.id)
         return {

@@ -15,7 +15,7 @@ from dsh_takeback.handlers.recall.attribution import Step, summarise, trace
 from dsh_takeback.handlers.recall.checkpoints import require_ready
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.texts import Conflict, Texts
-from dsh_takeback.handlers.recall.timeline import Interval, Timeline, workers_between
+from dsh_takeback.handlers.recall.timeline import Interval, Timeline, changes_between, workers_between
 from dsh_takeback.handlers.recall.wire import By, Choices
 from dsh_takeback.handlers.snapshots.compare import Comparison, compare
 from dsh_takeback.handlers.snapshots.entries import Difference, is_folder
@@ -214,7 +214,7 @@ class Planner:
             if last.tree == marks[0].tree:
                 changes = [Difference(path, each.after, each.before) for path, each in candidates.items()]
             else:
-                changes = list((await compare(store, last.snapshot_id, present.id)).known())
+                changes = await changes_between(store, last.snapshot_id, present.id)
             workers = workers_between(last.after, self._workspaces.leases.workers(intent.workspace.root))
             intervals.append(Interval(workers, changes))
         if not intent.session_id:

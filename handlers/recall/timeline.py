@@ -1,15 +1,18 @@
 """A workspace's timeline: marks at the start and end of all work, and what changed between them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 import msgspec
 
 from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.records import Mark
 from dsh_takeback.handlers.snapshots.compare import compare
 from dsh_takeback.handlers.snapshots.entries import Difference
+from dsh_takeback.handlers.snapshots.git import GitFailed
 from dsh_takeback.handlers.snapshots.manifest import Snapshot
 from dsh_takeback.handlers.snapshots.store import Store
 
@@ -24,6 +27,13 @@ class Interval(NamedTuple):
 
 def workers_between(earlier: Sequence[str], later: Sequence[str]) -> Sequence[str] | None:
     return earlier if earlier == later else None
+
+
+async def changes_between(store: Store, earlier: SnapshotId, later: SnapshotId) -> list[Difference]:
+    """A mark that cannot be read is no reason to refuse a checkpoint that can."""
+    with suppress(GitFailed):
+        return list((await compare(store, earlier, later)).known())
+    return []
 
 
 class Timeline:
@@ -62,21 +72,18 @@ class Timeline:
     async def since(self, store: Store, workspace_id: str, seq: int) -> tuple[list[Mark], list[Interval]]:
         """The marks from `seq` on, and the interval that ends at each but the first."""
         marks = self._catalog.marks.select("workspace_id = ? AND seq >= ? ORDER BY seq", workspace_id, seq)
-        intervals = []
-        for earlier, later in pairwise(marks):
-            adjacent = later.previous == earlier.seq
-            if earlier.tree == later.tree:
-                changes = []
-            elif adjacent and later.changes is not None:
-                changes = _decode(later.changes)
-            elif adjacent:
-                changes = list((await compare(store, earlier.snapshot_id, later.snapshot_id)).known())
-                with self._catalog.transaction(durable=False):
-                    self._catalog.marks.update("seq = ?", later.seq, changes=msgspec.msgpack.encode(changes))
-            else:
-                # Marks in between were dropped. Attribution notices what is missing here.
-                changes = []
-            intervals.append(
-                Interval(workers_between(earlier.after, later.before) if adjacent else None, changes)
-            )
-        return marks, intervals
+        return marks, [await self._between(store, earlier, later) for earlier, later in pairwise(marks)]
+
+    async def _between(self, store: Store, earlier: Mark, later: Mark) -> Interval:
+        """Where marks were dropped or cannot be read, attribution notices the changes that are missing."""
+        if later.previous != earlier.seq:
+            return Interval(None, [])
+        workers = workers_between(earlier.after, later.before)
+        if earlier.tree == later.tree:
+            return Interval(workers, [])
+        if later.changes is not None:
+            return Interval(workers, _decode(later.changes))
+        changes = await changes_between(store, earlier.snapshot_id, later.snapshot_id)
+        with self._catalog.transaction(durable=False):
+            self._catalog.marks.update("seq = ?", later.seq, changes=msgspec.msgpack.encode(changes))
+        return Interval(workers, changes)

@@ -31,7 +31,7 @@ from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
 
-@dataclass
+@dataclass(eq=False)
 class _Step:
     """The messages that left the inbox together, which share a snapshot."""
 
@@ -54,6 +54,7 @@ class WorkTracker:
         self._leases = workspaces.leases
         self._checkpoints = checkpoints
         self._by_session: dict[str, _Work] = {}
+        self._unsettled: dict[_Step, Workspace] = {}
 
     async def handle(self, event: SessionEvent) -> None:
         """Each branch notes what later events need before it first waits, and then queues for the lock."""
@@ -93,7 +94,7 @@ class WorkTracker:
     async def _checkpoint(self, work: _Work, event: MessageSent) -> None:
         step = _Step([])
         work.steps.append(step)
-        with self._settling(step):
+        with self._settling(work, step):
             self._begin(work, step, event)
             if event.late:
                 self._checkpoints.fail(step.checkpoints, interrupted())
@@ -118,7 +119,8 @@ class WorkTracker:
             self._context.publish(CheckpointPending(event.session_id, checkpoint.id, checkpoint.message_id))
 
     @contextmanager
-    def _settling(self, step: _Step) -> Iterator[None]:
+    def _settling(self, work: _Work, step: _Step) -> Iterator[None]:
+        self._unsettled[step] = work.workspace
         try:
             yield
         except Exception as failure:
@@ -126,6 +128,7 @@ class WorkTracker:
             if not isinstance(failure, TakebackError):
                 raise
         finally:
+            del self._unsettled[step]
             step.settled.set()
 
     async def _mark_start(self, work: _Work, step: _Step, worker: str) -> None:
@@ -166,16 +169,17 @@ class WorkTracker:
             if event.writes and steps:
                 await self._record_ignored(work.workspace, steps[-1], event.writes)
             return
-        for step in steps:
-            too_slow = notice(
-                "timeout", "A tool had to run before the checkpoint was complete, after {ms} ms.", ms=timeout
-            )
+        too_slow = notice(
+            "timeout", "A tool had to run before the checkpoint was complete, after {ms} ms.", ms=timeout
+        )
+        # Those of earlier turns too: the tool may change what their snapshots have yet to read.
+        for step in [step for step, workspace in self._unsettled.items() if workspace is work.workspace]:
             step.settled.set()
             self._checkpoints.fail(step.checkpoints, too_slow)
 
     async def _mark_unprompted(self, work: _Work, step: _Step) -> None:
         """A scheduled task or a goal goes on from the latest message."""
-        with self._settling(step):
+        with self._settling(work, step):
             conversation = await self._context.host.conversation(work.lease.session_id)
             await self._mark_start(
                 work, step, conversation.message_ids[-1] if conversation.message_ids else new_id()

@@ -79,3 +79,14 @@ async def test_work_ends_its_lease_even_if_its_folder_has_gone(engine, workspace
     workspace.rmdir()
     await engine.recall.handle(WorkEnded("one", str(workspace)))
     assert engine.app.workspaces.leases.mine == []
+
+
+async def test_a_tool_that_gets_through_fails_an_earlier_turns_unfinished_checkpoint_too(tmp_path, workspace):
+    async with open_engine(tmp_path / "home", workspace, gateTimeoutMs=1) as engine:
+        events = [sent(engine, "m"), WorkEnded("one", str(workspace)), sent(engine, "n")]
+        async with anyio.create_task_group() as tasks, engine.workspace.locked():
+            for event in events:
+                tasks.start_soon(engine.recall.handle, event)
+            await anyio.wait_all_tasks_blocked()
+            await engine.tool()
+        assert [checkpoint_of(engine, each).state for each in "mn"] == ["failed", "failed"]
