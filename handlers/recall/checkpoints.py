@@ -147,6 +147,9 @@ class Checkpoints:
     ) -> None:
         """Mark the timeline with `snapshot`, and make ready those of the checkpoints that have not failed."""
         ready = [checkpoint for checkpoint in checkpoints if checkpoint.state == "pending"]
+        # Again, for one that failed while the workspace's store was still being made.
+        for overtaken in (checkpoint for checkpoint in checkpoints if checkpoint.state == "failed"):
+            self._disown(overtaken)
         with self._catalog.transaction(durable=bool(ready)):
             mark = self.timeline.add(workspace.id, snapshot, before, after, ready[-1].id if ready else None)
             for checkpoint in ready:
@@ -179,10 +182,13 @@ class Checkpoints:
         with suppress(sqlite3.Error):
             while self._unrecorded:
                 checkpoint = self._unrecorded[-1]
-                if record := self._catalog.workspaces.get(checkpoint.workspace_id):
-                    disown(record.store, [checkpoint.id])
+                self._disown(checkpoint)
                 self._catalog.checkpoints.put(checkpoint)
                 self._unrecorded.pop()
+
+    def _disown(self, checkpoint: Checkpoint) -> None:
+        if record := self._catalog.workspaces.get(checkpoint.workspace_id):
+            disown(record.store, [checkpoint.id])
 
     async def automatic_snapshot(
         self, workspace: Workspace, description: bytes = b"", *, confirm: bool = True
