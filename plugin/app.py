@@ -2,8 +2,9 @@
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from functools import cached_property
 from pathlib import Path
-from typing import get_type_hints
+from typing import TYPE_CHECKING, get_type_hints
 
 import anyio
 import msgspec
@@ -13,13 +14,15 @@ from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.errors import BadRequest, NotFound, explain
 from dsh_takeback.handlers.core.events import Publish
-from dsh_takeback.handlers.core.feature import Answer, Context, Feature, Request
+from dsh_takeback.handlers.core.feature import Answer, Context, Feature, Operation, Request
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.settings import SettingsFile
 from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.handlers.recall.feature import Recall
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
-from dsh_takeback.handlers.trash.feature import Trash
+
+if TYPE_CHECKING:
+    from dsh_takeback.handlers.trash.feature import Trash
 
 
 class Status(Answer, frozen=True):
@@ -34,12 +37,24 @@ class App:
         self.context = context
         self.workspaces = Workspaces(context)
         self.recall = Recall(context, self.workspaces)
-        self.trash = Trash(context, self.workspaces)
-        self.features: list[Feature] = [self.recall, self.trash]
-        self._operations = {"status": self.status} | {
+        self._request_types: dict[str, type[Request]] = {}
+
+    # The other features load on first use, which spares most commands their import.
+    @cached_property
+    def trash(self) -> "Trash":
+        from dsh_takeback.handlers.trash.feature import Trash
+
+        return Trash(self.context, self.workspaces)
+
+    @cached_property
+    def features(self) -> list[Feature]:
+        return [self.recall, self.trash]
+
+    @cached_property
+    def _operations(self) -> dict[str, Operation]:
+        return {"status": self.status} | {
             name: operation for feature in self.features for name, operation in feature.operations().items()
         }
-        self._request_types: dict[str, type[Request]] = {}
 
     @property
     def operation_names(self) -> list[str]:
