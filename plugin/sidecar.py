@@ -35,6 +35,8 @@ class Start(msgspec.Struct):
     version: str
     adapter: str
     config: dict[str, Any]
+    crashes: int
+    """Of the sidecars just before this one."""
 
 
 class Sidecar:
@@ -137,17 +139,21 @@ async def main() -> None:
         except Exception as failure:
             link.refuse(request, explain(failure).notice)
             return
-        _start_log(app.context.state.log)
+        _start_log(app.context.state.log, start.crashes)
         record_row_settings(app.context.state, app.context.settings.overrides)
         await Sidecar(link, bus, host, app).run(request)
 
 
-def _start_log(path: Path) -> None:
+def _start_log(path: Path, crashes: int) -> None:
     # structlog loads rich whenever it is installed, for a console that we do not have.
     sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
+    import structlog
+
     from dsh_takeback.plugin.log import log_to
 
     log_to(path)
+    if crashes:
+        structlog.get_logger().warning("sidecar.restarted", crashes=crashes)
 
 
 if __name__ == "__main__":

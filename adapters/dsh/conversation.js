@@ -1,6 +1,7 @@
 // Reading a session's log, and sending into it.
 import { randomUUID } from 'node:crypto'
 import { CallError, has, service } from './calls.js'
+import { noteText } from './notes.js'
 
 /** @typedef {import('./calls.js').Context} Context */
 /** @typedef {{type: string, seq: number, time: number, data: any}} LogEvent */
@@ -91,7 +92,11 @@ export function conversationCalls({ ctx }) {
       async run({ sessionId }) {
         const log = await readLog(ctx, sessionId)
         const marks = [...log.events.filter(event => BOUNDARIES.has(event.type)), ...sentByPerson(log)]
-        return marks.map(({ type, seq, data }) => ({ type, seq, turn: data.turn, step: data.step, messageId: data.id }))
+        const notes = log.events.filter(event => event.type === 'user/message' && noteText(event.data))
+        return [
+          ...marks.map(({ type, seq, data }) => ({ type, seq, turn: data.turn, step: data.step, messageId: data.id })),
+          ...notes.map(({ type, seq, data }) => ({ type, seq, note: noteText(data) })),
+        ]
       },
     },
     'attachment.path': {

@@ -9,13 +9,14 @@ from dsh_takeback.adapters.notice import HostError
 
 
 class Mark(msgspec.Struct, frozen=True, rename="camel"):
-    """The start of a turn, either end of a step, a change to the inbox, or one of the person's messages."""
+    """The start of a turn, either end of a step, a change to the inbox, a person's message or our note."""
 
     type: str
     seq: int
     turn: int | None = None
     step: int | None = None
     message_id: str | None = None
+    note: str | None = None
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,14 @@ class Cut:
     """The person's messages up to there."""
     open_turn: int | None = None
     open_step: int | None = None
+    note: str | None = None
+    """Our note to the model that came with the message. It is cut off with it, yet still true."""
 
 
 def cut_before(outline: Iterable[Mark], message_id: str) -> Cut:
     kept: list[str] = []
     inbox_changes: set[int] = set()
-    turn = step = None
+    turn = step = note = None
     seq, open_turn, open_step = 0, None, None
     for mark in sorted(outline, key=lambda mark: mark.seq):
         match mark.type:
@@ -43,12 +46,14 @@ def cut_before(outline: Iterable[Mark], message_id: str) -> Cut:
                 while seq > 0 and seq in inbox_changes:
                     seq -= 1
             case "step/start":
-                step = mark.step
+                step, note = mark.step, None
             case "step/end":
                 seq, open_turn, open_step = mark.seq, turn, None
+            case _ if mark.note:
+                note = mark.note
             case _ if mark.message_id == message_id:
-                return Cut(seq, tuple(kept), open_turn, open_step)
+                return Cut(seq, tuple(kept), open_turn, open_step, note)
             case _ if mark.message_id:
                 kept.append(mark.message_id)
-                seq, open_turn, open_step = mark.seq, turn, step
+                seq, open_turn, open_step, note = mark.seq, turn, step, None
     raise HostError("not-found", "The session has no message {id}.", id=message_id)

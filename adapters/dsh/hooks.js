@@ -12,10 +12,12 @@ import { Notes } from './notes.js'
  * @property {(event: HostEvent, signal: AbortSignal) => Promise<void>} gate resolves when the tool may run
  */
 
+const NEW_SESSION_MS = 5_000
+
 /**
  * @param {import('./calls.js').Host} host
  * @param {Listener} listener
- * @returns {() => HostEvent[]} the events that bring a new sidecar up to date
+ * @returns {(messages: HostEvent[]) => HostEvent[]} brings a new sidecar up to date, with messages to send again
  */
 export function forwardHooks({ ctx, stateDir, work }, listener) {
   const notes = new Notes(stateDir)
@@ -92,13 +94,17 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
 
   for (const agent of work.agents()) opened({ agent, source: 'resume' })
   noticeWork()
-  return () => [
-    ...work.agents().filter(isPersons).map(agent => event('SessionOpened', work.top(agent))),
-    ...[...working.values()].map(top => event('WorkStarted', top)),
-  ]
+  return messages => {
+    const finished = messages.filter(message => !working.has(message.session_id))
+    const ended = new Map(finished.map(({ session_id: sessionId, cwd }) => [sessionId, { sessionId, cwd }]))
+    return [
+      ...work.agents().filter(isPersons).map(agent => event('SessionOpened', work.top(agent))),
+      ...[...working.values(), ...ended.values()].map(top => event('WorkStarted', top)),
+      ...messages,
+      ...[...ended.values()].map(top => event('WorkEnded', top)),
+    ]
+  }
 }
-
-const NEW_SESSION_MS = 5_000
 
 /**
  * @param {string} type

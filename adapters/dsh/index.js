@@ -1,5 +1,6 @@
 // The JavaScript half of the adapters, as the shim sees it: hooks out, named calls in.
 import { setTimeout as sleep } from 'node:timers/promises'
+import * as sessions from '../sessions/index.js'
 import { archiveCalls } from './archive.js'
 import { lacking, perform } from './calls.js'
 import { conversationCalls } from './conversation.js'
@@ -11,13 +12,6 @@ import { Work } from './work.js'
 /** @typedef {import('./calls.js').Calls} Calls */
 
 const LOADING_PATIENCE_MS = 3_000
-
-const sessions = await import('../sessions/index.js').catch(error => ({
-  /** @returns {Calls} */
-  attach() {
-    throw error
-  },
-}))
 
 /**
  * @param {Omit<import('./calls.js').Host, 'work'>} place
@@ -54,7 +48,7 @@ export function attachAdapter(place, versionCalls, listener) {
   return {
     holds,
     isAtWork: () => work.workers().length > 0,
-    presentState: forwardHooks(host, listener),
+    catchUp: forwardHooks(host, listener),
     /** @type {(name: string, args: unknown) => Promise<unknown>} */
     call: (name, args) => perform(ctx, calls[name], name, args),
   }

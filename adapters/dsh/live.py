@@ -80,7 +80,7 @@ class LiveHost(ABC):
         try:
             if (await self.conversation(fork_id)).message_ids != cut.kept:
                 raise HostError("refused", "This build of DSH cannot cut the conversation at that message.")
-            return Fork(fork_id, cut.seq, waiting, await self._complete_fork(session_id, fork_id))
+            return Fork(fork_id, cut.seq, waiting, await self._complete_fork(session_id, fork_id, cut))
         except HostError:
             # Left in view, it could run the recalled message, or run with permissions since withdrawn.
             with suppress(HostError):
@@ -97,7 +97,7 @@ class LiveHost(ABC):
                 # The person has gone on in it, so its inbox and settings are theirs now.
                 return Fork(fork_id, cut.seq)
             waiting = await self._messages("inbox.waiting", session_id)
-            return Fork(fork_id, cut.seq, waiting, await self._complete_fork(session_id, fork_id))
+            return Fork(fork_id, cut.seq, waiting, await self._complete_fork(session_id, fork_id, cut))
         return None
 
     async def hand_over(self, source_id: str, target_id: str, *, archive: bool) -> Sequence[Notice]:
@@ -143,8 +143,11 @@ class LiveHost(ABC):
         stored = await self._calls.call(call, list[HostMessage], sessionId=session_id)
         return tuple(message.to_message() for message in stored)
 
-    async def _complete_fork(self, source_id: str, fork_id: str) -> tuple[Notice, ...]:
+    async def _complete_fork(self, source_id: str, fork_id: str, cut: Cut) -> tuple[Notice, ...]:
         await self._calls.call("fork.settle", NoneType, sourceId=source_id, forkId=fork_id)
+        if cut.note:
+            with suppress(OSError):
+                await self.leave_note(fork_id, cut.note)
         try:
             await self._calls.call("fork.name", NoneType, sourceId=source_id, forkId=fork_id)
         except HostError as failure:

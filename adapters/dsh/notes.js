@@ -6,6 +6,14 @@ import { join } from 'node:path'
 const PLUGIN = 'dsh-takeback'
 const FORMAT_WITH_PLUGIN_KINDS = 4
 
+/**
+ * @param {any} message
+ * @returns {string | undefined} its text, if it is a note of ours
+ */
+export function noteText({ source, content }) {
+  return source?.kind === `plugin:${PLUGIN}` || source?.plugin === PLUGIN ? content[0].text : undefined
+}
+
 export class Notes {
   /** @type {WeakMap<object, string>} */
   #offered = new WeakMap()

@@ -12,8 +12,8 @@ const GRACE_MS = 2_000
 const RECHECK_MS = 1_000
 
 export class Gate {
-  /** @type {() => HostEvent[]} */
-  presentState = () => []
+  /** @type {(messages: HostEvent[]) => HostEvent[]} */
+  catchUp = messages => messages
   /** @type {HostEvent[]} */
   #queued = []
   /** @type {Set<HostEvent>} messages whose checkpoints have not settled */
@@ -25,7 +25,7 @@ export class Gate {
     this.#supervisor = supervisor
     supervisor.on('lost', () => {
       this.#markLate()
-      this.#queued = [...this.presentState(), ...this.#unsettled]
+      this.#queued = this.catchUp([...this.#unsettled])
     })
     supervisor.on('change', () => {
       if (supervisor.phase === 'off') this.#unsettled.clear()
@@ -55,7 +55,9 @@ export class Gate {
     const supervisor = this.#supervisor
     const since = performance.now()
     const left = () => since + supervisor.gateTimeoutMs - performance.now()
-    await supervisor.until(() => supervisor.phase !== 'starting', left(), signal)
+    // Once one tool has outwaited a slow start, the next has nothing to wait for.
+    const allLost = this.hasUnsettled && [...this.#unsettled].every(message => message.late)
+    if (!allLost) await supervisor.until(() => supervisor.phase !== 'starting', left(), signal)
     const { sidecar } = supervisor
     if (signal?.aborted) return
     if (!sidecar) return this.#markLate()

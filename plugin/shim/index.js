@@ -52,7 +52,7 @@ function load(ctx, config, supervisor) {
   const home = resolve(ctx.get('dshHomePath')?.() ?? (process.env.DSH_HOME || join(homedir(), '.dsh')))
   const place = { version, home, stateDir: join(home, name) }
   const adapter = attachAdapter({ ctx, ...place }, chosen.calls, gate)
-  gate.presentState = adapter.presentState
+  gate.catchUp = adapter.catchUp
   registerCommands(ctx, api)
   // Once the gate is gone, a tool could run ahead of a checkpoint that the sidecar is still allowed to finish.
   ctx.effect(() => () => supervisor.stop({ atOnce: gate.hasUnsettled && adapter.isAtWork() }))

@@ -18,6 +18,7 @@ const LONGEST_BACK_OFF_MS = 30_000
 const HEALTHY_AFTER_MS = 60_000
 /** DSH allows all its plugins 5 s to unload. */
 const STOP_PATIENCE_MS = 4_000
+const LATE_START_PATIENCE_MS = 1_000
 
 /** Emits `change` whenever `phase` or `problem` has changed, and `lost` just before that if a sidecar has died. */
 export class Supervisor extends EventEmitter {
@@ -48,6 +49,7 @@ export class Supervisor extends EventEmitter {
    */
   async start(setup, adapter) {
     const { python: _, ...overrides } = setup.config
+    // Until the sidecar has read the settings and told us.
     if (typeof overrides.gateTimeoutMs === 'number' && overrides.gateTimeoutMs > 0) this.gateTimeoutMs = overrides.gateTimeoutMs
     try {
       const python = await findPython({ ...setup, onProgress: progress => this.#enter('starting', progress) })
@@ -64,6 +66,8 @@ export class Supervisor extends EventEmitter {
 
   /** Lets the sidecar finish its checkpoints and save its caches, unless `atOnce`. */
   async stop({ atOnce = false }) {
+    // A short headless run can end before the sidecar has heard of its message.
+    if (this.#process && !atOnce) await this.until(() => this.phase !== 'starting', LATE_START_PATIENCE_MS)
     const running = this.#process
     clearTimeout(this.#restart)
     this.turnOff(starting())
@@ -132,7 +136,7 @@ export class Supervisor extends EventEmitter {
       },
     }))
     this.#enter('starting', this.#crashes ? this.problem : starting())
-    running.awaiting(running.link.request('start', setup)).then(
+    running.awaiting(running.link.request('start', { ...setup, crashes: this.#crashes })).then(
       () => {
         if (this.#process !== running) return
         wasUp = true

@@ -93,6 +93,8 @@ async def test_a_crash_fails_that_checkpoint_and_the_sidecar_comes_back(new_dsh,
     assert sorted(files_in(workspace)) == ["a.txt"]
     fork = dsh.session((await session.recall(lost, scope="conversation"))["sessionId"])
     assert await fork.message_ids() == []
+    log = (dsh.state / "takeback.log").read_text()
+    assert "sidecar.restarted" in log and session.id not in log and "during the crash" not in log
 
 
 @pytest.mark.hosts("0.1.5", "0.2.1")
@@ -118,18 +120,29 @@ async def test_a_recall_that_crashes_once_its_fork_exists_is_finished(new_dsh, w
 
 
 @on_one_host
-async def test_work_that_outlives_a_sidecar_is_known_to_the_next(new_dsh, workspace):
+async def test_the_next_sidecar_knows_which_work_goes_on_and_which_has_ended(new_dsh, workspace):
+    async def restore():
+        return await run_cli(dsh, workspace, "restore", checkpoint, "--yes")
+
+    async def restored():
+        return (await restore()).returncode == 0
+
     dsh = await new_dsh()
-    session = await dsh.new_session(workspace)
-    message = await session.send("serve", bash("sleep 600", background=True))
+    serving, talking = await dsh.new_session(workspace), await dsh.new_session(workspace)
+    message = await serving.send("serve", bash("touch up; sleep 600", background=True))
+    checkpoint = (await serving.checkpoint(message))["id"]
+    await eventually((workspace / "up").exists)
+    signal_sidecar(dsh, signal.SIGSTOP)
+    unanswered = await talking.send("only talk")
     signal_sidecar(dsh, signal.SIGKILL)
     await dsh.ready()
+    assert (await talking.checkpoint(unanswered))["state"] == "failed"
 
-    checkpoint = (await session.checkpoint(message))["id"]
-    (workspace / "a").touch()
-    refused = await run_cli(dsh, workspace, "restore", checkpoint, "--yes")
+    refused = await restore()
     assert refused.returncode == Busy.exit_code, refused.stderr
-    assert sorted(files_in(workspace)) == ["a"]
+    await dsh.api("recall/stop", sessionId=serving.id)
+    await eventually(restored)
+    assert files_in(workspace) == {}
 
 
 @on_one_host

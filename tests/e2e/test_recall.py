@@ -1,5 +1,6 @@
 """What every adapter must do for a recall. The same tests run on each host."""
 
+import json
 import os
 
 import pytest
@@ -197,20 +198,25 @@ async def test_the_fork_has_the_present_directory_unless_the_recall_removed_it(d
 
 
 @pytest.mark.hosts("0.2.1")
-async def test_scheduled_tasks_move_to_the_fork_and_back_on_undo(dsh, workspace):
+async def test_scheduled_tasks_and_the_pin_move_to_the_fork_and_back_on_undo(dsh, workspace):
     def owners():
         stored = (dsh.home / "storages" / "schedule.json").read_text()
-        return [owner for owner in (session.id, recalled["sessionId"]) if owner in stored]
+        pinned = json.loads((dsh.home / "storages" / "workspace.json").read_text())["global"][
+            "pinnedSessionIds"
+        ]
+        both = (session.id, recalled["sessionId"])
+        return [owner for owner in both if owner in stored], [owner for owner in both if owner in pinned]
 
     session = await dsh.new_session(workspace)
     await session.send("remind me", call("schedule_create", prompt="Ring", title="Bell", after_seconds=86400))
+    await dsh.rpc("workspace/pinSession", sessionId=session.id)
     recalled = await session.recall(await session.send("second turn"))
 
     assert recalled["warnings"] == []
-    assert owners() == [recalled["sessionId"]]
+    assert owners() == ([recalled["sessionId"]],) * 2
     assert session.id in await dsh.archived()
     await dsh.api("recall/undo", operationId=recalled["operationId"])
-    assert owners() == [session.id]
+    assert owners() == ([session.id],) * 2
 
 
 async def test_an_ignored_file_that_a_tool_overwrites_comes_back(dsh, workspace):

@@ -65,6 +65,16 @@ async def test_the_model_is_told_once_of_a_files_only_recall_also_after_a_restar
     assert list((await session.messages()).values()) == ["write", "carry on", "and again"]
 
 
+async def test_a_note_that_is_cut_off_with_a_recalled_message_is_given_again(dsh, model, workspace):
+    session = await dsh.new_session(workspace)
+    await session.recall(await session.send("write", write("vanished.txt", "A")), scope="files")
+
+    fork = dsh.session((await session.recall(await session.send("carry on")))["sessionId"])
+    await fork.send("carry on otherwise")
+
+    assert "\n".join(model.last_request(fork.id).texts()).count("vanished.txt") == 1
+
+
 @pytest.mark.hosts("0.1.5", "0.2.1")
 async def test_other_plugins_hear_of_a_recall_and_of_a_failed_one(new_dsh, workspace, tmp_path):
     heard = tmp_path / "heard.jsonl"

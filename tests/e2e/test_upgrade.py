@@ -3,7 +3,7 @@
 import pytest
 
 from dsh_takeback.adapters.testing.runtimes import runtime
-from dsh_takeback.adapters.testing.steps import write
+from dsh_takeback.adapters.testing.steps import Pause, write
 from tests.e2e.hosting import files_in
 
 
@@ -42,3 +42,31 @@ async def test_checkpoints_forks_notes_and_the_trash_survive_an_upgrade_to_0_1_5
     assert (await dsh.api("trash/restore", sessionIds=[trashed.id]))["done"] == [trashed.id]
     await trashed.recall(in_trash)
     assert files_in(workspace) == {}
+
+
+@pytest.mark.hosts("0.1.2a3", "0.1.2", "0.1.5")
+async def test_later_hosts_read_every_kind_of_fork_and_note_that_we_wrote(new_dsh, host_version, workspace):
+    dsh = await new_dsh()
+    session = await dsh.new_session(workspace)
+    pause = Pause()
+    await session.start("opening", pause, write("a.txt", "A"))
+    await pause.reached()
+    await session.steer("steer one")
+    await session.steer("steer two")
+    pause.release()
+    await session.idle()
+    await session.send("next turn")
+    written = {}
+    for message in await session.message_ids():
+        fork = dsh.session((await session.recall(message, scope="conversation"))["sessionId"])
+        await fork.recall(await fork.send("a slip", write("slip.txt", "S")), scope="files")
+        await fork.send("with a note")
+        written[fork] = await fork.messages()
+
+    for version in sorted({"0.1.5", "0.2.1"} - {host_version}):
+        dsh.runtime = runtime(version)
+        await dsh.restart()
+        for fork, messages in written.items():
+            assert await fork.messages() == messages
+            items = (await dsh.api("checkpoints/list", sessionId=fork.id))["items"]
+            assert [item["messageId"] for item in items] == list(messages)
