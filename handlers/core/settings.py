@@ -51,10 +51,28 @@ def check_setting(field: str, value: object) -> None:
         raise BadRequest("{field} is not a setting.", field=field)
     try:
         settings = msgspec.convert({field: value}, Settings)
-    except msgspec.ValidationError as failure:
-        raise BadRequest("{field}: {cause}", field=field, cause=str(failure).split(" - at ")[0]) from None
-    if settings.store_root and not os.path.isabs(os.path.expanduser(settings.store_root)):
-        raise BadRequest("{field} must be an absolute path.", field=field)
+        msgspec.json.encode(settings)
+    except (msgspec.ValidationError, UnicodeError):
+        raise _refusal(field) from None
+    root = settings.store_root
+    if root and ("\0" in root or not os.path.isabs(os.path.expanduser(root))):
+        raise _refusal(field)
+
+
+def _refusal(field: str) -> BadRequest:
+    from msgspec import inspect
+
+    kinds = {each.encode_name: each.type for each in msgspec.structs.fields(Settings)}
+    match inspect.type_info(kinds[field]):
+        case inspect.IntType(ge=least, le=most):
+            return BadRequest(
+                "{field} must be a whole number from {least} to {most}.", field=field, least=least, most=most
+            )
+        case inspect.BoolType():
+            return BadRequest("{field} must be true or false.", field=field)
+        case inspect.StrType():
+            return BadRequest("{field} must be an absolute path.", field=field)
+    return BadRequest("{field} must be a list of patterns.", field=field)
 
 
 class SettingsFile:
@@ -64,18 +82,21 @@ class SettingsFile:
         self._state = state
         self._problems = problems
         self.overrides: dict[str, object] = {}
+        self.listeners: list[Callable[[], None]] = []
+        """Called when a change has been noticed, which is on the next use of the settings."""
+        self._broken: TakebackError | None = None
+        self.override(overrides)
+
+    def override(self, overrides: Mapping[str, object]) -> None:
         for field, value in overrides.items():
             try:
                 check_setting(field, value)
                 self.overrides[field] = value
             except BadRequest as failure:
                 error = BadRequest("The plugin's row in cordis.patch.yml: {cause}", cause=failure)
-                problems.report(f"override:{field}", error.notice)
-        self.listeners: list[Callable[[], None]] = []
-        """Called when a change has been noticed, which is on the next use of the settings."""
+                self._problems.report(f"override:{field}", error.notice)
         self._content: bytes | None = None
         self._current = msgspec.convert(self.overrides, Settings)
-        self._broken: TakebackError | None = None
 
     @property
     def current(self) -> Settings:
@@ -93,7 +114,7 @@ class SettingsFile:
         for field, value in changes.items():
             check_setting(field, value)
         stored = self._parse(_read(self._state.settings)) | dict(changes)
-        write_durably(self._state.settings, msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
+        _write(self._state.settings, msgspec.json.format(msgspec.json.encode(stored)) + b"\n")
         self._refresh()
 
     def exclude_text(self) -> str:
@@ -108,9 +129,7 @@ class SettingsFile:
 
     def write_excludes(self, text: str) -> None:
         self.exclude_text()
-        content = text.encode()
-        _decode(self._state.excludes, content)
-        write_durably(self._state.excludes, content)
+        _write(self._state.excludes, text.encode())
 
     def _refresh(self) -> None:
         try:
@@ -134,9 +153,12 @@ class SettingsFile:
         path = self._state.settings
         text = _decode(path, content)
         try:
-            stored = json.loads(text) if text.strip() else {}
+            stored = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
         except json.JSONDecodeError as failure:
             raise _broken_at(path, failure.lineno, failure.msg) from None
+        except KeyError as repeat:
+            twice = BadRequest("{field} is set twice.", field=repeat.args[0])
+            raise _broken_at(path, _line_of(repeat.args[0], text), twice) from None
         except (ValueError, RecursionError) as failure:
             raise _broken_at(path, 1, failure) from None
         if not isinstance(stored, dict):
@@ -145,8 +167,27 @@ class SettingsFile:
             try:
                 check_setting(field, value)
             except BadRequest as failure:
-                raise _broken_at(path, text.partition(f'"{field}"')[0].count("\n") + 1, failure) from None
+                raise _broken_at(path, _line_of(field, text), failure) from None
         return stored
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for field, value in pairs:
+        if field in found:
+            raise KeyError(field)
+        found[field] = value
+    return found
+
+
+def _line_of(field: str, text: str) -> int:
+    return text.rpartition(f'"{field}"')[0].count("\n") + 1
+
+
+def _write(path: Path, content: bytes) -> None:
+    """Never what could not be read back, and through a link, as into a folder of dotfiles."""
+    _decode(path, content)
+    write_durably(path.resolve(), content)
 
 
 def _read(path: Path) -> bytes:
@@ -160,10 +201,15 @@ def _read(path: Path) -> bytes:
 def _decode(path: Path, content: bytes) -> str:
     if len(content) > MAX_EDITED_FILE_BYTES:
         raise Refused("{path} is larger than 1 MiB.", path=path)
+    return decode_text(path, content)
+
+
+def decode_text(path: Path, content: bytes) -> str:
+    """The content of a file that any editor, or PowerShell, may have saved."""
     try:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as failure:
-        raise _broken_at(path, content.count(b"\n", 0, failure.start) + 1, "Not UTF-8") from None
+        raise _broken_at(path, failure.object.count(b"\n", 0, failure.start) + 1, "Not UTF-8") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

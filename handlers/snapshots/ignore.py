@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 _LITERAL = re.compile(rb"[^*?\[\\]*")
+_QUOTED_PATH = re.compile(rb'"/(.+)" *')
 _UNESCAPED_TRAILING_SPACES = re.compile(rb"(\\.)| +$", re.DOTALL)
 
 
@@ -44,7 +45,18 @@ class Patterns:
 patterns_of = lru_cache(maxsize=1024)(Patterns)
 
 
+def exact_pattern(path: bytes) -> str:
+    """A line that matches this path of a workspace and no other."""
+    if (text := path.decode(errors="surrogateescape")).isprintable():
+        return "/" + re.sub(r"[*?\[\\]| $", r"\\\g<0>", text)
+    return '"/' + re.sub(rb'[^ -~]|["\\]', lambda byte: b"\\%03o" % byte[0][0], path).decode() + '"'
+
+
 def _parse(line: bytes) -> _Pattern | None:
+    # Gitignore syntax has no way to write a line break, nor a text file a byte that is not UTF-8.
+    if quoted := _QUOTED_PATH.fullmatch(line):
+        path = re.sub(rb"\\([0-3][0-7]{2})", lambda octal: bytes([int(octal[1], 8)]), quoted[1])
+        return _Pattern(negated=False, folders_only=False, anchored=True, regex=re.escape(path))
     glob = _UNESCAPED_TRAILING_SPACES.sub(rb"\1", line)
     negated = glob.startswith(b"!")
     glob = glob.removeprefix(b"!")

@@ -7,15 +7,16 @@ import msgspec
 
 from dsh_takeback.handlers.core.durable import write_durably
 from dsh_takeback.handlers.core.errors import Unavailable
-from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.settings import SettingsFile
+from dsh_takeback.handlers.core.state import StateFolder
 
 
 class StoreRoots:
-    def __init__(self, context: Context) -> None:
-        self._settings = context.settings
-        self._default = context.state.root / "stores"
+    def __init__(self, state: StateFolder, settings: SettingsFile) -> None:
+        self._settings = settings
+        self._default = state.root / "stores"
         # Not in the catalog, since it is needed to rebuild that.
-        self._record = context.state.root / "store-roots.json"
+        self._record = state.root / "store-roots.json"
 
     def current(self) -> Path:
         chosen = self._settings.current.store_root
@@ -32,8 +33,11 @@ class StoreRoots:
     def new_place(self, workspace_id: str) -> Path:
         root, recorded = self.current(), self._recorded()
         if root != self._default and root not in recorded:
+            root.mkdir(mode=0o700, parents=True, exist_ok=True)
             write_durably(self._record, msgspec.json.encode([str(path) for path in [*recorded, root]]))
-        return root / f"{workspace_id}.git"
+        # To make the folder anew where its disk belongs would make the stores on that disk seem removed.
+        self.require_mounted(place := root / f"{workspace_id}.git")
+        return place
 
     def require_mounted(self, store: Path) -> None:
         """A store on a disk that is unplugged is not lost."""

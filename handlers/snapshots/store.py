@@ -23,6 +23,7 @@ T = TypeVar("T")
 
 _REFS = "refs/snapshots/"
 _CACHED_MANIFESTS = 8
+_ID_LENGTH = 40
 
 
 class StoreInfo(msgspec.Struct):
@@ -209,11 +210,32 @@ class Store:
         return {SnapshotId(name.decode()): description for name, _, description in pairs}
 
     def snapshot_ids(self) -> set[SnapshotId]:
-        """Read from the folder: our refs are never packed."""
-        return {SnapshotId(name) for name in os.listdir(self.path / _REFS) if "." not in name}
+        return {*self._loose_refs(), *self._packed_refs()}
 
     def has(self, snapshot_id: SnapshotId) -> bool:
-        return (self.path / ref(snapshot_id)).exists()
+        return (self.path / ref(snapshot_id)).exists() or snapshot_id in self._packed_refs()
+
+    def keep_only(self, snapshot_ids: Iterable[SnapshotId]) -> None:
+        """Remove all other refs, and pack these: each loose one takes a whole block of the disk."""
+        loose = {each: self.path / ref(each) for each in self._loose_refs()}
+        commits = self._packed_refs() | {each: path.read_bytes().strip() for each, path in loose.items()}
+        kept = {each: commits[each] for each in sorted(snapshot_ids)}
+        if broken := [each for each, commit in kept.items() if len(commit) != _ID_LENGTH]:
+            raise _damaged(ref(broken[0]))
+        lines = b"".join(b"%s %s\n" % (commit, ref(each).encode()) for each, commit in kept.items())
+        write_durably(self.path / "packed-refs", b"# pack-refs with: sorted \n" + lines)
+        for path in loose.values():
+            path.unlink()
+
+    def _loose_refs(self) -> list[SnapshotId]:
+        return [SnapshotId(name) for name in os.listdir(self.path / _REFS) if "." not in name]
+
+    def _packed_refs(self) -> dict[SnapshotId, bytes]:
+        with suppress(FileNotFoundError):
+            lines = (self.path / "packed-refs").read_bytes().splitlines()
+            fields = (line.partition(b" " + _REFS.encode()) for line in lines)
+            return {SnapshotId(os.fsdecode(name)): commit for commit, _, name in fields if name}
+        return {}
 
     async def is_whole(self, snapshot: Snapshot) -> bool:
         return await self._passes("rev-list", "--objects", "--quiet", snapshot.tree, "--")

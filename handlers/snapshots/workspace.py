@@ -73,6 +73,11 @@ class Workspace:
     def is_warm(self) -> bool:
         return self._cache is not None or self._turns.locked()
 
+    @property
+    def next_base(self) -> Snapshot | None:
+        """The snapshot on which the next one will be built. Without it, that one reads every file."""
+        return self._cache.tree.snapshot if self._cache else None
+
     def policy(self) -> Policy:
         settings, state = self._context.settings.current, self._context.state
         ours = [state.root, *self._roots.all(), *(state.home / name for name in _HOST_FOLDERS)]

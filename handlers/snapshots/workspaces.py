@@ -28,7 +28,7 @@ class Workspaces:
         self._context = context
         self._git: Git | None = None
         self._open: dict[str, Workspace] = {}
-        self.roots = StoreRoots(context)
+        self.roots = StoreRoots(context.state, context.settings)
         self.leases = Leases(context.state.leases)
         self.on_lock: list[Callable[[Workspace], Awaitable[None]]] = []
         """Run whenever a workspace's lock has been taken."""
