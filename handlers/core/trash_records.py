@@ -1,5 +1,6 @@
 """The trash's rows in the catalog, and the file made from them that tells hosts what to hide."""
 
+import os
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from contextlib import asynccontextmanager
 from typing import Literal
@@ -37,9 +38,11 @@ class TrashEntry(msgspec.Struct, frozen=True):
     state: State = "deleting"
     title: str = ""
     cwd: str = ""
+    folder: bytes = b""
+    """Where its log was. Only ever looked at: a purge removes what a survey finds."""
     subagent_ids: tuple[str, ...] = ()
     turns: int = 0
-    bytes: int = 0
+    size: int = 0
     messages: int | None = None
     """How many the person had sent, if the log could be read. More than that means it is in use again."""
     modified_ns: int = 0
@@ -148,7 +151,8 @@ def _describe(entry: TrashEntry, survey: Survey, summary: Summary | Notice) -> T
         entry,
         cwd=session.cwd,
         subagent_ids=tuple(subagent.id for subagent in subagents),
-        bytes=sum(member.bytes for member in tree),
+        folder=os.fsencode(session.folder),
+        size=sum(member.bytes for member in tree),
         modified_ns=session.modified_ns,
     )
     if isinstance(summary, Notice):

@@ -80,12 +80,17 @@ class Trash:
         self._context.in_background(self._look_after)
 
     async def handle(self, event: SessionEvent) -> None:
-        if isinstance(event, SessionDeleted) and self._context.resident:
+        """An import leaves the host's part to us."""
+
+        def is_unsettled() -> bool:
+            entry = self._trash.get(event.session_id)
+            return entry is not None and entry.state == "deleting"
+
+        if isinstance(event, SessionDeleted) and self._context.resident and is_unsettled():
             async with self._trash.locked():
-                entry = self._trash.get(event.session_id)
-                if entry and entry.state == "deleting":
+                if is_unsettled():
                     await self._finish()
-            self._retention.reconsider()
+                    self._retention.reconsider()
 
     async def list(self, request: Request) -> Items:
         expiries = self._retention.expiries()
@@ -97,7 +102,7 @@ class Trash:
                     cwd=entry.cwd,
                     members=len(entry.member_ids),
                     turns=entry.turns,
-                    bytes=entry.bytes,
+                    bytes=entry.size,
                     deleted_at=entry.deleted_at,
                     purge_at=expiries.get(entry.id),
                     restorable=entry.state != "purging",
@@ -152,16 +157,23 @@ class Trash:
                 await self._sessions.drop_cache(stale)
         return batch.outcome()
 
+    async def refuse_beside_host(self) -> None:
+        """So that a command does not ask first and refuse afterwards."""
+        async with self._trash.locked():
+            self._refuse_beside_host()
+
+    def _refuse_beside_host(self) -> None:
+        if self._presence.others_are_running():
+            raise Refused("DSH is running and keeps its sessions in memory. Use its page, or stop it first.")
+
     @asynccontextmanager
     async def _changing(self, request: Many) -> AsyncIterator[Batch]:
         await self._sessions.started()
         async with self._trash.locked():
             if self._context.resident:
                 self._presence.announce()
-            elif self._presence.others_are_running():
-                raise Refused(
-                    "DSH is running and keeps its sessions in memory. Use its page, or stop it first."
-                )
+            else:
+                self._refuse_beside_host()
             try:
                 yield Batch(request.session_ids)
             finally:

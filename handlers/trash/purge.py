@@ -1,5 +1,6 @@
 """The one step that cannot be taken back. Callers hold the trash's lock."""
 
+import os
 from collections.abc import Collection, Sequence
 from itertools import islice
 
@@ -53,6 +54,11 @@ class Purge:
         if survey.gap:
             raise Refused(
                 "Not every session could be seen, so none is removed. {cause}", cause=survey.gap.message
+            )
+        if entry.id not in survey.sessions and entry.state != "purging" and os.path.lexists(entry.folder):
+            raise Refused(
+                "Its log is in {path}, where only its own DSH profile looks. Purge it there.",
+                path=os.fsdecode(entry.folder),
             )
         if records.managed:
             await self._sessions.can_forget()

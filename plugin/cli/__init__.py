@@ -22,6 +22,7 @@ COMMANDS = {
     "diff": "diff:diff",
     "restore": "restore:restore",
     "undo": "restore:undo",
+    "trash": "trash:commands",
     "install": "setup:install",
     "uninstall": "setup:uninstall",
     "demo": "setup:demo",

@@ -113,6 +113,7 @@ var notices_zh_default = {
   "The catalog was damaged and has been set aside as {path}. Checkpoints are rebuilt from git; sessions that were in the trash show as archived.": "目录数据库已损坏，已移至 {path}。检查点将从 git 重建；原先在回收站中的会话会显示为已归档。",
   "The checkpoint cannot be read from the store: {cause}": "无法从存储中读取检查点：{cause}",
   "The checkpoint is still being taken.": "检查点仍在保存中。",
+  "The checkpoint {id} is of another folder, {workspace}. Name that with -C.": "检查点 {id} 属于另一个文件夹 {workspace}。请用 -C 指定它。",
   "The chosen files have changed since the plan was made.": "计划生成之后，所选文件发生了变化。",
   "The disk is full: no space left. Free some and try again.": "磁盘已满，没有剩余空间。请释放一些空间后重试。",
   "The disk is too full: the recall needs {needed} MB of space and there are {free} MB. Nothing was changed.": "磁盘空间不足：撤回需要 {needed} MB，目前只有 {free} MB。没有做任何改动。",
@@ -138,6 +139,7 @@ var notices_zh_default = {
   "The session's folder holds no log.": "会话的文件夹中没有日志。",
   "The session's log is no longer on disk.": "会话的日志已不在磁盘上。",
   "The store folder {path} is missing. Is its disk connected?": "存储文件夹 {path} 不存在。它所在的磁盘连接了吗？",
+  "The store has lost {name}, so nothing was changed.": "存储中丢失了 {name}，因此没有做任何改动。",
   "The store is damaged: {cause}": "存储已损坏：{cause}",
   "The store of {workspace} lacks {count} of its snapshots, so it was not cleaned up.": "{workspace} 的存储缺少 {count} 个快照，因此没有清理。",
   "The store of {workspace} was damaged and has been set aside as {path}. New checkpoints work.": "{workspace} 的存储已损坏，已移至 {path}。新的检查点不受影响。",
@@ -176,10 +178,12 @@ var notices_zh_default = {
   "dsh-takeback is starting.": "dsh-takeback 正在启动。",
   "dsh-takeback stopped ({cause}) and is starting again.": "dsh-takeback 已停止（{cause}），正在重新启动。",
   "dsh-takeback stopped before the checkpoint was complete.": "检查点尚未完成，dsh-takeback 就已停止。",
+  "git failed: {cause}": "git 执行失败：{cause}",
   "git stopped answering and was ended.": "git 没有响应，已被终止。",
   "git was not found. Install git 2.36 or later to recall messages.": "没有找到 git。请安装 git 2.36 或更高版本，才能撤回消息。",
   "{cause} Move that out of the sessions folder.": "{cause} 请把它移出 sessions 文件夹。",
   "{cause} The files could not all be put back yet ({second}). Nothing is lost: the next operation in this folder tries again.": "{cause} 文件暂时未能全部放回（{second}）。数据没有丢失：在此文件夹中的下一次操作会再次尝试。",
+  "{count} checkpoints begin with {id}. Give more of the id.": "有 {count} 个检查点以 {id} 开头。请提供更长的 ID。",
   "{field} is not a setting.": "{field} 不是设置项。",
   "{field} must be an absolute path.": "{field} 必须是绝对路径。",
   "{field}: {cause}": "{field}：{cause}",
@@ -188,6 +192,7 @@ var notices_zh_default = {
   "{id} is not another version of this conversation.": "{id} 不是此对话的其他版本。",
   "{label} goes on running. Its result will go to the original conversation, which stays in the list.": "{label} 会继续运行，其结果将发往原对话；原对话会保留在列表中。",
   "{path} cannot be read: {cause}": "无法读取 {path}：{cause}",
+  "{path} cannot be read: {cause}. Remove it.": "无法读取 {path}：{cause}。请删除它。",
   "{path} cannot be written: {cause}": "无法写入 {path}：{cause}",
   "{path} has changed since the plan was made.": "计划生成之后，{path} 发生了变化。",
   "{path} has format {found}, which is newer than this dsh-takeback reads ({known}). Upgrade dsh-takeback; nothing was changed.": "{path} 的格式版本为 {found}，高于当前 dsh-takeback 能读取的版本（{known}）。请升级 dsh-takeback；没有做任何改动。",
@@ -208,6 +213,7 @@ var notices_zh_default = {
   "{python} cannot create a virtual environment. Install its venv module (python3-venv on Debian and Ubuntu), then restart DSH.": "{python} 无法创建虚拟环境。请安装它的 venv 模块（Debian 和 Ubuntu 上是 python3-venv），然后重启 DSH。",
   "{workspace} holds DSH's own data, so it gets no checkpoints.": "{workspace} 存放的是 DSH 自身的数据，因此不保存检查点。",
   "{workspace} is not the folder that the checkpoint was taken of: another has been put in its place.": "{workspace} 已不是保存检查点时的那个文件夹：它被另一个文件夹取代了。",
+  "{workspace} is past the limit {setting} ({limit}), so it gets no checkpoints. Exclude what is large in exclude.txt, such as {largest}, or open a smaller folder.": "{workspace} 超过了上限 {setting}（{limit}），因此不保存检查点。请在 exclude.txt 中排除较大的内容，例如 {largest}，或打开更小的文件夹。",
   "{workspace} now leads elsewhere through a link.": "{workspace} 现在通过链接指向了别处。",
   "“{name}” is not a profile name.": "“{name}”不是有效的配置档名称。",
   "“{title}” was continued after it was deleted, so it has left the trash.": "“{title}”在删除后又被继续使用，因此已移出回收站。"
@@ -374,6 +380,16 @@ function currentSession() {
   return current ?? Object.values(byId).find((session) => session.retainedBy?.mainView)?.id;
 }
 var refreshSessions = () => context.get("sessions").refresh();
+function releaseRemovedSession() {
+  const found = context.get("sessions");
+  const sessions = found[/* @__PURE__ */ Symbol.for("cordis.original")] ?? found;
+  return sessionList().subscribe(() => {
+    if (!sessions.watched || sessions.eligible?.(sessions.watched) !== false) return;
+    if (sessions.list.getSnapshot().phase === "pending") return;
+    sessions.watched = void 0;
+    sessions.sweepDeferred?.();
+  });
+}
 function until(source, holds) {
   return new Promise((resolve) => {
     const finish = () => {
@@ -723,7 +739,11 @@ function followStatus() {
     let after;
     do {
       const now = await call("status", { after }, signal).catch(() => void 0);
-      if (!now) return;
+      if (signal.aborted) return;
+      if (!now) {
+        disconnect ??= connect();
+        return;
+      }
       show(now);
       after = now.ready ? void 0 : now.revision;
     } while (after !== void 0);
@@ -1081,7 +1101,9 @@ async function moveTo(sessionId, typed, draft) {
   try {
     await openSession(sessionId);
     const present = readComposer(sessionId);
-    const text = join(join(recalled.text, present.text), typed.text);
+    const earlier = typedIn(sessionId).text;
+    const kept = typed.text.includes(earlier) ? present.text.slice(0, present.text.length - earlier.length).trimEnd() : present.text;
+    const text = join(join(recalled.text, kept), typed.text);
     const files = [...recalled.files, ...typed.files].filter((file) => !present.files.includes(file));
     writeComposer(sessionId, { text, files });
     if (draft) refilled.set(sessionId, recalled);
@@ -2044,6 +2066,8 @@ var totalBytes = (items) => items.reduce((sum, { bytes }) => sum + bytes, 0);
 async function change(op, sessions) {
   const request = { sessionIds: sessions.map(({ id }) => id) };
   const { failed } = await call(op, request).finally(refetch);
+  if (op === "trash/restore") refreshSessions().catch(() => {
+  });
   const reasons = new Map(failed.map((failure) => [failure.id, noticeText(failure)]));
   const told = sessions.filter(({ id }) => reasons.has(id)).slice(0, FAILURES_SHOWN).map((session) => t2(op, { title: titleOf(session), reason: reasons.get(session.id) }));
   if (failed.length > FAILURES_SHOWN) told.push(t2("moreFailed", { count: failed.length - FAILURES_SHOWN }));
@@ -2367,7 +2391,7 @@ function Page() {
 }
 
 // src/trash/trash.css
-var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n";
+var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash .tb-trash-search input::placeholder { color: var(--tb-muted); }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n";
 
 // src/trash/index.tsx
 var import_jsx_runtime26 = require("react/jsx-runtime");
@@ -2393,6 +2417,7 @@ function register3() {
   slot("settings.section", { id: "takeback-trash", order: 90, label: () => t2("title") }, Page);
   if (MenuItemButton) slot("sidebar.workspaces.session.menu.item", { id: "takeback-delete", order: 500 }, MenuItem);
   else slot("conversation.session.header.utilities", { id: "takeback-delete", order: 60 }, HeaderButton);
+  whileLoaded(releaseRemovedSession);
 }
 
 // src/index.ts

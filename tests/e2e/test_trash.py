@@ -216,3 +216,17 @@ async def test_a_pin_and_a_task_come_back_and_a_purge_takes_the_task(dsh, worksp
     await delete_when_quiet(dsh, session)
     assert await change(dsh, "trash/purge", session.id) == {}
     assert traces(dsh.home, session.id, later) == []
+
+
+@pytest.mark.hosts("0.1.2", "0.2.1")
+async def test_a_recall_cannot_be_undone_into_the_trash_and_can_be_after_a_restore(dsh, workspace):
+    original = await dsh.new_session(workspace)
+    recalled = await original.recall(await original.send("One", write("one.txt", "1"), "Done."))
+    assert await change(dsh, "trash/delete", original.id) == {}
+    with pytest.raises(CallFailed):
+        await dsh.api("recall/undo", operationId=recalled["operationId"])
+    assert list(workspace.iterdir()) == []
+    assert {original.id, recalled["sessionId"]} & await dsh.archived() == {original.id}
+    assert await change(dsh, "trash/restore", original.id) == {}
+    assert (await dsh.api("recall/undo", operationId=recalled["operationId"]))["sessionId"] == original.id
+    assert (workspace / "one.txt").read_text() == "1"

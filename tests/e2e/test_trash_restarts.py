@@ -14,7 +14,7 @@ from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
 from dsh_takeback.handlers.trash.retention import DAY_MS
 from tests.stored_sessions import traces
-from tests.trash import change, folder_of, offline_app, talk, trashed
+from tests.trash import change, folder_of, ghosts, offline_app, talk, trashed
 
 
 async def offline(app, operation, session):
@@ -144,3 +144,18 @@ async def test_a_build_without_the_cache_call_loses_only_the_purge(new_dsh, work
     assert await change(dsh, "trash/restore", session.id) == {}
     await session.recall(message)
     assert not (workspace / "a.txt").exists()
+
+
+@pytest.mark.hosts("0.2.1")
+async def test_logs_that_a_profile_keeps_elsewhere_are_purged_only_through_it(new_dsh, workspace, tmp_path):
+    elsewhere = tmp_path / "logs"
+    dsh = await new_dsh(patches=[{"id": "session-persistence-jsonl", "config": {"root": str(elsewhere)}}])
+    (dsh.home / "sessions").mkdir(exist_ok=True)
+    kept, session = await talk(dsh, workspace), await talk(dsh, workspace)
+    assert await ghosts(dsh) == await change(dsh, "trash/delete", session.id) == {}
+    await dsh.stop()
+    async with offline_app(dsh.home) as app:
+        assert "its own DSH profile" in (await offline(app, "trash/purge", session))[0].message
+    await dsh.start()
+    assert await change(dsh, "trash/purge", session.id) == {}
+    assert [folder.name for folder in elsewhere.glob("*/*")] == [kept.id]

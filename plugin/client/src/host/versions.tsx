@@ -109,6 +109,21 @@ export function currentSession(): string | undefined {
 
 export const refreshSessions = (): Promise<void> => context.get('sessions').refresh()
 
+/**
+ * 0.1 keeps the last session it showed until another is opened, marked as removed for good. Restored, that one
+ * would take no prompt. No public call lets go of it, so this does what opening another would.
+ */
+export function releaseRemovedSession(): () => void {
+  const found = context.get('sessions')
+  const sessions = found[Symbol.for('cordis.original')] ?? found
+  return sessionList().subscribe(() => {
+    if (!sessions.watched || sessions.eligible?.(sessions.watched) !== false) return
+    if (sessions.list.getSnapshot().phase === 'pending') return
+    sessions.watched = undefined
+    sessions.sweepDeferred?.()
+  })
+}
+
 /** Waits until `holds`, and goes on regardless after a while. */
 function until<T>(source: Observable<T>, holds: (value: T) => boolean): Promise<void> {
   return new Promise(resolve => {

@@ -1,6 +1,6 @@
 /** The trash's operations (docs/trash.md), and what the page does after each. */
 
-import { call, common, type Notice, noticeText, refetch, toast } from '../frame'
+import { call, common, type Notice, noticeText, refetch, refreshSessions, toast } from '../frame'
 import { t } from './strings'
 
 export interface Named {
@@ -39,6 +39,8 @@ export const totalBytes = (items: readonly { bytes: number }[]) => items.reduce(
 export async function change<Session extends Named>(op: Change, sessions: readonly Session[]): Promise<Session[]> {
   const request = { sessionIds: sessions.map(({ id }) => id) }
   const { failed } = await call<{ failed: (Notice & { id: string })[] }>(op, request).finally(refetch)
+  // The host's own news of a restore is lost while its socket is down.
+  if (op === 'trash/restore') refreshSessions().catch(() => {})
   const reasons = new Map(failed.map(failure => [failure.id, noticeText(failure)]))
   const told = sessions
     .filter(({ id }) => reasons.has(id))

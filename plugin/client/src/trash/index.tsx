@@ -1,6 +1,18 @@
 /** The session trash: Delete, and the page in Settings. */
 
-import { addStyles, currentSession, Icon, IconButton, MenuItemButton, openSession, sessionList, slot, toastError } from '../frame'
+import {
+  addStyles,
+  currentSession,
+  Icon,
+  IconButton,
+  MenuItemButton,
+  openSession,
+  releaseRemovedSession,
+  sessionList,
+  slot,
+  toastError,
+  whileLoaded,
+} from '../frame'
 import { deleteWithUndo } from './api'
 import { Page } from './Page'
 import { t } from './strings'
@@ -43,4 +55,5 @@ export function register(): void {
   slot('settings.section', { id: 'takeback-trash', order: 90, label: () => t('title') }, Page)
   if (MenuItemButton) slot('sidebar.workspaces.session.menu.item', { id: 'takeback-delete', order: 500 }, MenuItem)
   else slot('conversation.session.header.utilities', { id: 'takeback-delete', order: 60 }, HeaderButton)
+  whileLoaded(releaseRemovedSession)
 }
