@@ -74,13 +74,16 @@ var import_react = require("react");
 // src/locales/notices.zh.json
 var notices_zh_default = {
   "A background job is still running in this folder ({label}). Stop it first.": "后台任务仍在此文件夹中运行（{label}）。请先停止它。",
+  "A frame of the log expands past {limit} MiB.": "日志中有一帧解压后超过 {limit} MiB。",
   "A label can have {limit} characters at most.": "名称最多 {limit} 个字符。",
   "A recall in {workspace} did not finish and was taken back, except for paths that have changed since: {paths}. The checkpoint {id} holds the files as they were before it.": "{workspace} 中的一次撤回没有完成，已经回滚，但此后又被改动的路径除外：{paths}。检查点 {id} 保存着撤回之前的文件。",
+  "A recall in {workspace} did not finish and was taken back.": "{workspace} 中的一次撤回没有完成，已经回滚。",
   "A recall in {workspace} did not finish, and its store is gone. Check these paths: {paths}": "{workspace} 中的一次撤回没有完成，而且它的存储已不存在。请检查这些路径：{paths}",
   "A running DSH is busy in this folder (session {label}). Stop it there first.": "另一个 DSH 正在此文件夹中工作（会话 {label}）。请先在那里停止它。",
   "A subagent is still at work in this folder ({label}). Stop it first.": "子智能体仍在此文件夹中工作（{label}）。请先停止它。",
   "A subagent whose parent session is gone.": "父会话已不存在的子智能体。",
   "A tool had to run before the checkpoint was complete, after {ms} ms.": "等待 {ms} 毫秒后检查点仍未完成，工具只能先运行。",
+  "An event of the log is larger than {limit} MiB.": "日志中有一个事件大于 {limit} MiB。",
   "Another DSH process is running, and may have this session open. Stop that one first.": "另一个 DSH 进程正在运行，可能打开着此会话。请先停止那个进程。",
   "Checkpoints were turned off.": "当时检查点功能已关闭。",
   "Clean-up needs {needed} MB of free space and there are {free} MB. Nothing was lost.": "清理需要 {needed} MB 可用空间，目前只有 {free} MB。数据没有丢失。",
@@ -94,6 +97,7 @@ var notices_zh_default = {
   "Files have changed since: {paths}. Preview the undo.": "以下文件此后发生了变化：{paths}。请先预览撤销计划。",
   "Give exactly one of messageId, checkpointId and operationId.": "messageId、checkpointId 和 operationId 必须且只能提供一个。",
   "Its background job is still running: {label}. Stop it first.": "它的后台任务仍在运行：{label}。请先停止它。",
+  "Its log is in {path}, where only its own DSH profile looks. Purge it there.": "它的日志位于 {path}，只有它所属的 DSH 配置档才会查看那里。请在那里彻底删除它。",
   "Its subagent is still running: {label}. Stop it first.": "它的子智能体仍在运行：{label}。请先停止它。",
   "Log in to DSH first.": "请先登录 DSH。",
   "Not every session could be seen, so none is removed. {cause}": "未能列出全部会话，因此不会移除任何会话。{cause}",
@@ -122,6 +126,10 @@ var notices_zh_default = {
   "The edited message is empty.": "编辑后的消息为空。",
   "The folder {workspace} does not exist.": "文件夹 {workspace} 不存在。",
   "The folder {workspace} is gone. It may have been moved, or its disk unplugged. Going on makes it anew.": "文件夹 {workspace} 已不存在，可能被移走了，或所在磁盘已断开。继续操作会重新创建它。",
+  "The log has no header.": "日志缺少文件头。",
+  "The log is damaged: a line of it is not what DSH writes.": "日志已损坏：其中有一行不是 DSH 写入的格式。",
+  "The log is damaged: its frames do not fit together.": "日志已损坏：各帧无法衔接。",
+  "The log is damaged: {cause}": "日志已损坏：{cause}",
   "The new conversation could not be named. {cause}": "无法为新对话命名。{cause}",
   "The plugin's row in cordis.patch.yml: {cause}": "cordis.patch.yml 中本插件的配置：{cause}",
   "The purge of this session has begun, so it cannot be restored.": "此会话已开始彻底删除，无法恢复。",
@@ -185,8 +193,11 @@ var notices_zh_default = {
   "{cause} The files could not all be put back yet ({second}). Nothing is lost: the next operation in this folder tries again.": "{cause} 文件暂时未能全部放回（{second}）。数据没有丢失：在此文件夹中的下一次操作会再次尝试。",
   "{count} checkpoints begin with {id}. Give more of the id.": "有 {count} 个检查点以 {id} 开头。请提供更长的 ID。",
   "{field} is not a setting.": "{field} 不是设置项。",
+  "{field} is set twice.": "{field} 被设置了两次。",
+  "{field} must be a list of patterns.": "{field} 必须是模式的列表。",
+  "{field} must be a whole number from {least} to {most}.": "{field} 必须是 {least} 到 {most} 之间的整数。",
   "{field} must be an absolute path.": "{field} 必须是绝对路径。",
-  "{field}: {cause}": "{field}：{cause}",
+  "{field} must be true or false.": "{field} 必须是 true 或 false。",
   "{found} is too old. Install git 2.36 or later to recall messages.": "{found} 版本过旧。请安装 git 2.36 或更高版本，才能撤回消息。",
   "{id} is not a ghost.": "{id} 不是残留。",
   "{id} is not another version of this conversation.": "{id} 不是此对话的其他版本。",
@@ -848,6 +859,7 @@ function WindowedList({ label, items, itemKey, rowHeight, className = "", childr
   const scroller = (0, import_react9.useRef)(null);
   const heights = (0, import_react9.useRef)(/* @__PURE__ */ new Map()).current;
   const wantsFocus = (0, import_react9.useRef)(false);
+  const hadFocus = (0, import_react9.useRef)(false);
   const [measured, setMeasured] = (0, import_react9.useState)(0);
   const [scrollTop, setScrollTop] = (0, import_react9.useState)(0);
   const [activeKey, setActiveKey] = (0, import_react9.useState)();
@@ -865,6 +877,7 @@ function WindowedList({ label, items, itemKey, rowHeight, className = "", childr
   if (active > last && items.length > 0) drawn.push(active);
   (0, import_react9.useLayoutEffect)(() => {
     const rows = [...scroller.current.querySelectorAll(":scope > div > [data-index]")];
+    if (hadFocus.current && document.activeElement === document.body && keys[active] === activeKey) wantsFocus.current = true;
     for (const row of rows) {
       const isActive = Number(row.dataset.index) === active;
       const controls = [...row.querySelectorAll(CONTROLS)];
@@ -906,6 +919,8 @@ function WindowedList({ label, items, itemKey, rowHeight, className = "", childr
       className: `tb-list ${className}`,
       onScroll: (event) => setScrollTop(event.currentTarget.scrollTop),
       onKeyDown,
+      onFocus: () => hadFocus.current = true,
+      onBlur: () => hadFocus.current = false,
       children: /* @__PURE__ */ (0, import_jsx_runtime6.jsx)("div", { role: "list", "aria-label": label, style: { height: tops[items.length] }, children: drawn.map((index) => /* @__PURE__ */ (0, import_jsx_runtime6.jsx)(
         "div",
         {
@@ -1339,7 +1354,7 @@ function* layOut(layout) {
   }
   const rank = ({ pickable, reason }) => pickable ? 0 : ROUTINE.includes(reason) ? 2 : 1;
   const uncovered = layout.uncovered.toSorted((one, other) => rank(one) - rank(other) || byPath(one, other));
-  const rows = uncovered.map((item) => ({ type: "uncovered", key: `uncovered:${item.path}`, depth: 0, item }));
+  const rows = uncovered.map((item) => ({ type: "uncovered", key: fileKey(item.path), depth: 0, item }));
   yield* section(layout, "uncovered", rows.length, rows, uncovered.some((item) => rank(item) < 2));
 }
 
@@ -1448,7 +1463,7 @@ var import_jsx_runtime11 = require("react/jsx-runtime");
 function Progress({ sessionId, label }) {
   const [step, setStep] = (0, import_react12.useState)();
   useEvent("progress", (reported) => {
-    if (reported.workspace === sessionList().getSnapshot().byId[sessionId]?.cwd) setStep(reported);
+    if (reported.task !== "clean-up" && reported.workspace === sessionList().getSnapshot().byId[sessionId]?.cwd) setStep(reported);
   });
   return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Spinner, {}),

@@ -31,6 +31,7 @@ export function WindowedList<Item>({ label, items, itemKey, rowHeight, className
   const scroller = useRef<HTMLDivElement>(null)
   const heights = useRef(new Map<string, number>()).current
   const wantsFocus = useRef(false)
+  const hadFocus = useRef(false)
   const [measured, setMeasured] = useState(0)
   const [scrollTop, setScrollTop] = useState(0)
   const [activeKey, setActiveKey] = useState<string>()
@@ -52,6 +53,8 @@ export function WindowedList<Item>({ label, items, itemKey, rowHeight, className
 
   useLayoutEffect(() => {
     const rows = [...scroller.current!.querySelectorAll<HTMLElement>(':scope > div > [data-index]')]
+    // Redrawing a row can take away the control that had the focus, with no blur event.
+    if (hadFocus.current && document.activeElement === document.body && keys[active] === activeKey) wantsFocus.current = true
     for (const row of rows) {
       const isActive = Number(row.dataset.index) === active
       const controls = [...row.querySelectorAll<HTMLElement>(CONTROLS)]
@@ -94,6 +97,8 @@ export function WindowedList<Item>({ label, items, itemKey, rowHeight, className
       className={`tb-list ${className}`}
       onScroll={event => setScrollTop(event.currentTarget.scrollTop)}
       onKeyDown={onKeyDown}
+      onFocus={() => (hadFocus.current = true)}
+      onBlur={() => (hadFocus.current = false)}
     >
       <div role="list" aria-label={label} style={{ height: tops[items.length] }}>
         {drawn.map(index => (

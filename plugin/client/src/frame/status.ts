@@ -61,8 +61,12 @@ export function followStatus(): Dispose {
     let after: number | undefined
     do {
       const now = await call<Status>('status', { after }, signal).catch(() => undefined)
-      // Without an answer DSH itself is away; its `connection/reset` says when it is back.
-      if (!now) return
+      if (signal.aborted) return
+      if (!now) {
+        // DSH is away or is loading the plugin again. The socket's retries notice when that is over.
+        disconnect ??= connect()
+        return
+      }
       show(now)
       after = now.ready ? undefined : now.revision
     } while (after !== undefined)

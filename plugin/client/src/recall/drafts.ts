@@ -62,7 +62,10 @@ export async function moveTo(sessionId: string, typed: Composed, draft: Draft | 
   try {
     await openSession(sessionId)
     const present = readComposer(sessionId)
-    const text = join(join(recalled.text, present.text), typed.text)
+    // What was left here earlier has often been carried away and written on since.
+    const earlier = typedIn(sessionId).text
+    const kept = typed.text.includes(earlier) ? present.text.slice(0, present.text.length - earlier.length).trimEnd() : present.text
+    const text = join(join(recalled.text, kept), typed.text)
     const files = [...recalled.files, ...typed.files].filter(file => !present.files.includes(file))
     writeComposer(sessionId, { text, files })
     if (draft) refilled.set(sessionId, recalled)

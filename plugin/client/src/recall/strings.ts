@@ -49,6 +49,7 @@ export const t = strings({
     en: ['{count} file may have changed outside this conversation’s work.', '{count} files may have changed outside this conversation’s work.'],
     zh: '有 {count} 个文件可能在本对话工作之外发生过改动。',
   },
+  othersGoToo: { en: 'Those changes go too, unless you keep them.', zh: '除非选择保留，否则这些改动也会被撤掉。' },
   keepOthers: { en: 'Keep those changes', zh: '保留这些改动' },
   'section.agent': { en: 'Changed during this conversation’s work', zh: '在本对话工作期间改动' },
   'section.others': { en: 'Changed at other times', zh: '在其他时间改动' },
@@ -61,6 +62,7 @@ export const t = strings({
 
   files: { en: 'Files', zh: '文件' },
   allFiles: { en: 'All files', zh: '全部文件' },
+  willBe: { en: 'Will be', zh: '将会' },
   noneChosen: { en: 'No file chosen', zh: '未选择文件' },
   fileCount: { en: ['{count} file', '{count} files'], zh: '{count} 个文件' },
   'count.modify': { en: '{count} modified', zh: '修改 {count} 个' },

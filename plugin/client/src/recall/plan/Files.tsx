@@ -85,7 +85,7 @@ export function Files({ whole, plan, selection, select, attributed }: Props) {
           ) : (
             <>
               <Checkbox label={t('allFiles')} checked={choosing.tick(all)} onChange={on => choosing.choosePaths(all, on)} />
-              {ticked.size === 0 && t('noneChosen')}
+              {t(ticked.size === 0 ? 'noneChosen' : 'willBe')}
               {counts.map(({ action, count }) => count > 0 && <span key={action} data-action={action}>{t(`count.${action}`, { count })}</span>)}
             </>
           )}

@@ -142,7 +142,8 @@ export function PlanDialog({ question, apply, close }: Props) {
           ))}
         {asksAboutOthers && (
           <Banner tone="warning">
-            {t(others.some(({ by }) => by === 'unknown') ? 'othersUnsure' : 'others', { count: others.length })}
+            {t(others.some(({ by }) => by === 'unknown') ? 'othersUnsure' : 'others', { count: others.length })}{' '}
+            {t('othersGoToo')}
             <Checkbox checked={state.keepOthers} onChange={state.setKeepOthers}>
               {t('keepOthers')}
             </Checkbox>

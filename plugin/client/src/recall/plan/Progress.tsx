@@ -3,6 +3,7 @@ import { sessionList, Spinner, useEvent } from '../../frame'
 import { t } from '../strings'
 
 interface Step {
+  task: string
   workspace: string
   done: number
   total: number
@@ -12,7 +13,7 @@ interface Step {
 export function Progress({ sessionId, label }: { sessionId: string; label: string }) {
   const [step, setStep] = useState<Step>()
   useEvent<Step>('progress', reported => {
-    if (reported.workspace === sessionList().getSnapshot().byId[sessionId]?.cwd) setStep(reported)
+    if (reported.task !== 'clean-up' && reported.workspace === sessionList().getSnapshot().byId[sessionId]?.cwd) setStep(reported)
   })
   return (
     <>

@@ -32,6 +32,7 @@ const MOST_IN_AN_OPEN_FOLDER = 200
 /** Nearly every workspace has these, so they alone do not open their section. */
 const ROUTINE: Uncovered['reason'][] = ['repository', 'excluded']
 
+/** An ignored file keeps its key, and so the focus, when ticking moves it among the changes. */
 export const fileKey = (path: string) => `file:${path}`
 
 const byPath = (one: { path: string }, other: { path: string }) => (one.path < other.path ? -1 : 1)
@@ -114,6 +115,6 @@ export function* layOut(layout: Layout): Generator<Row> {
   }
   const rank = ({ pickable, reason }: Uncovered) => (pickable ? 0 : ROUTINE.includes(reason) ? 2 : 1)
   const uncovered = layout.uncovered.toSorted((one, other) => rank(one) - rank(other) || byPath(one, other))
-  const rows = uncovered.map((item): Row => ({ type: 'uncovered', key: `uncovered:${item.path}`, depth: 0, item }))
+  const rows = uncovered.map((item): Row => ({ type: 'uncovered', key: fileKey(item.path), depth: 0, item }))
   yield* section(layout, 'uncovered', rows.length, rows, uncovered.some(item => rank(item) < 2))
 }

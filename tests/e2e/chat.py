@@ -1,0 +1,87 @@
+"""A conversation in the browser, by the names that a person sees."""
+
+import uuid
+
+from playwright.async_api import expect
+
+from tests.browser import COMPOSER, show_session
+from tests.e2e.hosting import files_in
+
+
+class Chat:
+    def __init__(self, page):
+        self.page = page
+        self.composer = page.locator(COMPOSER)
+        self.messages = page.locator("[data-chat-flow-kind=user], [data-chat-flow-kind=steering]")
+        self.dialog = page.get_by_role("dialog").last
+        self.confirm = self.button("Recall", self.dialog)
+        self.toasts = page.locator(".tb-toast")
+
+    def button(self, name, within=None):
+        return (within or self.page).get_by_role("button", name=name, exact=True)
+
+    def box(self, name):
+        return self.dialog.get_by_role("checkbox", name=name, exact=True)
+
+    def row(self, text):
+        return self.dialog.get_by_role("listitem").filter(has_text=text)
+
+    async def press(self, name, *, on):
+        """Click a button beside the message that has this text."""
+        message = self.messages.filter(has_text=on)
+        await message.hover()
+        await self.button(name, message).click()
+
+    async def preview(self, text):
+        await self.press("Recall", on=text)
+        await expect(self.confirm).to_be_enabled()
+
+    async def apply(self):
+        """Confirm, and wait until all that follows from it has happened."""
+        await self.confirm.click()
+        await expect(self.button("Undo", self.toasts)).to_be_visible()
+
+    async def undo(self):
+        await self.button("Undo", self.toasts).click()
+        await expect(self.toasts.filter(has_text="Undone.")).to_be_visible()
+
+    async def type(self, text):
+        await self.composer.click()
+        await self.page.keyboard.insert_text(text)
+        await expect(self.composer).to_contain_text(text)
+
+    async def send(self, text):
+        await self.type(text)
+        await self.page.keyboard.press("Enter")
+
+    async def shows(self, *texts):
+        await expect(self.messages).to_have_count(len(texts))
+        for message, text in zip(await self.messages.all(), texts, strict=True):
+            await expect(message).to_contain_text(text)
+
+    async def has_draft(self, *paragraphs):
+        await expect(self.composer).to_have_text(" ".join(paragraphs), use_inner_text=True)
+
+
+async def titled_session(dsh, workspace):
+    return await dsh.new_session(workspace, title=f"Chat {uuid.uuid4().hex[:8]}")
+
+
+async def show(page, session):
+    summary = (await session.client.sessions())[session.id]
+    await show_session(page, summary["projections"]["values"]["title"])
+    chat = Chat(page)
+    await expect(chat.messages).to_have_count(len(await session.messages()))
+    return chat
+
+
+def texts_in(folder):
+    return {name: content.decode() for name, (content, _) in files_in(folder).items()}
+
+
+async def without_socket(page):
+    """Our socket fails its handshake, as behind a proxy that forwards none. DSH's own is left alone."""
+    await page.add_init_script("""
+        window.WebSocket = class extends WebSocket {
+          constructor(url, ...rest) { super(String(url).replace('takeback/events', 'nowhere'), ...rest) }
+        }""")
