@@ -15,6 +15,7 @@ from dsh_takeback.handlers.recall.history import history
 from dsh_takeback.handlers.recall.operations import Operations
 from dsh_takeback.handlers.recall.planner import Planner
 from dsh_takeback.handlers.recall.plans import Plans
+from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.timeline import Interval, Timeline
 from dsh_takeback.handlers.recall.work import WorkTracker
 from dsh_takeback.handlers.snapshots.workspace import Workspace
@@ -35,7 +36,7 @@ class Recall:
         self.plans = Plans(context, workspaces, self.planner)
         self.applier = Operations(context, workspaces, self.checkpoints, self.planner, self.plans)
         self._work = WorkTracker(context, workspaces, self.checkpoints)
-        workspaces.on_lock.append(self.applier.recover)
+        workspaces.on_lock.append(Recovery(context, self.checkpoints))
 
     def operations(self) -> Mapping[str, Operation]:
         return {

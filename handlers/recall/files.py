@@ -8,7 +8,7 @@ import anyio.from_thread
 import anyio.to_thread
 import msgspec
 
-from dsh_takeback.adapters.notice import notice
+from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.errors import Unavailable
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.progress import Reporter
@@ -18,7 +18,7 @@ from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.planner import FilePlan
 from dsh_takeback.handlers.recall.writer import Writer, locked_folders
 from dsh_takeback.handlers.snapshots.cache import identify
-from dsh_takeback.handlers.snapshots.descriptions import describe
+from dsh_takeback.handlers.snapshots.descriptions import describe_later
 from dsh_takeback.handlers.snapshots.entries import Difference, ObjectId
 from dsh_takeback.handlers.snapshots.paths import shown
 from dsh_takeback.handlers.snapshots.store import Objects
@@ -55,28 +55,25 @@ class FileChanges:
             os.makedirs(workspace.root, exist_ok=True)
             steps = changes + locked_folders(workspace.root, changes)
             operation.journal = msgspec.msgpack.encode(Journal(steps, identify(workspace.root)))
+            describe_later(store, plan.safety.id, safety)
             anyio.from_thread.run_sync(journal)
             self._writer(workspace, operation, objects, made).apply(steps)
 
         await store.read(check_and_write)
 
-    async def wind_up(self, workspace: Workspace, operation: OperationRecord, plan: FilePlan) -> None:
-        """Mark the end of the operation's writing, and describe its safety snapshot in git."""
+    async def wind_up(self, workspace: Workspace, operation: OperationRecord) -> None:
+        """So that the timeline tells this operation's writing from what comes after it."""
         snapshot = await workspace.after_writing([change.path for change in Journal.of(operation).changes])
         self._checkpoints.record(workspace, [], snapshot, [operation.id], [])
-        store, catalog = await workspace.store(), self._context.catalog
-        if safety := catalog.checkpoints.get(operation.safety_id):
-            described = await store.write(plan.safety, (), lambda: plan.safety.manifest, describe([safety]))
-            catalog.checkpoints.update("id = ?", safety.id, snapshot_id=described.id)
-            await self._checkpoints.timeline.catch_up(store, workspace.id)
+        await self._checkpoints.timeline.catch_up(await workspace.store(), workspace.id)
 
     async def sweep(self, workspace: Workspace, operation: OperationRecord) -> None:
         changes = Journal.of(operation).changes
         writer = Writer(workspace.root, operation.id, lambda _: (), lambda *_: None)
         await anyio.to_thread.run_sync(writer.remove_temporaries, changes)
 
-    async def put_back(self, workspace: Workspace, operation: OperationRecord) -> None:
-        """Ends an operation that will not be completed. If this raises, the journal stays for another try."""
+    async def put_back(self, workspace: Workspace, operation: OperationRecord) -> Notice | None:
+        """Ends an unfinished operation, and tells of paths that it left. If it raises, the journal stays."""
         left: list[bytes] = []
         if changes := Journal.of(operation).changes:
             store = await workspace.store()
@@ -84,16 +81,16 @@ class FileChanges:
                 lambda objects: self._writer(workspace, operation, objects, {}).revert(changes)
             )
         self._context.catalog.operations.delete("id = ?", operation.id)
-        if left:
-            told = notice(
-                "recall-interrupted",
-                "A recall in {workspace} did not finish and was taken back, except for paths that have "
-                "changed since: {paths}. The checkpoint {id} holds the files as they were before it.",
-                workspace=workspace.name,
-                paths=some_of(left),
-                id=operation.safety_id,
-            )
-            self._context.problems.report(f"operation:{operation.id}", told)
+        if not left:
+            return None
+        return notice(
+            "recall-interrupted",
+            "A recall in {workspace} did not finish and was taken back, except for paths that have "
+            "changed since: {paths}. The checkpoint {id} holds the files as they were before it.",
+            workspace=workspace.name,
+            paths=some_of(left),
+            id=operation.safety_id,
+        )
 
     def _writer(
         self, workspace: Workspace, operation: OperationRecord, objects: Objects, made: dict[ObjectId, bytes]

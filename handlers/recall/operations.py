@@ -1,4 +1,4 @@
-"""Applies plans, and finishes or takes back an operation that a crash interrupted."""
+"""Applies plans: each is carried out in full, or taken back."""
 
 import os
 from contextlib import nullcontext, suppress
@@ -7,7 +7,7 @@ import anyio
 from anyio.abc import TaskStatus
 
 from dsh_takeback.adapters.host import Fork, Message
-from dsh_takeback.adapters.notice import HostError, Notice, notice
+from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.errors import BadRequest, NotFound, Refused, Stale, TakebackError, explain
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import new_id, now
@@ -20,13 +20,13 @@ from dsh_takeback.handlers.recall.aftermath import (
     tell_model,
 )
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
+from dsh_takeback.handlers.recall.conclusion import complete, hand_over, show_fork
 from dsh_takeback.handlers.recall.files import FileChanges, some_of
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.plan import listed
 from dsh_takeback.handlers.recall.planner import FilePlan, Intent, Planner
 from dsh_takeback.handlers.recall.plans import Plan, Plans, work_continues
 from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
-from dsh_takeback.handlers.snapshots.cache import identify
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
@@ -99,12 +99,11 @@ class Operations:
                 )
                 # From here on it is finished or taken back, even if the page or the terminal has gone.
                 with anyio.CancelScope(shield=True):
-                    fork, warnings = await self._carry_out(workspace, operation, files, archive=not going_on)
+                    fork, warnings = await self._carry_out(intent, operation, files, archive=not going_on)
                     self._plans.close(plan)
-                    self._complete(operation, whole=intent.is_whole_undo)
             task_status.started((fork, going_on + warnings))
             if files:
-                await self._context.problems.contain(lambda: self._files.wind_up(workspace, operation, files))
+                await self._context.problems.contain(lambda: self._files.wind_up(workspace, operation))
 
     async def _recalled_message(self, intent: Intent) -> Message | None:
         if intent.scope == "files" or not (intent.session_id and intent.message_id):
@@ -129,9 +128,10 @@ class Operations:
         return files
 
     async def _carry_out(
-        self, workspace: Workspace, operation: OperationRecord, files: FilePlan | None, *, archive: bool
+        self, intent: Intent, operation: OperationRecord, files: FilePlan | None, *, archive: bool
     ) -> _Outcome:
-        fork = None
+        workspace, fork = intent.workspace, None
+        warnings: list[Notice] = []
         try:
             if files:
                 operation.changed = len(listed(files.changes.values()))
@@ -139,20 +139,26 @@ class Operations:
             else:
                 operation.safety_id = await self._checkpoints.take_on_leaving(workspace, operation.session_id)
             if operation.scope == "files":
+                complete(self._catalog, operation, whole=intent.is_whole_undo)
                 return None, []
             operation.state = "switching"
             self._catalog.operations.put(operation)
             if operation.kind == "undo":
-                return None, await self._hand_over(operation, archive=archive)
-            assert operation.session_id and operation.message_id
-            fork = await self._host.fork_before(operation.session_id, operation.message_id)
+                warnings = await hand_over(self._host, operation, archive=archive)
+            else:
+                assert operation.session_id and operation.message_id
+                fork = await self._host.fork_before(operation.session_id, operation.message_id)
         except Exception as cause:
             failure = explain(cause)
-            await announce_failure(self._host, workspace, operation, failure)
             if self._catalog.operations.get(operation.id):
                 await self._take_back(workspace, operation, failure)
+            await announce_failure(self._host, workspace, operation, failure)
             raise failure from cause
-        return fork, await self._show_fork(operation, fork, archive=archive)
+        # The conversation has moved, so the files stay: what fails from here on, recovery finishes.
+        if fork:
+            warnings = await show_fork(self._context, operation, fork, archive=archive)
+        complete(self._catalog, operation, whole=intent.is_whole_undo)
+        return fork, warnings
 
     async def _take_back(
         self, workspace: Workspace, operation: OperationRecord, failure: TakebackError
@@ -160,7 +166,8 @@ class Operations:
         try:
             with suppress(Exception):
                 self._catalog.operations.update("id = ?", operation.id, state="writing")
-            await self._files.put_back(workspace, operation)
+            if told := await self._files.put_back(workspace, operation):
+                self._context.problems.report(f"operation:{operation.id}", told)
         except Exception as second:
             raise TakebackError(
                 "{cause} The files could not all be put back yet ({second}). Nothing is lost: the next "
@@ -168,86 +175,6 @@ class Operations:
                 cause=failure,
                 second=explain(second),
             ) from second
-
-    async def _show_fork(self, operation: OperationRecord, fork: Fork, *, archive: bool) -> list[Notice]:
-        operation.result_session_id = fork.session_id
-        archive = archive and self._context.settings.current.archive_original
-        try:
-            return [*fork.warnings, *await self._hand_over(operation, archive=archive)]
-        except HostError as failure:
-            return [*fork.warnings, failure.notice]
-
-    async def _hand_over(self, operation: OperationRecord, *, archive: bool) -> list[Notice]:
-        assert operation.session_id and operation.result_session_id
-        return list(
-            await self._host.hand_over(operation.session_id, operation.result_session_id, archive=archive)
-        )
-
-    def _complete(self, operation: OperationRecord, *, whole: bool) -> None:
-        operation.state = "done"
-        with self._catalog.transaction():
-            self._catalog.operations.put(operation)
-            # To undo an undo brings back what that one undid, and so on down the chain.
-            undone, earlier = whole, self._catalog.operations.get(operation.undoes)
-            while whole and earlier:
-                self._catalog.operations.update("id = ?", earlier.id, undone=undone)
-                undone, earlier = not undone, self._catalog.operations.get(earlier.undoes)
-
-    async def recover(self, workspace: Workspace) -> None:
-        """Runs whenever the lock is taken. Operations hold it throughout, so an unfinished one is dead."""
-        unfinished = "workspace_id = ? AND state IN ('writing', 'switching') ORDER BY rowid DESC"
-        for operation in self._catalog.operations.select(unfinished, workspace.id):
-            with anyio.CancelScope(shield=True):
-                await self._recover(workspace, operation)
-
-    async def _recover(self, workspace: Workspace, operation: OperationRecord) -> None:
-        if operation.state == "switching":
-            if self._host.version is None:
-                return  # The files are whole, and only a running host can tell how far the rest got.
-            if await self._finish_switching(operation):
-                return
-        if (journal := Journal.of(operation)).changes:
-            if identify(workspace.root) != journal.identity:
-                return  # Its disk may be unplugged. Whatever is there now was not written by us.
-            await self._files.sweep(workspace, operation)
-            # Work done by hand since is stored first, although it is not going to be touched.
-            with suppress(Refused):
-                await self._checkpoints.take(
-                    workspace, self._checkpoints.new(workspace, "safety", operation.session_id)
-                )
-            safety = self._catalog.checkpoints.get(operation.safety_id)
-            if not safety or safety.state != "ready":
-                self._catalog.operations.delete("id = ?", operation.id)
-                told = notice(
-                    "recall-interrupted",
-                    "A recall in {workspace} did not finish, and its store is gone. "
-                    "Check these paths: {paths}",
-                    workspace=workspace.name,
-                    paths=some_of([change.path for change in journal.written]),
-                )
-                self._context.problems.report(f"operation:{operation.id}", told)
-                return
-        await self._files.put_back(workspace, operation)
-
-    async def _finish_switching(self, operation: OperationRecord) -> bool:
-        try:
-            if operation.kind == "undo":
-                await self._hand_over(operation, archive=True)
-            else:
-                assert operation.session_id is not None and operation.message_id
-                fork = await self._host.find_fork(operation.session_id, operation.message_id, operation.time)
-                if fork is None:
-                    return False
-                await self._show_fork(operation, fork, archive=True)
-        except HostError as failure:
-            if failure.notice.code != "not-found":
-                raise
-            return False
-        self._complete(operation, whole=True)
-        self._context.publish(
-            RecallCompleted(operation.id, operation.kind, operation.session_id, operation.result_session_id)
-        )
-        return True
 
 
 def changed_since(operation: OperationRecord, undo: FilePlan) -> list[bytes]:

@@ -1,0 +1,88 @@
+"""Finishes or takes back an operation that a crash interrupted."""
+
+from contextlib import suppress
+
+import anyio
+
+from dsh_takeback.adapters.notice import HostError, Notice, notice
+from dsh_takeback.handlers.core.errors import Refused
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.recall.checkpoints import Checkpoints
+from dsh_takeback.handlers.recall.conclusion import complete, hand_over, show_fork
+from dsh_takeback.handlers.recall.files import FileChanges, some_of
+from dsh_takeback.handlers.recall.journal import Journal
+from dsh_takeback.handlers.recall.wire import RecallCompleted
+from dsh_takeback.handlers.snapshots.cache import identify
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+
+
+class Recovery:
+    def __init__(self, context: Context, checkpoints: Checkpoints) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._host = context.host
+        self._checkpoints = checkpoints
+        self._files = FileChanges(context, checkpoints)
+
+    async def __call__(self, workspace: Workspace) -> None:
+        """Runs whenever the lock is taken. Operations hold it throughout, so an unfinished one is dead."""
+        unfinished = "workspace_id = ? AND state IN ('writing', 'switching') ORDER BY rowid DESC"
+        for operation in self._catalog.operations.select(unfinished, workspace.id):
+            with anyio.CancelScope(shield=True):
+                await self._recover(workspace, operation)
+
+    async def _recover(self, workspace: Workspace, operation: OperationRecord) -> None:
+        if operation.state == "switching":
+            if self._host.version is None:
+                return  # The files are whole, and only a running host can tell how far the rest got.
+            if await self._finish_switching(operation):
+                return
+        journal = Journal.of(operation)
+        if not journal.changes:
+            self._catalog.operations.delete("id = ?", operation.id)
+        # In any other folder nothing was written by us, and the right one may be on an unplugged disk.
+        elif identify(workspace.root) == journal.identity:
+            told = await self._take_back(workspace, operation, journal)
+            self._context.problems.report(f"operation:{operation.id}", told)
+
+    async def _take_back(self, workspace: Workspace, operation: OperationRecord, journal: Journal) -> Notice:
+        await self._files.sweep(workspace, operation)
+        # Work done by hand since is stored first, although it is not going to be touched.
+        found = self._checkpoints.new(workspace, "safety", operation.session_id)
+        with suppress(Refused):
+            await self._checkpoints.take(workspace, found)
+        safety = self._catalog.checkpoints.get(operation.safety_id)
+        if not safety or safety.state != "ready":
+            self._catalog.operations.delete("id = ?", operation.id)
+            return notice(
+                "recall-interrupted",
+                "A recall in {workspace} did not finish, and its store is gone. Check these paths: {paths}",
+                workspace=workspace.name,
+                paths=some_of([change.path for change in journal.written]),
+            )
+        return await self._files.put_back(workspace, operation) or notice(
+            "recall-interrupted",
+            "A recall in {workspace} did not finish and was taken back.",
+            workspace=workspace.name,
+        )
+
+    async def _finish_switching(self, operation: OperationRecord) -> bool:
+        try:
+            if operation.kind == "undo":
+                await hand_over(self._host, operation, archive=True)
+            else:
+                assert operation.session_id is not None and operation.message_id
+                fork = await self._host.find_fork(operation.session_id, operation.message_id, operation.time)
+                if fork is None:
+                    return False
+                await show_fork(self._context, operation, fork, archive=True)
+        except HostError as failure:
+            if failure.notice.code != "not-found":
+                raise
+            return False
+        complete(self._catalog, operation, whole=True)
+        self._context.publish(
+            RecallCompleted(operation.id, operation.kind, operation.session_id, operation.result_session_id)
+        )
+        return True
