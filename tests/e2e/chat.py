@@ -1,5 +1,6 @@
 """A conversation in the browser, by the names that a person sees."""
 
+import re
 import uuid
 
 from playwright.async_api import expect
@@ -55,9 +56,7 @@ class Chat:
         await self.page.keyboard.press("Enter")
 
     async def shows(self, *texts):
-        await expect(self.messages).to_have_count(len(texts))
-        for message, text in zip(await self.messages.all(), texts, strict=True):
-            await expect(message).to_contain_text(text)
+        await expect(self.messages).to_have_text([re.compile(re.escape(text)) for text in texts])
 
     async def has_draft(self, *paragraphs):
         await expect(self.composer).to_have_text(" ".join(paragraphs), use_inner_text=True)

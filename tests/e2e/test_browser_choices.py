@@ -174,7 +174,7 @@ async def test_a_recalled_first_message_leaves_a_way_back_to_the_original(after_
     await chat.shows("say hello", "do the work")
 
 
-@newest
+@pytest.mark.hosts("0.1.2a3", "0.2.1")
 async def test_slash_commands_show_the_plan_before_anything_changes(after_work, workspace):
     chat = await after_work({}, "touch agent.txt")
     await chat.send("/recall ")
@@ -184,7 +184,9 @@ async def test_slash_commands_show_the_plan_before_anything_changes(after_work, 
     await chat.apply()
     await chat.has_draft("do the work")
 
-    await chat.composer.clear()
+    for _ in "do the work":
+        await chat.page.keyboard.press("Backspace")
+    await chat.has_draft()
     await chat.send("/undo-recall ")
     await expect(chat.row("agent.txt")).to_contain_text("Restored")
     assert texts_in(workspace) == {}

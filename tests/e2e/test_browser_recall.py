@@ -222,7 +222,7 @@ async def test_a_replaced_workspace_must_be_acknowledged(chat, workspace):
     assert texts_in(workspace) == BEFORE
 
 
-@newest
+@pytest.mark.hosts("0.1.5", "0.2.1")
 async def test_all_of_it_works_without_the_socket(dsh, session, workspace, model, open_page):
     chat = await show(await open_page(dsh, before=without_socket), session)
     await chat.send("/recall ")
@@ -251,6 +251,8 @@ async def test_ten_thousand_paths_are_counted_and_reachable_but_not_all_drawn(ds
     await chat.page.keyboard.press("End")
     await expect(chat.box("file10000")).to_be_focused()
     await expect(chat.box("file10000")).to_be_in_viewport()
+    body = chat.dialog.locator(".tb-dialog-body")
+    assert await body.evaluate("body => body.scrollHeight <= body.clientHeight"), "only the list may scroll"
     await chat.page.keyboard.press("Space")
     await expect(chat.dialog).to_contain_text("9,999 deleted")
     await chat.apply()

@@ -98,7 +98,8 @@ export function PlanDialog({ question, apply, close }: Props) {
 
   return (
     <Dialog title={t(`title.${purpose}`)} size="medium" onClose={close} onEnter={confirm} footer={footer}>
-      <fieldset className="tb-plan" disabled={applying} aria-busy={waiting} tabIndex={-1} data-modal-autofocus>
+      <span className="tb-plan-focus" tabIndex={-1} data-modal-autofocus />
+      <fieldset className="tb-plan" disabled={applying} aria-busy={waiting}>
         {text && <blockquote title={text.slice(0, 1000)}>{text.slice(0, 400)}</blockquote>}
         {SCOPES[purpose].length > 0 && (
           <Segmented
