@@ -11,6 +11,8 @@ MAX_LOG_BYTES = 1 << 20
 
 
 def log_to(path: Path) -> None:
+    # A full or read-only disk would otherwise print a traceback for each line.
+    logging.raiseExceptions = False
     # A logger outside the registry: what libraries log can hold people's text, and stays out of the file.
     logger = logging.Logger("dsh-takeback")
     logger.addHandler(RotatingFileHandler(path, "a", MAX_LOG_BYTES, 1, "utf-8", delay=True))

@@ -41,3 +41,14 @@ class Command:
         assert done.returncode == code, (done.stdout, done.stderr)
         assert done.stderr.startswith("dsh-takeback: ") and done.stderr.count("\n") == 1, done.stderr
         return done.stderr
+
+
+class ForkedCommand(Command):
+    """By a server of tests/forked.py. Takes `at`, `matching` and `action`, or `after` seconds to kill."""
+
+    def __init__(self, server, home, folder):
+        super().__init__(home, folder)
+        self._server = server
+
+    def run(self, *arguments, cwd=None, **interruption):
+        return self._server.run(arguments, self.environment, cwd or self.folder, **interruption)

@@ -44,7 +44,8 @@ class Table(Generic[Record]):
 
     def select(self, where: str = "1", *parameters: object) -> list[Record]:
         query = f"SELECT {', '.join(self._fields)} FROM {self._name} WHERE {where}"
-        rows = self._catalog.execute(query, *parameters)
+        with self._catalog.minding_damage():
+            rows = self._catalog.execute(query, *parameters).fetchall()
         return [msgspec.convert(dict(zip(self._fields, row, strict=True)), self._record) for row in rows]
 
     def first(self, where: str, *parameters: object) -> Record | None:
@@ -101,10 +102,17 @@ class Catalog:
             catalog._connection.close()
 
     def execute(self, statement: str, *parameters: object) -> sqlite3.Cursor:
-        try:
+        with self.minding_damage():
             return self._connection.execute(statement, parameters)
+
+    @contextmanager
+    def minding_damage(self) -> Iterator[None]:
+        """It can show at any row or at a commit. The work in hand fails, and the next has a new catalog."""
+        connection = self._connection
+        try:
+            yield
         except sqlite3.DatabaseError as failure:
-            if _is_damage(failure) and not self._connection.in_transaction:
+            if _is_damage(failure) and connection is self._connection and not connection.in_transaction:
                 self._connect(damaged=True)
             raise
 
@@ -117,7 +125,7 @@ class Catalog:
         self.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         try:
             self.execute("BEGIN IMMEDIATE")
-            with self._connection:
+            with self.minding_damage(), self._connection:
                 yield
         finally:
             self.execute("PRAGMA synchronous = FULL")

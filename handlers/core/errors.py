@@ -56,7 +56,9 @@ def explain(failure: BaseException) -> TakebackError:
         case HostError(notice=told):
             kinds = {kind.code: kind for kind in TakebackError.__subclasses__()}
             return kinds.get(told.code, TakebackError)(told.template, **told.values)
-        case OSError(errno=errno.ENOSPC | errno.EDQUOT) | sqlite3.Error(sqlite_errorname="SQLITE_FULL"):
+        case OSError(errno=errno.ENOSPC | errno.EDQUOT):
+            return disk_full()
+        case sqlite3.Error(sqlite_errorname="SQLITE_FULL" | "SQLITE_IOERR_SHMSIZE"):
             return disk_full()
         case OSError(filename=str() | bytes() as path):
             return TakebackError("{path}: {cause}", path=os.fsdecode(path), cause=failure.strerror)

@@ -8,7 +8,15 @@ from anyio.abc import TaskStatus
 
 from dsh_takeback.adapters.host import Fork, Message
 from dsh_takeback.adapters.notice import Notice
-from dsh_takeback.handlers.core.errors import BadRequest, NotFound, Refused, Stale, TakebackError, explain
+from dsh_takeback.handlers.core.errors import (
+    BadRequest,
+    NotFound,
+    Refused,
+    Stale,
+    TakebackError,
+    Unavailable,
+    explain,
+)
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.records import OperationRecord
@@ -27,6 +35,7 @@ from dsh_takeback.handlers.recall.plan import listed
 from dsh_takeback.handlers.recall.planner import FilePlan, Intent, Planner
 from dsh_takeback.handlers.recall.plans import Plan, Plans, work_continues
 from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
+from dsh_takeback.handlers.snapshots.git import GitFailed
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
@@ -152,6 +161,8 @@ class Operations:
             failure = explain(cause)
             if self._catalog.operations.get(operation.id):
                 await self._take_back(workspace, operation, failure)
+            if isinstance(cause, GitFailed):
+                await workspace.set_aside_if_damaged()
             await announce_failure(self._host, workspace, operation, failure)
             raise failure from cause
         # The conversation has moved, so the files stay: what fails from here on, recovery finishes.
@@ -169,7 +180,7 @@ class Operations:
             if told := await self._files.put_back(workspace, operation):
                 self._context.problems.report(f"operation:{operation.id}", told)
         except Exception as second:
-            raise TakebackError(
+            raise Unavailable(
                 "{cause} The files could not all be put back yet ({second}). Nothing is lost: the next "
                 "operation in this folder tries again.",
                 cause=failure,

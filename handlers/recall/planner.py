@@ -146,6 +146,7 @@ class Planner:
         try:
             safety, comparison = await self._compare(intent, store, present, target_id)
         except GitFailed as failure:
+            await workspace.set_aside_if_damaged()
             raise NoCheckpoint(
                 "The checkpoint cannot be read from the store: {cause}", cause=failure
             ) from None

@@ -14,6 +14,7 @@ from dsh_takeback.handlers.recall.files import FileChanges, some_of
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.wire import RecallCompleted
 from dsh_takeback.handlers.snapshots.cache import identify
+from dsh_takeback.handlers.snapshots.git import GitFailed
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 
 
@@ -30,7 +31,13 @@ class Recovery:
         unfinished = "workspace_id = ? AND state IN ('writing', 'switching') ORDER BY rowid DESC"
         for operation in self._catalog.operations.select(unfinished, workspace.id):
             with anyio.CancelScope(shield=True):
-                await self._recover(workspace, operation)
+                try:
+                    await self._recover(workspace, operation)
+                except GitFailed:
+                    # Or else every later operation here would fail on the same object.
+                    if not await workspace.set_aside_if_damaged():
+                        raise
+                    await self._recover(workspace, operation)
 
     async def _recover(self, workspace: Workspace, operation: OperationRecord) -> None:
         if operation.state == "switching":

@@ -17,6 +17,7 @@ _BATCH = 64
 _BATCH_BYTES = 4 << 20
 _SYNCING_THREADS = 8
 _OWNER_ALL = stat.S_IRWXU
+_GONE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 
@@ -101,8 +102,9 @@ class Writer:
                 if change.after and is_folder(change.after):
                     with self._naming(change.path):
                         self._set_folder_mode(change.path, change.after.mode)
-            folders = {absolute(self._root, parent(change.path)) for change in changes}
-            list(syncing.map(_sync_if_there, folders))
+            folders = {parent(change.path) for change in changes}
+            folders -= {change.path for change in changes if not is_folder(change.after)}
+            list(syncing.map(_sync_if_possible, (absolute(self._root, path) for path in folders)))
 
     def _remove(self, change: Difference) -> None:
         location = self._locate(change.path)
@@ -172,6 +174,10 @@ class Writer:
             return look(self._locate(path))
         except Stale:
             return None
+        except OSError as failure:
+            if failure.errno not in _GONE:
+                raise
+            return None
 
     def _expect(self, path: bytes, entry: Entry | None) -> None:
         if look(self._locate(path)) != entry:
@@ -191,7 +197,7 @@ class Writer:
                 self._skipped.append(path)
             elif isinstance(failure, Stale):
                 raise
-            elif failure.errno in (errno.ENOTEMPTY, errno.EEXIST, errno.ENOENT, errno.ENOTDIR):
+            elif failure.errno in (errno.ENOTEMPTY, errno.EEXIST, *_GONE):
                 raise _changed(path) from None
             else:
                 raise Refused(
@@ -209,14 +215,17 @@ def _is_removed_first(change: Difference) -> bool:
 
 
 def _is_ours(found: Entry | None, change: Difference) -> bool:
-    """Whether `apply` leaves this at the path, in the end or on the way."""
+    """Whether `apply` or `revert` leaves this at the path, in the end or on the way."""
     if found == change.after:
         return True
     if found is None:
         return _is_removed_first(change)
     if not is_folder(found):
         return False
-    if is_folder(change.after) and not is_folder(change.before):
+    if not is_folder(change.before):
+        return is_folder(change.after)
+    # A revert that was itself interrupted has made the folder again, and not given it its mode yet.
+    if not is_folder(change.after) and found.mode & 0o777 == _OWNER_ALL:
         return True
     return any(entry and found.mode == entry.mode | _OWNER_ALL for entry in (change.before, change.after))
 
@@ -247,6 +256,10 @@ def _sync_and_close(descriptor: int | None) -> None:
             os.close(descriptor)
 
 
-def _sync_if_there(folder: bytes) -> None:
-    with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+def _sync_if_possible(folder: bytes) -> None:
+    """It may have gone, and some network file systems cannot sync a folder."""
+    try:
         sync_folder(folder)
+    except OSError as failure:
+        if failure.errno not in (*_GONE, errno.EACCES, errno.EPERM, errno.EINVAL, errno.ENOTSUP):
+            raise

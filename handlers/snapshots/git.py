@@ -21,6 +21,7 @@ T = TypeVar("T")
 Argument = str | bytes | os.PathLike[str]
 
 OLDEST_VERSION = (2, 36)
+_ENDED_FROM_OUTSIDE = (-9, -15)
 _SLOWEST_DISK_BYTES_PER_SECOND = 5_000_000
 
 _CONFIG = {
@@ -210,6 +211,8 @@ class Git:
         if process.returncode not in succeeds:
             if b"No space left" in complaint or b"Out of diskspace" in complaint or b"quota" in complaint:
                 raise disk_full()
+            if process.returncode in _ENDED_FROM_OUTSIDE:
+                raise Unavailable("git was ended from outside, perhaps for lack of memory.")
             lines = complaint.decode(errors="replace").strip().splitlines()
             raise GitFailed("git failed: {cause}", cause=lines[0] if lines else f"exit {process.returncode}")
 

@@ -1,9 +1,11 @@
 """Paths within a workspace: bytes, relative, with `/`. The workspace itself is the empty path."""
 
 import os
+import re
 from collections.abc import Iterator
 
 ROOT = b""
+_LIKE_AN_ESCAPE = re.compile(rb"\\(?=x5c|x[89a-f][0-9a-f])")
 
 
 def child(folder: bytes, name: bytes) -> bytes:
@@ -36,4 +38,5 @@ def relative(root: bytes, location: bytes) -> bytes | None:
 
 
 def shown(path: bytes) -> str:
-    return path.decode(errors="backslashreplace")
+    """No two paths are shown alike: a backslash that would read as an escape is itself escaped."""
+    return _LIKE_AN_ESCAPE.sub(rb"\\x5c", path).decode(errors="backslashreplace")

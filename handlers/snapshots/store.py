@@ -263,5 +263,9 @@ class Store:
         try:
             await self.run(*arguments, long=True)
         except GitFailed:
+            # These raise if git cannot run, or may not read, which says nothing of what the store holds.
+            await self.git.run("hash-object", "--stdin", feed=b"")
+            for path in self.packs.glob("pack-*"):
+                path.open("rb").close()
             return False
         return True

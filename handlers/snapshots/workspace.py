@@ -20,7 +20,7 @@ from dsh_takeback.handlers.snapshots.cache import StatCache, identify
 from dsh_takeback.handlers.snapshots.descriptions import described_checkpoints
 from dsh_takeback.handlers.snapshots.git import Git, GitFailed
 from dsh_takeback.handlers.snapshots.manifest import Manifest, Snapshot
-from dsh_takeback.handlers.snapshots.paths import ROOT, ancestors, relative, shown
+from dsh_takeback.handlers.snapshots.paths import ROOT, absolute, ancestors, relative, shown
 from dsh_takeback.handlers.snapshots.policy import Policy
 from dsh_takeback.handlers.snapshots.roots import StoreRoots
 from dsh_takeback.handlers.snapshots.store import Store
@@ -85,6 +85,10 @@ class Workspace:
             relative(bytes(path), self.root + b"/") is not None for path in ours
         ):
             raise Refused("{workspace} holds DSH's own data, so it gets no checkpoints.", workspace=self.name)
+        if b".git" in self.root.split(os.sep.encode()) and not os.path.lexists(absolute(self.root, b".git")):
+            raise Refused(
+                "{workspace} is a repository's own data, so it gets no checkpoints.", workspace=self.name
+            )
         protected = {relative(self.root, bytes(path)) for path in [state.home, *ours]}
         excludes = "\n".join([*settings.base_excludes, self._context.settings.exclude_text()])
         return Policy(
@@ -117,7 +121,9 @@ class Workspace:
             return store
         try:
             checkpoints = await described_checkpoints(store, self.id) if any(store.packs.iterdir()) else []
-        except (GitFailed, FileNotFoundError):
+        except (GitFailed, FileNotFoundError, NotADirectoryError) as failure:
+            if isinstance(failure, GitFailed) and await store.is_sound():
+                raise
             self._set_aside(store)
             return await self.store()
         with self._context.catalog.transaction():
@@ -138,12 +144,18 @@ class Workspace:
             except ExceptionGroup as group:
                 raise group.exceptions[0] from None
         except GitFailed:
-            if await cache.store.is_sound():
+            if not await self.set_aside_if_damaged():
                 raise
-            self._set_aside(cache.store)
             return await (await self._open_cache()).snapshot(policy, description, confirm=confirm)
         finally:
             self._restart_idling()
+
+    async def set_aside_if_damaged(self) -> bool:
+        """For when git has failed. New snapshots would otherwise go on sharing a damaged object."""
+        store = await self.store()
+        if damaged := not await store.is_sound():
+            self._set_aside(store)
+        return damaged
 
     async def present(self, *, confirm: bool) -> Snapshot:
         """As `snapshot`, but a folder that is gone counts as empty."""

@@ -4,6 +4,7 @@ import sys
 from dataclasses import dataclass
 from typing import Annotated, TextIO
 
+import anyio
 import msgspec
 import typer
 
@@ -144,7 +145,9 @@ async def _apply(app: App, preview: Preview, manner: _Manner) -> Applied:
             raise Refused("{warning} Give --force to go on.", warning=warning.message)
     question = f"Change {output.counted(len(preview.changes), 'path')}?"
     output.confirm(question, yes=manner.yes or not preview.changes)
-    return await app.recall.applier.apply(preview.plan_id)
+    # Ctrl-C would not stop the writing, and must not keep the person from hearing that it was done.
+    with anyio.CancelScope(shield=True):
+        return await app.recall.applier.apply(preview.plan_id)
 
 
 def _report(preview: Preview, applied: Applied, manner: _Manner, way_back: str) -> None:

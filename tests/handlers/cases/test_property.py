@@ -1,0 +1,345 @@
+"""Random histories of one folder, each step compared with tests/oracle.py."""
+
+import hashlib
+import os
+import stat
+import tempfile
+import threading
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from tests import oracle
+from tests.cases import remove, stores_in
+from tests.engine import open_engine
+from tests.folders import git, state_of
+from tests.forked import SCALE
+from tests.oracle import above, is_folder, related
+
+NAMES = st.sampled_from([b"a", b"a", b"b", b"b", b"x.log", b"build", b"node_modules", b".git", b'\xff "\n'])
+PATHS = st.lists(NAMES, min_size=1, max_size=3).map(b"/".join)
+PICKS = st.integers(0, 999)
+EDIT = st.one_of(
+    st.tuples(st.just("write"), PATHS, st.sampled_from([b"", b"1", b"2", b"\0\r\n", b"x" * 300])),
+    st.tuples(st.just("rewrite"), PICKS),
+    st.tuples(st.just("make_folder"), PATHS),
+    st.tuples(st.just("link"), PATHS, st.sampled_from([b"a", b"..", b"../outside"])),
+    st.tuples(st.just("fifo"), PATHS),
+    st.tuples(st.just("delete"), PICKS),
+    st.tuples(st.just("rename"), PICKS, PATHS),
+    st.tuples(st.just("change_mode"), PICKS, st.sampled_from([0o700, 0o755, 0o555, 0o775, 0o644, 0o400])),
+    st.tuples(st.just("write"), st.just(b".gitignore"), st.sampled_from(oracle.IGNORE_RULES)),
+)
+EDITS = st.lists(EDIT, min_size=1, max_size=5)
+
+
+class Hands:
+    """Edits a folder. Whatever is in the way of an edit is removed, which swaps types."""
+
+    def __init__(self, root):
+        self._root = bytes(root)
+
+    def perform(self, edits):
+        for name, *arguments in edits:
+            getattr(self, name)(*arguments)
+
+    def _at(self, path):
+        return os.path.join(self._root, path)
+
+    def _picked(self, pick, kind=lambda mode: True):
+        paths = sorted(
+            p for p, (mode, _) in state_of(self._root).items() if kind(mode) and p != b".gitignore"
+        )
+        return paths[pick % len(paths) :][:1] if paths else []
+
+    def _open_way(self, path):
+        for folder in map(self._at, above(path)):
+            if os.path.islink(folder) or not os.path.isdir(folder):
+                remove(folder)
+                os.mkdir(folder)
+            elif not os.stat(folder).st_mode & stat.S_IWUSR:
+                os.chmod(folder, 0o755)
+        return self._at(path)
+
+    def _cleared(self, path):
+        remove(location := self._open_way(path))
+        return location
+
+    def write(self, path, content):
+        Path(os.fsdecode(self._cleared(path))).write_bytes(content)
+
+    def rewrite(self, pick):
+        """In place, with the same size and time of modification."""
+        for path in self._picked(pick, lambda mode: stat.S_ISREG(mode) and mode & stat.S_IWUSR):
+            file = Path(os.fsdecode(self._at(path)))
+            before = file.stat()
+            file.write_bytes(bytes(byte ^ 1 for byte in file.read_bytes()))
+            os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def make_folder(self, path):
+        os.mkdir(self._cleared(path))
+
+    def link(self, path, target):
+        os.symlink(target, self._cleared(path))
+
+    def fifo(self, path):
+        os.mkfifo(self._cleared(path))
+
+    def delete(self, pick):
+        for path in self._picked(pick):
+            self._cleared(path)
+
+    def rename(self, pick, destination):
+        for path in self._picked(pick, lambda mode: mode & stat.S_IWUSR):
+            if not related(path, destination):
+                os.rename(self._open_way(path), self._cleared(destination))
+
+    def change_mode(self, pick, mode):
+        for path in self._picked(pick, lambda mode: not stat.S_ISLNK(mode)):
+            os.chmod(self._at(path), mode | stat.S_IXUSR * os.path.isdir(self._at(path)))
+
+    def overflow_the_hint(self):
+        limit = int(Path("/proc/sys/fs/inotify/max_queued_events").read_text())
+        noise = [self._at(b"noise1"), self._at(b"noise2")]
+        for location in noise:
+            os.mkdir(location)
+        for count in range(limit + 2):
+            os.utime(noise[count % 2])
+        for location in noise:
+            os.rmdir(location)
+
+    @contextmanager
+    def meanwhile(self, edits):
+        thread = threading.Thread(target=self.perform, args=[edits * 4])
+        thread.start()
+        try:
+            yield
+        finally:
+            thread.join()
+
+
+def differing(one, other):
+    return {path for path in one.keys() | other.keys() if one.get(path) != other.get(path)}
+
+
+def shown(path):
+    return path.decode(errors="backslashreplace")
+
+
+class History(RuleBasedStateMachine):
+    hint = False
+    steps = 0
+
+    def __init__(self):
+        super().__init__()
+        self.scratch = Path(tempfile.mkdtemp()).resolve()
+        self.folder, self.home = self.scratch / "project", self.scratch / "home"
+        self.folder.mkdir()
+        (self.scratch / "outside").mkdir()
+        self.hands = Hands(self.folder)
+        self.portal = (running := ExitStack()).enter_context(start_blocking_portal())
+        self.running, self.opened = running, running.enter_context(ExitStack())
+        self.checkpoints = {}
+        self.operations = []
+        self.restart()
+
+    def teardown(self):
+        self.running.close()
+        assert os.listdir(self.scratch / "outside") == []
+        remove(self.scratch)
+
+    def check_invariants(self, *arguments):
+        History.steps += 1
+
+    def call(self, function, *arguments, **options):
+        return self.portal.call(partial(function, *arguments, **options))
+
+    def open(self, stack, hint):
+        opening = open_engine(self.home, self.folder, hint=hint, maxFileBytes=oracle.MAX_FILE_BYTES)
+        return stack.enter_context(self.portal.wrap_async_context_manager(opening))
+
+    def state(self):
+        return state_of(self.folder)
+
+    def picked(self, pick):
+        return list(self.checkpoints.items())[pick % len(self.checkpoints)]
+
+    def keep(self, checkpoint_id, state):
+        """Plain git must find in it exactly the files that the oracle says are stored."""
+        self.checkpoints[checkpoint_id] = state
+        snapshot_id = self.call(self.engine.context.catalog.checkpoints.get, checkpoint_id).snapshot_id
+        listing = git(*stores_in(self.home), "ls-tree", "-r", "-z", f"refs/snapshots/{snapshot_id}", "files/")
+        lines = (line.partition(b"\tfiles/") for line in listing.split(b"\0")[:-1])
+        assert {path: header.split()[2].decode() for header, _, path in lines} == {
+            path: hashlib.sha1(b"blob %d\0%s" % (len(content), content)).hexdigest()
+            for path, (_, content) in state.items()
+            if content is not None and oracle.is_stored(state, path)
+        }
+
+    @contextmanager
+    def turn(self, session):
+        before = self.state()
+        with self.portal.wrap_async_context_manager(self.engine.turn(session)) as checkpoint:
+            self.keep(checkpoint.id, before)
+            yield checkpoint.id
+
+    def apply(self, preview):
+        """What the preview lists is what happens, but for folders that come or go with a listed path."""
+        before = self.state()
+        applied = self.call(self.engine.apply, preview)
+        after = self.state()
+        changed = differing(before, after)
+        holding = {folder for path in changed for folder in above(path)}
+        assert {change.path: change.action for change in preview.changes} == {
+            shown(path): "delete" if path not in after else "modify" if path in before else "restore"
+            for path in changed
+            if path not in holding or (path in before and path in after)
+        }
+        self.operations.append((applied, before, after))
+        return after
+
+    def expected(self, present, target, preview):
+        left = {each.path for each in preview.uncovered if each.pickable}
+        sparing = {path for path in oracle.ignored_changes(present, target) if shown(path) in left}
+        return oracle.restored(present, target, sparing)
+
+    @initialize(edits=st.lists(EDIT, min_size=4, max_size=12))
+    def begin(self, edits):
+        self.snapshot(edits)
+
+    @rule(edits=EDITS)
+    def edit(self, edits):
+        self.hands.perform(edits)
+
+    @rule(edits=EDITS)
+    def snapshot(self, edits):
+        self.hands.perform(edits)
+        self.keep(self.call(self.engine.snapshot), self.state())
+
+    @rule(edits=EDITS)
+    def snapshot_after_an_overflow(self, edits):
+        if self.hint:
+            self.hands.overflow_the_hint()
+        self.snapshot(edits)
+
+    @rule(edits=EDITS)
+    def snapshot_beside_a_writer(self, edits):
+        with self.hands.meanwhile(edits):
+            self.call(self.engine.snapshot)
+        self.snapshot([])
+
+    @rule(edits=EDITS, pick=PICKS)
+    def restore(self, edits, pick):
+        self.hands.perform(edits)
+        checkpoint_id, target = self.picked(pick)
+        preview = self.call(self.engine.preview, checkpoint_id)
+        expected = self.expected(self.state(), target, preview)
+        assert self.apply(preview) == expected
+
+    @rule(edits=EDITS)
+    def edits_by_hand_are_restored_but_not_to_ignored_files(self, edits):
+        self.snapshot([])
+        checkpoint_id, target = self.picked(-1)
+        self.hands.perform(edits)
+        expected = oracle.restored(self.state(), target, oracle.ignored_changes(self.state(), target))
+        assert self.apply(self.call(self.engine.preview, checkpoint_id)) == expected
+
+    @rule(edits=EDITS, pick=PICKS, picks=st.lists(PICKS, min_size=1, max_size=3))
+    def restore_some(self, edits, pick, picks):
+        self.hands.perform(edits)
+        (checkpoint_id, target), before = self.picked(pick), self.state()
+        whole = self.expected(before, target, self.call(self.engine.preview, checkpoint_id))
+        if not (offered := sorted(differing(before, whole))):
+            return
+        chosen = {offered[each % len(offered)] for each in picks}
+        after = self.apply(self.call(self.engine.preview, checkpoint_id, paths=tuple(map(shown, chosen))))
+        for path in differing(before, after):
+            assert any(related(path, each) for each in chosen) and after.get(path) == target.get(path)
+        for path in offered:
+            if chosen & {path, *above(path)}:
+                assert after.get(path) == whole.get(path)
+
+    @rule(by_agent=EDITS, by_others=EDITS, in_another_session=st.booleans())
+    def keep_others(self, by_agent, by_others, in_another_session):
+        with self.turn("one") as checkpoint_id:
+            self.hands.perform(by_agent)
+        target, after_turn = self.checkpoints[checkpoint_id], self.state()
+        with self.turn("two") if in_another_session else nullcontext():
+            self.hands.perform(by_others)
+        before = self.state()
+        agents, others = differing(target, after_turn), differing(after_turn, before)
+
+        after = self.apply(self.call(self.engine.preview, checkpoint_id, keep_others=True))
+
+        whole = oracle.restored(before, target)
+        for path in before.keys() | target.keys():
+            if path in others and path not in agents and path in before:
+                assert after.get(path) == before[path]
+            elif path in others and not is_folder(before.get(path)) and path in before:
+                assert after[path][1] == before[path][1] or after_turn.get(path, (0, 0))[1] == before[path][1]
+            elif not any(related(path, each) for each in others):
+                seen = not oracle.in_ignored_folder(after_turn, path)
+                assert after.get(path) in [whole.get(path), *[before.get(path)] * (not seen)]
+
+    @precondition(lambda self: self.operations)
+    @rule()
+    def undo(self):
+        applied, before, after = self.operations.pop()
+        if (present := self.state()) == after:
+            self.operations.append((self.call(self.engine.undo, applied), after, before))
+            assert self.state() == before
+        else:
+            written = differing(before, after)
+            result = self.apply(self.call(self.engine.preview, operation_id=applied.operation_id))
+            for path in differing(present, result):
+                assert result.get(path) == before.get(path) and (path in written or path not in present)
+
+    @rule(edits=EDITS, pick=PICKS)
+    def restore_and_undo(self, edits, pick):
+        self.restore(edits, pick)
+        self.undo()
+
+    @rule(pick=PICKS, in_another_process=st.booleans())
+    def clean_up(self, pick, in_another_process):
+        with ExitStack() as stack:
+            engine = self.open(stack, hint=False) if in_another_process else self.engine
+            if len(self.checkpoints) > 1:
+                del self.checkpoints[dropped := self.picked(pick)[0]]
+                self.call(engine.app.workspaces.drop_checkpoints, engine.workspace, [dropped], None)
+            self.call(engine.compact)
+
+    @rule()
+    def restart(self):
+        self.opened.close()
+        self.engine = self.open(self.opened, self.hint)
+
+
+@pytest.mark.timeout(300 * SCALE)
+@pytest.mark.parametrize("hint", [False, True], ids=["scan", "hint"])
+def test_any_history_agrees_with_the_oracle(hint):
+    machine = seed(SCALE + hint)(type("History", (History,), {"hint": hint}))
+    History.steps = 0
+    run_state_machine_as_test(
+        machine,
+        settings=settings(
+            max_examples=5 * SCALE,
+            stateful_step_count=25,
+            deadline=None,
+            database=None,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        ),
+    )
+    print(f"{History.steps} steps")
