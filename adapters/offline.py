@@ -9,8 +9,8 @@ from anyio.to_thread import run_sync
 from dsh_takeback.adapters import notes
 from dsh_takeback.adapters.host import Activity, Conversation, Fork, Message
 from dsh_takeback.adapters.logs.reader import read_messages
-from dsh_takeback.adapters.notice import HostError, Notice
-from dsh_takeback.adapters.sessions.protocol import Sessions
+from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.adapters.sessions.protocol import Sessions, error_of
 from dsh_takeback.adapters.sessions.stored import StoredSessions, needs_host
 
 
@@ -27,7 +27,7 @@ class OfflineHost:
         session = await self.sessions.find(session_id)
         summary = (await self.sessions.summaries([session]))[session.id]
         if isinstance(summary, Notice):
-            raise HostError(summary.code, summary.template, **summary.values)
+            raise error_of(summary)
         return Conversation(session_id, session.cwd, summary.message_ids)
 
     async def messages(self, session_id: str) -> Sequence[Message]:

@@ -36,6 +36,8 @@ def offline_app(home):
 
 
 async def open_trash(page, settings="Settings", title="Session Trash"):
+    # DSH closes its settings when it opens a blank session, so let it do that first.
+    await page.locator("[role=textbox][contenteditable=true]").wait_for()
     await page.get_by_role("button", name=settings, exact=True).click()
     await page.get_by_role("dialog").get_by_text(title, exact=True).click()
     return page.get_by_role("region", name=title)

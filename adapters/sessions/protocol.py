@@ -8,10 +8,15 @@ from typing import Protocol
 import msgspec
 
 from dsh_takeback.adapters.logs.reader import Header, Remark, Summary
-from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.adapters.notice import HostError, Notice
 
 HIDDEN_FILE = "hidden-sessions.json"
 """In the state folder: a JSON list of the ids that every host on this home hides and refuses to load."""
+
+
+def error_of(told: Notice) -> HostError:
+    """A fault, a gap or a failure, to be raised after all."""
+    return HostError(told.code, told.template, **told.values)
 
 
 class Stored(msgspec.Struct, frozen=True):

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from dsh_takeback.adapters.logs.lines import UnreadableLog
 from dsh_takeback.adapters.logs.reader import read_header
-from dsh_takeback.adapters.notice import HostError, Notice
+from dsh_takeback.adapters.notice import HostError
 from dsh_takeback.adapters.sessions.layout import LOG_NAME, generation, is_link, names_another
-from dsh_takeback.adapters.sessions.protocol import Stored
+from dsh_takeback.adapters.sessions.protocol import Stored, error_of
 from dsh_takeback.adapters.sessions.writers import LOCK_NAME, keeping_writers_out
 
 _TEMPORARY = re.compile(rf"(?:{LOG_NAME.pattern}\.\w+|session\.migration\.[\w.-]+)\.tmp")
@@ -44,7 +44,7 @@ def remove(checked: Checked) -> None:
 def _check_folder(session: Stored, locks: ExitStack) -> list[str]:
     folder = session.folder
     if session.foreign and session.fault:
-        raise _refusal(session.fault)
+        raise error_of(session.fault)
     for level in (folder.parent, folder):
         _refuse_link(level)
         if not os.access(level, os.W_OK):
@@ -76,8 +76,4 @@ def _refuse_other_session(log: Path, session_id: str) -> None:
     except UnreadableLog:
         return  # Junk names no session, and a purge is the only way to be rid of it.
     if header.id != session_id:
-        raise _refusal(names_another(log, header))
-
-
-def _refusal(reason: Notice) -> HostError:
-    return HostError("refused", reason.template, **reason.values)
+        raise error_of(names_another(log, header))

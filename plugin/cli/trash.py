@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from dsh_takeback.handlers.core.errors import BadRequest, TakebackError
+from dsh_takeback.adapters.sessions.protocol import error_of
+from dsh_takeback.handlers.core.errors import BadRequest, explain
 from dsh_takeback.handlers.core.feature import Request
 from dsh_takeback.handlers.trash.feature import Many, One
 from dsh_takeback.handlers.trash.outcome import Outcome
@@ -140,5 +141,4 @@ def _report(outcome: Outcome, done: str, as_json: bool) -> None:
     for failure in outcome.failed:
         output.warn(failure.message if failure.id in failure.message else f"{failure.id}: {failure.message}")
     if outcome.failed:
-        kinds = {kind.code: kind for kind in TakebackError.__subclasses__()}
-        raise typer.Exit(kinds.get(outcome.failed[0].code, TakebackError).exit_code)
+        raise typer.Exit(explain(error_of(outcome.failed[0])).exit_code)

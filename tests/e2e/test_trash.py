@@ -52,6 +52,7 @@ async def test_a_deleted_session_is_hidden_and_comes_back_whole(dsh, workspace):
         {"role": "assistant", "text": "Written."},
     ]
 
+    await dsh.api("storage/clean")
     assert await change(dsh, "trash/restore", session.id) == {}
     assert session.id not in await dsh.archived() | (await trashed(dsh)).keys()
     assert (await dsh.sessions())[session.id]["projections"]["values"]["title"] == "Soup <b>recipes</b>"
@@ -130,6 +131,8 @@ async def test_a_prompt_that_races_a_delete_is_refused_or_kept(dsh, workspace):
 async def test_purge_leaves_no_trace_of_a_session_or_its_subagent(dsh, workspace):
     words = f"Count the spoons {uuid.uuid4()}"
     session, child = await with_subagent(dsh, workspace, words)
+    [message] = await session.message_ids()
+    assert (await session.checkpoint(message))["state"] == "ready"
     neighbour = await talk(dsh, workspace)
     await delete_when_quiet(dsh, session)
     assert (await trashed(dsh))[session.id]["members"] == 2
@@ -137,7 +140,7 @@ async def test_purge_leaves_no_trace_of_a_session_or_its_subagent(dsh, workspace
     assert traces(dsh.home, words)
     assert await change(dsh, "trash/purge", session.id) == {}
     await neighbour.send("Still here?", "Yes.")
-    assert traces(dsh.home, session.id, child, words) == []
+    assert traces(dsh.home, session.id, child, message, words) == []
     assert (await change(dsh, "trash/purge", session.id))[session.id].startswith("not-found")
 
 
@@ -158,6 +161,7 @@ async def test_a_fork_outlives_its_purged_original_with_its_checkpoints(dsh, wor
 
 
 async def test_ghosts_are_found_and_cleaned_while_the_hosts_list_is_broken(new_dsh, workspace):
+    (workspace := workspace / "茶 ~: 😀").mkdir()
     dsh = await new_dsh()
     alive, stale, blank = (
         await talk(dsh, workspace),

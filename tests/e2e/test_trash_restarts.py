@@ -159,3 +159,19 @@ async def test_logs_that_a_profile_keeps_elsewhere_are_purged_only_through_it(ne
     await dsh.start()
     assert await change(dsh, "trash/purge", session.id) == {}
     assert [folder.name for folder in elsewhere.glob("*/*")] == [kept.id]
+
+
+@pytest.mark.hosts("0.1.2")
+async def test_a_session_imported_beside_a_running_host_is_unloaded_and_restorable(new_dsh, workspace):
+    dsh = await new_dsh()
+    session = await talk(dsh, workspace)
+    members = [{"id": session.id, "logDir": str(folder_of(dsh, session.id)), "cwd": str(workspace)}]
+    recycled = {"id": session.id, "cwd": str(workspace), "deletedAt": now(), "members": members}
+    index = {"unit": {"name": "dsh-session-recycle", "version": 2}, "sessions": {session.id: recycled}}
+    (dsh.home / "dsh-session-recycle").mkdir()
+    (dsh.home / "dsh-session-recycle/index.json").write_text(json.dumps(index))
+    await dsh.api("import/run")
+    assert session.id not in await dsh.sessions()
+    assert await eventually(dsh.archived) == {session.id}
+    assert await change(dsh, "trash/restore", session.id) == {}
+    await session.send("Back again", "Welcome.")

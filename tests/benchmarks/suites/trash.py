@@ -5,6 +5,7 @@ import random
 from collections import defaultdict
 
 import anyio
+from anyio.to_thread import run_sync
 from playwright.async_api import expect
 
 from dsh_takeback.adapters.logs import lines
@@ -17,7 +18,7 @@ from tests.trash import change, ghosts, offline_app, open_trash, trashed
 SCROLL = """async list => {
   const gaps = []
   for (let last = await new Promise(requestAnimationFrame); gaps.length < 120; ) {
-    list.scrollTop += 120
+    list.scrollTop = gaps.length * 100
     const now = await new Promise(requestAnimationFrame)
     gaps.push(now - last)
     last = now
@@ -43,13 +44,23 @@ def store_many(home, count):
     ]
 
 
-async def preview(bench, dsh, megabytes):
-    log, chance = store_session(dsh.home, "/projects/long"), random.Random(1)
+def store_long(home, megabytes):
+    log, chance = store_session(home, "/projects/long"), random.Random(1)
     while log.stat().st_size < megabytes * MB:
         append(
             log, [event for _ in range(500) for event in turn(*(chance.randbytes(900).hex() for _ in "qa"))]
         )
     append(log, turn("The last question", "The last answer"))
+    return log
+
+
+def decode_all(log):
+    return sum(1 for line in lines.forwards(log) if json.loads(line))
+
+
+async def preview(bench, dsh, megabytes):
+    # Slow work goes to a thread: a blocked loop would miss the host closing an idle connection.
+    log = await run_sync(store_long, dsh.home, megabytes)
     process, times = sidecar(dsh), Times()
     await quiet(process)
     before = process.memory_info().rss / MB
@@ -61,7 +72,7 @@ async def preview(bench, dsh, megabytes):
             await anyio.sleep(0.02)
     for _ in range(bench.rounds):
         with times("decoding all"):
-            assert sum(1 for line in lines.forwards(log) if json.loads(line)) > 500
+            assert await run_sync(decode_all, log) > 500
     case = f"{megabytes} MB log"
     bench.record("preview, over HTTP", case, times, target=faster(50, than="decoding all"))
     bench.record("preview, extra memory", case, peak.own - before, unit="MB", target=at_most(30))
@@ -93,8 +104,13 @@ async def growth(bench, few, many):
         bench.record(operation, f"{many:,} sessions", times, target=at_most_times(many / few, names[few]))
 
 
+async def slow_frame(trash):
+    gaps = sorted(await trash.locator(".tb-list").evaluate(SCROLL))
+    return gaps[len(gaps) * 95 // 100]
+
+
 async def page_and_batches(bench, dsh, count):
-    ids, case, times = store_many(dsh.home, count), f"{count:,} sessions", defaultdict(Times)
+    ids, case, times = await run_sync(store_many, dsh.home, count), f"{count:,} sessions", defaultdict(Times)
     with times["delete all"]():
         assert await change(dsh, "trash/delete", *ids) == {}
     async with chromium() as browser:
@@ -104,9 +120,12 @@ async def page_and_batches(bench, dsh, count):
         await log_in(page, dsh)
         trash = await open_trash(page)
         await expect(trash).to_contain_text(f"{count:,} sessions")
-        gaps = sorted(await trash.locator(".tb-list").evaluate(SCROLL))
-        bench.record("page, 95th percentile frame while scrolling", case, gaps[114], target=at_most(34))
+        frames = {OURS: await slow_frame(trash)}
         bench.record("page, rows drawn", case, await trash.get_by_role("listitem").count(), unit="rows")
+        await trash.get_by_role("searchbox").fill("/projects/p7")
+        await expect(trash).to_contain_text(f"{count // 20} sessions")
+        frames[few := f"{count // 20} rows"] = await slow_frame(trash)
+        bench.record("page, 95th percentile frame of a scroll", case, frames, target=at_most_times(1.5, few))
         with times["page, search"]():
             await trash.get_by_role("searchbox").fill(f"Talk {count - 1}")
             await expect(trash).to_contain_text("1 session ")
