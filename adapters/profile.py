@@ -60,6 +60,18 @@ class Profile:
         """Raises if the profile's manifest is not one that we could edit."""
         self._read()
 
+    def lists_plugin(self) -> bool:
+        return self._manifest.exists() and PACKAGE_NAME in self._read()[2]
+
+    def reaches_plugin(self) -> bool:
+        """After `dsh-takeback install`, the package in the profile only names the installation."""
+        pointer = self.link / "installation.url"
+        if pointer.exists():
+            from urllib.request import url2pathname
+
+            return Path(url2pathname(pointer.read_text().removeprefix("file://")), "package.json").exists()
+        return (self.link / "package.json").exists()
+
     def mount(self, package: Path) -> None:
         self.create()
         manifest, dependencies, bundles = self._read()
@@ -110,3 +122,8 @@ class Profile:
             shutil.rmtree(self.link)
         else:
             self.link.unlink(missing_ok=True)
+
+
+def profiles_in(home: Path) -> list[Profile]:
+    names = {manifest.parent.name for manifest in home.glob("profiles/*/package.json")}
+    return [Profile(home, name) for name in sorted(names - {"node_modules"})]

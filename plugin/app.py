@@ -22,6 +22,7 @@ from dsh_takeback.handlers.recall.feature import Recall
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
 if TYPE_CHECKING:
+    from dsh_takeback.handlers.housekeeping.feature import Housekeeping
     from dsh_takeback.handlers.trash.feature import Trash
 
 
@@ -47,8 +48,14 @@ class App:
         return Trash(self.context, self.workspaces)
 
     @cached_property
+    def housekeeping(self) -> "Housekeeping":
+        from dsh_takeback.handlers.housekeeping.feature import Housekeeping
+
+        return Housekeeping(self.context, self.workspaces)
+
+    @cached_property
     def features(self) -> list[Feature]:
-        return [self.recall, self.trash]
+        return [self.recall, self.trash, self.housekeeping]
 
     @cached_property
     def _operations(self) -> dict[str, Operation]:

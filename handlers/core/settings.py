@@ -85,9 +85,6 @@ class SettingsFile:
         self.listeners: list[Callable[[], None]] = []
         """Called when a change has been noticed, which is on the next use of the settings."""
         self._broken: TakebackError | None = None
-        self.override(overrides)
-
-    def override(self, overrides: Mapping[str, object]) -> None:
         for field, value in overrides.items():
             try:
                 check_setting(field, value)

@@ -55,17 +55,19 @@ def used_snapshots(catalog: Catalog, workspace: Workspace, without: Collection[s
     """Those that must stay, if the checkpoints `without` were dropped."""
     query = f"""
         SELECT snapshot_id FROM checkpoints WHERE workspace_id = ? AND snapshot_id NOT NULL AND NOT id {AMONG}
-        UNION SELECT snapshot_id FROM marks WHERE workspace_id = ?1 AND NOT coalesce(checkpoint_id, '') {AMONG}
+        UNION SELECT snapshot_id FROM marks WHERE workspace_id = ?1 AND NOT ifnull(checkpoint_id, '') {AMONG}
         UNION SELECT snapshot_id FROM pins WHERE workspace_id = ?1 AND until >= ?"""
     gone = among(without)
     return {snapshot_id for (snapshot_id,) in catalog.execute(query, workspace.id, gone, gone, now())}
 
 
 def is_tidy(catalog: Catalog, workspace: Workspace, store: Store) -> bool:
-    """Whether a clean-up would change nothing."""
+    """Whether a clean-up that keeps the workspace warm would change nothing."""
     if raw_packs(store) or len(_packs(store)) != 1 or (store.path / _GARBAGE).exists():
         return False
-    return store.snapshot_ids() == used_snapshots(catalog, workspace)
+    used, stored = used_snapshots(catalog, workspace), store.snapshot_ids()
+    base = {workspace.next_base.id} if workspace.next_base else set()
+    return used <= stored <= used | base
 
 
 def last_compacted(store: Store) -> int:

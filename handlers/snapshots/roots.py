@@ -11,6 +11,10 @@ from dsh_takeback.handlers.core.settings import SettingsFile
 from dsh_takeback.handlers.core.state import StateFolder
 
 
+def stores_in(store_root: str) -> Path:
+    return Path(store_root).expanduser().resolve() / "stores"
+
+
 class StoreRoots:
     def __init__(self, state: StateFolder, settings: SettingsFile) -> None:
         self._settings = settings
@@ -20,7 +24,7 @@ class StoreRoots:
 
     def current(self) -> Path:
         chosen = self._settings.current.store_root
-        return Path(chosen).expanduser().resolve() / "stores" if chosen else self._default
+        return stores_in(chosen) if chosen else self._default
 
     def all(self) -> list[Path]:
         return list(dict.fromkeys([self.current(), *self._recorded(), self._default]))

@@ -14,6 +14,8 @@ Folder = Annotated[
     str,
     typer.Option("-C", metavar="DIR", help="The workspace, if not the current folder.", show_default=False),
 ]
+AnyFolder = Annotated[str, typer.Option("-C", hidden=True)]
+"""Every command takes `-C`, also one that is about all workspaces."""
 
 
 def locate(folder: str) -> bytes:

@@ -1,0 +1,303 @@
+"""The doctor's report. It only reads, and needs neither git nor a usable store to say what is wrong.
+
+It is meant for bug reports, so it holds no message text, title or session id, and `~` stands for the home.
+"""
+
+import os
+import platform
+import shutil
+import sqlite3
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import closing, suppress
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from dsh_takeback.adapters.notice import HostError, Notice, notice
+from dsh_takeback.adapters.profile import profiles_in
+from dsh_takeback.handlers.core.errors import TakebackError, explain
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.ids import now
+from dsh_takeback.handlers.core.problems import Problems
+from dsh_takeback.handlers.core.settings import GIB, MIB, SettingsFile
+from dsh_takeback.handlers.core.state import StateFolder, refuse_newer
+from dsh_takeback.handlers.housekeeping import advice
+from dsh_takeback.handlers.housekeeping.damaged import set_aside
+from dsh_takeback.handlers.housekeeping.limits import DAY_MS, DROPPED
+from dsh_takeback.handlers.housekeeping.wire import LAST_HOST, Check, Report, State
+from dsh_takeback.handlers.snapshots.compaction import disk_usage
+from dsh_takeback.handlers.snapshots.git import Git
+from dsh_takeback.handlers.snapshots.paths import shown
+from dsh_takeback.handlers.snapshots.roots import StoreRoots
+from dsh_takeback.handlers.snapshots.store import Store
+
+_GIT_PATIENCE_SECONDS = 10
+_RECENT_MS = 7 * DAY_MS
+_MOST_FAILURES = 5
+_FAILURES = (TakebackError, HostError, OSError, sqlite3.Error, ValueError)
+
+Finding = tuple[State, Notice, Notice | None]
+"""How it stands, what was found, and what to do."""
+
+
+class _Logged(msgspec.Struct):
+    event: str
+    template: str
+    timestamp: datetime
+
+
+class Doctor:
+    def __init__(self, state: StateFolder, row_settings: Callable[[], Mapping[str, object]]) -> None:
+        self._state = state
+        self._problems = Problems(lambda event: None)
+        try:
+            overrides = row_settings()
+        except TakebackError as failure:
+            overrides = {}
+            self._problems.report("row", failure.notice)
+        self._settings = SettingsFile(state, self._problems, overrides)
+        self._roots = StoreRoots(state, self._settings)
+        self._git: Git | None = None
+
+    async def report(self, running: Context | None = None) -> Report:
+        """`running` is the sidecar's context, which knows more than the disk does."""
+        examinations = {
+            "plugin": (self._plugin(), advice.REINSTALL),
+            "git": (self._find_git(), advice.INSTALL_GIT),
+            "host": (self._host(running), advice.REPORT_IT),
+            "profile": (self._profiles(running), advice.MEND_FILE),
+            "settings": (self._files(), advice.MEND_FILE),
+            "catalog": (self._catalog(), advice.MEND_CATALOG),
+            "stores": (self._stores(), advice.REPORT_IT),
+            "space": (self._space(), advice.CONNECT_DISK),
+            "failures": (self._failures(running), advice.REPORT_IT),
+        }
+        checks: list[Check] = []
+        for name, (findings, remedy) in examinations.items():
+            try:
+                async for state, detail, cure in findings:
+                    # What is wrong at present may have been found above.
+                    if (detail := _private(detail)).message not in (each.detail.message for each in checks):
+                        checks.append(Check(name, state, detail, cure and _private(cure)))
+            except _FAILURES as failure:
+                checks.append(Check(name, "problem", _private(explain(failure).notice), remedy))
+        return Report(checks, "\n".join(map(_as_text, checks)))
+
+    async def _plugin(self) -> AsyncIterator[Finding]:
+        yield _ok(
+            notice(
+                "doctor",
+                "dsh-takeback {version} on Python {python}, {system}",
+                version=version("dsh-takeback"),
+                python=platform.python_version(),
+                system=f"{platform.system()} {platform.release()} {platform.machine()}",
+            )
+        )
+
+    async def _find_git(self) -> AsyncIterator[Finding]:
+        git = Git.find(lambda: _GIT_PATIENCE_SECONDS)
+        found = await git.version()
+        self._git = git
+        yield _ok(notice("doctor", "{found} at {path}", found=found, path=git.program))
+
+    async def _host(self, running: Context | None) -> AsyncIterator[Finding]:
+        if running and (host := running.host).version:
+            yield _ok(
+                notice(
+                    "doctor", "DSH {version}, adapter {adapter}", version=host.version, adapter=host.adapter
+                )
+            )
+            for lack in host.problems:
+                yield "warning", lack, advice.CHANGE_HOST
+            return
+        rows = []
+        with suppress(*_FAILURES):
+            rows = self._query("SELECT value FROM facts WHERE name = ?", LAST_HOST)
+        if rows:
+            last, adapter = msgspec.msgpack.decode(rows[0][0])
+            yield _ok(
+                notice(
+                    "doctor", "Last loaded by DSH {version}, adapter {adapter}", version=last, adapter=adapter
+                )
+            )
+        else:
+            yield "warning", notice("doctor", "No DSH is known to have loaded the plugin."), advice.START_HOST
+
+    async def _profiles(self, running: Context | None) -> AsyncIterator[Finding]:
+        mounted = [profile for profile in profiles_in(self._state.home) if profile.lists_plugin()]
+        for profile in mounted:
+            if profile.reaches_plugin():
+                yield _ok(notice("doctor", "Mounted in the profile {name}", name=profile.name))
+            else:
+                gone = notice(
+                    "doctor",
+                    "The profile {name} lists the plugin, but its files are gone.",
+                    name=profile.name,
+                )
+                yield "problem", gone, advice.REINSTALL
+        if not mounted and running and running.host.version:
+            yield _ok(notice("doctor", "Loaded by a row of DSH's configuration"))
+        elif not mounted:
+            nowhere = notice("doctor", "No profile in {path} has the plugin.", path=self._state.home)
+            yield "warning", nowhere, advice.REINSTALL
+
+    async def _files(self) -> AsyncIterator[Finding]:
+        current = self._settings.current
+        for problem in self._problems.current():
+            yield "problem", problem, advice.MEND_FILE
+        self._settings.exclude_text()
+        if not current.snapshot_enabled:
+            yield "warning", notice("doctor", "Checkpoints are turned off."), advice.TURN_ON
+        elif not self._problems.current():
+            yield _ok(notice("doctor", "The settings and the exclude list are valid"))
+
+    async def _catalog(self) -> AsyncIterator[Finding]:
+        if (self._state.root / "format").exists():
+            self._state.prepare()
+        for (found,) in self._query("PRAGMA user_version"):
+            refuse_newer(found, self._state.catalog)
+        for (verdict,) in self._query("PRAGMA quick_check(1)"):
+            if verdict != "ok":
+                raise sqlite3.DatabaseError(verdict)
+        if self._state.root.exists() and not os.access(self._state.root, os.W_OK):
+            yield "problem", notice("doctor", "{path} is not writable.", path=self._state.root), advice.PERMIT
+        count = sum(
+            count for (count,) in self._query("SELECT count(*) FROM checkpoints WHERE state = 'ready'")
+        )
+        yield _ok(notice("doctor", "Checkpoints in the catalog: {count}", count=count))
+
+    async def _stores(self) -> AsyncIterator[Finding]:
+        stores = {path: path.stem for root in self._roots.all() for path in root.glob("*.git")}
+        with suppress(*_FAILURES):
+            records = self._query("SELECT store, root FROM workspaces")
+            stores |= {Path(os.fsdecode(store)): shown(root) for store, root in records}
+        sound = 0
+        for path, workspace in stores.items():
+            if not path.exists():
+                missing = notice(
+                    "doctor",
+                    "The store of {workspace} is missing from {path}.",
+                    workspace=workspace,
+                    path=path.parent,
+                )
+                yield "problem", missing, advice.CONNECT_DISK
+            # Twice, since a clean-up may have removed a snapshot under the first reading.
+            elif self._git and not (
+                await self._is_sound(Store(self._git, path)) or await self._is_sound(Store(self._git, path))
+            ):
+                damaged = notice("doctor", "The store of {workspace} is damaged.", workspace=workspace)
+                yield "problem", damaged, advice.GIVE_UP_STORE
+            elif self._git:
+                sound += 1
+        size, limit = sum(map(disk_usage, stores)), self._settings.current.max_store_bytes
+        if stores and not self._git:
+            yield "warning", notice("doctor", "The stores cannot be checked without git."), advice.INSTALL_GIT
+        elif sound or not stores:
+            yield _ok(
+                notice(
+                    "doctor",
+                    "Sound stores: {count}. All stores take {size} MiB",
+                    count=sound,
+                    size=_mib(size),
+                )
+            )
+        if limit and size > limit:
+            yield "warning", notice("doctor", "The stores are larger than maxStoreBytes."), advice.FREE_SPACE
+        for path, size in set_aside(self._state, self._roots).items():
+            aside = notice(
+                "doctor", "{path} was set aside as damaged, and takes {size} MiB.", path=path, size=_mib(size)
+            )
+            yield "warning", aside, advice.DELETE_DAMAGED
+
+    async def _is_sound(self, store: Store) -> bool:
+        query = "SELECT snapshot_id FROM checkpoints WHERE workspace_id = ? AND snapshot_id NOT NULL"
+        needed = set()
+        with suppress(*_FAILURES):
+            needed = {snapshot_id for (snapshot_id,) in self._query(query, store.path.stem)}
+        with suppress(*_FAILURES):
+            return bool(store.info()) and needed <= store.snapshot_ids() and await store.is_sound()
+        return False
+
+    async def _space(self) -> AsyncIterator[Finding]:
+        for folder in dict.fromkeys([self._state.root, self._roots.current().parent]):
+            free = shutil.disk_usage(next(each for each in (folder, *folder.parents) if each.exists())).free
+            found = notice("doctor", "{size} MiB free for {path}", size=_mib(free), path=folder)
+            if free >= GIB:
+                yield _ok(found)
+            else:
+                yield "problem" if free < 100 * MIB else "warning", found, advice.FREE_SPACE
+
+    async def _failures(self, running: Context | None) -> AsyncIterator[Finding]:
+        current = running.problems.current() if running else []
+        for problem in current:
+            yield "warning", problem, advice.FOR_FAILURE.get(problem.code, advice.REPORT_IT)
+        reasons: list[Notice] = []
+        with suppress(*_FAILURES):
+            query = "SELECT reason FROM checkpoints WHERE reason NOT NULL AND time > ?"
+            reasons = [
+                msgspec.msgpack.decode(row, type=Notice) for (row,) in self._query(query, now() - _RECENT_MS)
+            ]
+        failed = Counter(
+            (each.code, each.message) for each in reasons if each.code not in (DROPPED, "disabled")
+        )
+        for (code, cause), count in failed.most_common(_MOST_FAILURES):
+            told = notice(
+                "doctor", "Checkpoints that failed this week: {count}. {cause}", count=count, cause=cause
+            )
+            yield "warning", told, advice.FOR_FAILURE.get(code, advice.REPORT_IT)
+        logged = Counter(
+            (each.event, each.template)
+            for each in self._log()
+            if each.event != "snapshot.failed" or not failed
+        )
+        for (event, cause), count in logged.most_common(_MOST_FAILURES):
+            told = notice(
+                "doctor",
+                "Logged this week: {event} ({count}): {cause}",
+                count=count,
+                event=event,
+                cause=cause,
+            )
+            yield "warning", told, advice.REPORT_IT
+        if not (current or failed or logged):
+            yield _ok(notice("doctor", "No failure in the last week"))
+
+    def _log(self) -> list[_Logged]:
+        """The log has templates without their values."""
+        entries = []
+        for line in self._state.log.read_bytes().splitlines() if self._state.log.exists() else ():
+            with suppress(ValueError):
+                entries.append(msgspec.json.decode(line, type=_Logged))
+        return [each for each in entries if each.timestamp.timestamp() * 1000 > now() - _RECENT_MS]
+
+    def _query(self, statement: str, *parameters: object) -> list[Any]:
+        """Not through `Catalog`, which would make a missing one and set a damaged one aside."""
+        if not self._state.catalog.exists():
+            return []
+        with closing(sqlite3.connect(f"{self._state.catalog.as_uri()}?mode=ro", uri=True)) as connection:
+            return connection.execute(statement, parameters).fetchall()
+
+
+def _ok(detail: Notice) -> Finding:
+    return "ok", detail, None
+
+
+def _mib(size: int) -> str:
+    return f"{size / MIB:,.1f}"
+
+
+def _private(told: Notice) -> Notice:
+    home = os.path.join(os.path.expanduser("~"), "")
+    if home == os.path.abspath(os.sep):
+        return told
+    values = {name: value.replace(home, f"~{os.sep}") for name, value in told.values.items()}
+    return notice(told.code, told.template, **values)
+
+
+def _as_text(check: Check) -> str:
+    line = f"{check.state:<8} {check.name:<9} {check.detail.message}"
+    return f"{line}\n{'':<18} -> {check.advice.message}" if check.advice else line

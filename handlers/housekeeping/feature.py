@@ -1,0 +1,93 @@
+"""Housekeeping's operations, and the events that set its timer."""
+
+from collections.abc import Mapping, Sequence
+
+from dsh_takeback.adapters.events import SessionEvent, WorkEnded
+from dsh_takeback.handlers.core.feature import Context, Operation, Request
+from dsh_takeback.handlers.housekeeping import wire
+from dsh_takeback.handlers.housekeeping.cleanup import CleanUp
+from dsh_takeback.handlers.housekeeping.orphans import Orphans
+from dsh_takeback.handlers.housekeeping.preferences import Preferences
+from dsh_takeback.handlers.housekeeping.schedule import Schedule
+from dsh_takeback.handlers.housekeeping.storage import Storage
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+
+class Housekeeping:
+    """The doctor and the importers are loaded when they are asked for."""
+
+    def __init__(self, context: Context, workspaces: Workspaces) -> None:
+        self._context = context
+        self._workspaces = workspaces
+        self._schedule = Schedule(workspaces.leases)
+        self._orphans = Orphans(context, workspaces)
+        self._resting: dict[str, int] = {}
+        self.preferences = Preferences(context)
+        self.storage = Storage(context, workspaces, self._schedule)
+
+    def operations(self) -> Mapping[str, Operation]:
+        return {
+            "settings/get": self.preferences.get,
+            "settings/update": self.preferences.update,
+            "excludes/write": self.preferences.write_excludes,
+            "excludes/add": self.preferences.exclude_file,
+            "storage/list": self.storage.usage,
+            "storage/contents": self.storage.contents,
+            "storage/delete": self.storage.delete,
+            "storage/delete-damaged": self.storage.delete_damaged,
+            "storage/clean": self.clean,
+            "doctor/run": self.examine,
+            "import/scan": self.scan_sources,
+            "import/dismiss": self.dismiss_offer,
+            "import/run": self.run_import,
+        }
+
+    async def start(self) -> None:
+        context = self._context
+        host = [context.host.version, context.host.adapter]
+        if context.catalog.fact(wire.LAST_HOST) != host:
+            with context.catalog.transaction(durable=False):
+                context.catalog.set_fact(wire.LAST_HOST, host)
+        context.settings.listeners.append(self._schedule.stir)
+        self._workspaces.on_lock.append(self._schedule.on_lock)
+        await self._schedule.run(self.routine)
+
+    async def handle(self, event: SessionEvent) -> None:
+        self._schedule.stir()
+        if isinstance(event, WorkEnded):
+            await self._orphans.note_where_logs_are(event.session_id)
+
+    async def routine(self) -> Sequence[int]:
+        """Do what is due. Gives the times at which more will be."""
+        clean_up = self._clean_up(thorough=False)
+        if self._context.catalog.workspaces.first("1") and await self._workspaces.git_is_usable():
+            await clean_up.run()
+        return clean_up.due
+
+    async def clean(self, request: Request) -> wire.Cleaned:
+        async with self._schedule.set_aside():
+            return await self._clean_up(thorough=True).run()
+
+    async def examine(self, request: Request) -> wire.Report:
+        from dsh_takeback.handlers.housekeeping.doctor import Doctor
+
+        context = self._context
+        return await Doctor(context.state, lambda: context.settings.overrides).report(context)
+
+    async def scan_sources(self, request: Request) -> wire.Importable:
+        from dsh_takeback.handlers.housekeeping.imports.sources import scan
+
+        return await scan(self._context)
+
+    async def dismiss_offer(self, request: Request) -> dict[str, object]:
+        self._context.catalog.set_fact(wire.IMPORT_ANSWERED, True)
+        return {}
+
+    async def run_import(self, request: Request) -> wire.Imported:
+        from dsh_takeback.handlers.housekeeping.imports.sources import import_all
+
+        async with self._schedule.set_aside():
+            return await import_all(self._context, self._workspaces)
+
+    def _clean_up(self, *, thorough: bool) -> CleanUp:
+        return CleanUp(self._context, self._workspaces, self._orphans, self._resting, thorough=thorough)

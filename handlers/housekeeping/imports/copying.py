@@ -1,0 +1,92 @@
+"""Copies commits of another repository into a store, each as its difference from the one before."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import anyio.from_thread
+
+from dsh_takeback.handlers.core.errors import Refused
+from dsh_takeback.handlers.snapshots.capture import delete_command, put_command
+from dsh_takeback.handlers.snapshots.entries import ObjectId
+from dsh_takeback.handlers.snapshots.manifest import GIT_LINK, LeftOut, Manifest, Snapshot
+from dsh_takeback.handlers.snapshots.paths import ROOT, parent, shown
+from dsh_takeback.handlers.snapshots.store import Objects, Store
+
+_EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+_GITLINK = 0o160000
+
+
+class _Change(NamedTuple):
+    path: bytes
+    mode: int
+    """0 if the path has gone."""
+    oid: ObjectId
+
+
+class _Copied(NamedTuple):
+    commit: str
+    snapshot: Snapshot | None
+    gitignores: dict[bytes, bytes]
+    """By their folders."""
+    nested: frozenset[bytes]
+    """Repositories, of which the commit has only the name."""
+
+
+_NOTHING = _Copied(_EMPTY_TREE, None, {}, frozenset())
+
+
+class Copier:
+    def __init__(self, source: Store, excludes: bytes) -> None:
+        """`excludes` are the rules by which the commits left paths out, besides their `.gitignore` files."""
+        self._source = source
+        # A `!` line could only make a path seem recorded, and so let a recall delete it.
+        self._excludes = b"\n".join(line for line in excludes.split(b"\n") if not line.startswith(b"!"))
+        self._last = _NOTHING
+
+    async def copy(self, store: Store, commit: str, description: bytes) -> Snapshot:
+        """For the holder of the workspace's lock."""
+        # A clean-up may have removed it while the lock was free.
+        last = self._last if self._last.snapshot and store.has(self._last.snapshot.id) else _NOTHING
+        changes = await self._changes(last.commit, commit)
+        gitignores, nested = dict(last.gitignores), set(last.nested)
+        umask = store.info().umask
+
+        def commands(objects: Objects) -> Iterator[bytes]:
+            for path, mode, oid in changes:
+                is_rules = path.rpartition(b"/")[2] == b".gitignore"
+                nested.discard(path)
+                if is_rules:
+                    gitignores.pop(parent(path), None)
+                if mode in (0, _GITLINK):
+                    yield delete_command(path)
+                    nested.update([path] if mode else [])
+                    continue
+                yield put_command(path, mode, objects.size(oid))
+                yield from objects.chunks(oid)
+                if is_rules and mode != GIT_LINK:
+                    gitignores[parent(path)] = objects.read(oid)
+
+        def manifest() -> Manifest:
+            rules = gitignores | {ROOT: gitignores.get(ROOT, b"") + b"\n" + self._excludes}
+            left_out: dict[bytes, LeftOut] = dict.fromkeys(nested, "not-recorded")
+            made = Manifest(identity=None, umask=umask, left_out=left_out, foreign_rules=rules)
+            return last.snapshot.manifest if last.snapshot and last.snapshot.manifest == made else made
+
+        def write(objects: Objects) -> Snapshot:
+            return anyio.from_thread.run(store.write, last.snapshot, commands(objects), manifest, description)
+
+        snapshot = await self._source.read(write)
+        self._last = _Copied(commit, snapshot, gitignores, frozenset(nested))
+        return snapshot
+
+    async def _changes(self, before: str, after: str) -> list[_Change]:
+        """Deletions first, since a file may take a folder's place."""
+        options = ("-r", "-z", "--no-renames", "--ignore-submodules=none")
+        fields = (await self._source.run("diff-tree", *options, before, after, "--")).split(b"\0")
+        changes = []
+        for header, path in zip(fields[::2], fields[1::2], strict=False):
+            if not {b"", b".", b"..", b".git"}.isdisjoint(path.lower().split(b"/")):
+                raise Refused("It holds the path {path}, which no workspace has.", path=shown(path))
+            _, mode, _, oid, _ = header.decode().split(" ")
+            changes.append(_Change(path, int(mode, 8), ObjectId(bytes.fromhex(oid))))
+        return sorted(changes, key=lambda change: change.mode != 0)

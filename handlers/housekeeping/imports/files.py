@@ -1,0 +1,55 @@
+"""Reads another plugin's files, whatever shell or editor saved them."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+
+from dsh_takeback.handlers.core.errors import Refused
+from dsh_takeback.handlers.core.settings import decode_text
+
+T = TypeVar("T")
+
+Time = Annotated[float, msgspec.Meta(ge=0, lt=1e14)] | datetime
+"""Milliseconds since the epoch, or ISO 8601."""
+
+_MAX_BYTES = 64 << 20
+
+
+def read_text(path: Path) -> str:
+    """Empty if there is no such file."""
+    if not path.is_file():
+        return ""
+    if path.stat().st_size > _MAX_BYTES:
+        raise Refused("{path} is larger than 64 MiB.", path=path)
+    return decode_text(path, path.read_bytes())
+
+
+def read_json(path: Path) -> object:
+    text = read_text(path)
+    try:
+        return json.loads(text) if text.strip() else None
+    except json.JSONDecodeError as failure:
+        raise Refused(
+            "{path}, line {line}: {cause}", path=path, line=failure.lineno, cause=failure.msg
+        ) from None
+    except (ValueError, RecursionError) as failure:
+        raise Refused("{path}: {cause}", path=path, cause=failure) from None
+
+
+def as_type(value: object, kind: type[T], path: Path) -> T:
+    try:
+        converted = msgspec.convert(value, kind, strict=False)
+        # JSON can hold half of a surrogate pair, which nothing else can.
+        msgspec.json.encode(converted)
+    except (msgspec.ValidationError, UnicodeError) as failure:
+        raise Refused("{path}: {cause}", path=path, cause=failure) from None
+    return converted
+
+
+def milliseconds(time: float | datetime) -> int:
+    if isinstance(time, datetime):
+        return int(time.replace(tzinfo=time.tzinfo or UTC).timestamp() * 1000)
+    return int(time)

@@ -1,0 +1,159 @@
+"""The snapshots of dsh-recall-plugin become checkpoints of the same messages."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from dsh_takeback.handlers.core.errors import NotFound, Refused
+from dsh_takeback.handlers.core.events import CheckpointsChanged
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.ids import new_id
+from dsh_takeback.handlers.core.records import Checkpoint
+from dsh_takeback.handlers.housekeeping.imports.copying import Copier
+from dsh_takeback.handlers.housekeeping.imports.files import Time, as_type, milliseconds, read_json, read_text
+from dsh_takeback.handlers.housekeeping.imports.tally import Tally
+from dsh_takeback.handlers.housekeeping.limits import DROPPED
+from dsh_takeback.handlers.snapshots.compaction import compact
+from dsh_takeback.handlers.snapshots.descriptions import describe
+from dsh_takeback.handlers.snapshots.git import Git, GitFailed
+from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+NAME = "dsh-recall-plugin"
+_FOLDER = "dsh-recall-snapshots"
+_TAGS = "refs/tags/snap-"
+_USUAL_EXCLUDES = f"node_modules/\n.{_FOLDER}/\n{_FOLDER}/"
+
+
+class _Indexed(msgspec.Struct):
+    id: str
+    time: Time | None = None
+    root: str | None = None
+
+
+class _Found(NamedTuple):
+    time: int
+    message_id: str
+    commit: str
+
+
+class _Source(NamedTuple):
+    workspace: Workspace
+    copier: Copier
+    snapshots: list[_Found]
+
+
+def folders(home: Path) -> list[Path]:
+    """One for each workspace."""
+    signs = ("git/.git", "index.json")
+    return sorted(
+        path for path in (home / _FOLDER).glob("*") if any((path / each).exists() for each in signs)
+    )
+
+
+async def import_snapshots(context: Context, workspaces: Workspaces, tally: Tally) -> None:
+    sources = []
+    for folder in folders(context.state.home):
+        git = await workspaces.git()
+        with tally.attempt(f"{_FOLDER}/{folder.name}"):
+            sources.append(await _open(git, workspaces, folder, tally))
+    await workspaces.adopt_stores()
+    done, total = 0, sum(len(source.snapshots) for source in sources)
+    for source in sources:
+        before = tally.result.checkpoints
+        try:
+            for found in source.snapshots:
+                tally.progress(source.workspace.name, done, total)
+                with tally.attempt(found.message_id):
+                    await _import(context, source, found, tally)
+                done += 1
+        finally:
+            context.publish(CheckpointsChanged())
+        if tally.result.checkpoints > before:
+            # Each snapshot has left a pack of its own, and hundreds of them would slow the next message.
+            with tally.attempt(source.workspace.name):
+                await compact(context, source.workspace, keep_warm=True)
+    if total:
+        tally.progress("", total, total)
+
+
+async def _open(git: Git, workspaces: Workspaces, folder: Path, tally: Tally) -> _Source:
+    """The tags say what there is. The index only adds exact times, so a broken one loses no snapshot."""
+    index, repository = _read_index(folder / "index.json", tally), Store(git, folder / "git" / ".git")
+    root = read_text(folder / "root.txt").strip("\n") or next(
+        (each.root for each in index.values() if each.root), ""
+    )
+    if not os.path.isabs(root) or "\0" in root:
+        raise Refused("{path} does not name a workspace on this system.", path=folder / "root.txt")
+    fields = "--format=%(objectname) %(creatordate:unix) %(refname)"
+    listing = await repository.run("for-each-ref", fields, f"{_TAGS}*", long=True)
+    snapshots = []
+    for line in listing.decode(errors="replace").splitlines():
+        commit, seconds, name = line.split(" ", 2)
+        indexed = index.pop(message_id := name.removeprefix(_TAGS), None)
+        time = milliseconds(indexed.time) if indexed and indexed.time else int(seconds or 0) * 1000
+        snapshots.append(_Found(time, message_id, commit))
+    for message_id in index:
+        with tally.attempt(message_id):
+            raise NotFound("The index lists it, but the repository has no such snapshot.")
+    rules = [
+        read_text(path) for path in (folder.parent / "exclude.txt", repository.path / "info" / "exclude")
+    ]
+    rules += [_USUAL_EXCLUDES, await _global_ignores(git)]
+    return _Source(workspaces.at(root), Copier(repository, "\n".join(rules).encode()), sorted(snapshots))
+
+
+def _read_index(path: Path, tally: Tally) -> dict[str, _Indexed]:
+    index = {}
+    with tally.attempt(path.name):
+        content = read_json(path) or []
+        # PowerShell writes a list of one as that one.
+        for entry in content if isinstance(content, list) else [content]:
+            with tally.attempt(path.name):
+                indexed = as_type(entry, _Indexed, path)
+                index[indexed.id] = indexed
+    return index
+
+
+async def _global_ignores(git: Git) -> str:
+    """That plugin ran git with the person's own configuration, and so left these out too."""
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")) / "git"
+    paths = [config / "ignore"]
+    for file in (config / "config", Path(os.path.expanduser("~/.gitconfig"))):
+        with suppress(GitFailed):
+            named = await git.run("config", "--file", file, "--get", "core.excludesFile")
+            paths.append(Path(os.path.expanduser(os.fsdecode(named.strip()))))
+    return "\n".join(map(read_text, paths))
+
+
+def _is_wanted(ours: Checkpoint | None) -> bool:
+    """One that a limit or the person has dropped does not come back. One that failed is made good."""
+    return ours is None or (ours.state == "failed" and not (ours.reason and ours.reason.code == DROPPED))
+
+
+async def _import(context: Context, source: _Source, found: _Found, tally: Tally) -> None:
+    catalog, workspace, message_id = context.catalog, source.workspace, found.message_id
+    if not _is_wanted(catalog.checkpoints.first("message_id = ?", message_id)):
+        tally.result.known += 1
+        return
+    checkpoint = Checkpoint(
+        id=new_id(),
+        workspace_id=workspace.id,
+        kind="imported",
+        time=found.time,
+        state="ready",
+        message_id=message_id,
+        held_by=message_id,
+    )
+    # Taken for each snapshot, so that a message never waits for more than one.
+    async with workspace.locked():
+        snapshot = await source.copier.copy(await workspace.store(), found.commit, describe([checkpoint]))
+        checkpoint.snapshot_id = snapshot.id
+        with catalog.transaction():
+            catalog.checkpoints.delete("message_id = ? AND state = 'failed'", message_id)
+            catalog.checkpoints.put(checkpoint)
+    tally.result.checkpoints += 1

@@ -1,0 +1,31 @@
+"""Finds what there is to import, and imports it."""
+
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.locks import file_lock
+from dsh_takeback.handlers.housekeeping.imports import recall_plugin, session_recycle
+from dsh_takeback.handlers.housekeeping.imports.tally import Tally
+from dsh_takeback.handlers.housekeeping.wire import IMPORT_ANSWERED, Importable, Imported
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+
+async def scan(context: Context) -> Importable:
+    home = context.state.home
+    found = {
+        recall_plugin.NAME: bool(recall_plugin.folders(home)),
+        session_recycle.NAME: session_recycle.has_entries(home),
+    }
+    sources = [name for name, present in found.items() if present]
+    return Importable(sources, bool(sources) and not context.catalog.fact(IMPORT_ANSWERED))
+
+
+async def import_all(context: Context, workspaces: Workspaces) -> Imported:
+    """It may be cancelled or killed: the next run goes on where it stopped."""
+    tally = Tally(context.publish)
+    async with file_lock(context.state.locks / "import.lock"):
+        with tally.attempt(recall_plugin.NAME):
+            await recall_plugin.import_snapshots(context, workspaces, tally)
+        with tally.attempt(session_recycle.NAME):
+            await session_recycle.import_trash(context, tally)
+    if (await scan(context)).offered:
+        context.catalog.set_fact(IMPORT_ANSWERED, True)
+    return tally.result

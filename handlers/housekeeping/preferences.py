@@ -1,0 +1,76 @@
+"""The settings and the exclude list, as the page reads and changes them."""
+
+import tempfile
+
+from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale, TakebackError, explain
+from dsh_takeback.handlers.core.feature import Context, Request
+from dsh_takeback.handlers.core.settings import Settings, check_setting
+from dsh_takeback.handlers.housekeeping import wire
+from dsh_takeback.handlers.snapshots.ignore import exact_pattern
+from dsh_takeback.handlers.snapshots.roots import stores_in
+
+
+class Preferences:
+    def __init__(self, context: Context) -> None:
+        self._settings = context.settings
+        self._publish = context.publish
+
+    async def get(self, request: Request) -> wire.SettingsAnswer:
+        settings, excludes, excludes_broken = self._settings, "", None
+        try:
+            excludes = settings.exclude_text()
+        except (TakebackError, OSError) as failure:
+            excludes_broken = explain(failure).notice
+        broken = settings.broken.notice if settings.broken else None
+        return wire.SettingsAnswer(
+            settings.current, Settings(), sorted(settings.overrides), broken, excludes, excludes_broken
+        )
+
+    async def update(self, request: wire.UpdateRequest) -> wire.SettingsAnswer:
+        """All of the changes, or none."""
+        for field, value in request.changes.items():
+            check_setting(field, value)
+            if field in self._settings.overrides:
+                raise Refused(
+                    "{field} is set in the plugin's row in cordis.patch.yml. Change it there.", field=field
+                )
+        if broken := self._settings.broken:
+            raise broken.with_traceback(None)
+        if root := request.changes.get("storeRoot"):
+            _require_writable(root)
+        self._settings.update(request.changes)
+        return await self._changed()
+
+    async def write_excludes(self, request: wire.ExcludesRequest) -> wire.SettingsAnswer:
+        if request.previous not in (None, self._settings.exclude_text()):
+            raise Stale("The exclude list was changed elsewhere since you began. Nothing was saved.")
+        self._settings.write_excludes(request.text)
+        return await self._changed()
+
+    async def exclude_file(self, request: wire.FileRequest) -> dict[str, str]:
+        try:
+            path = bytes.fromhex(request.file_id)
+        except ValueError:
+            path = b""
+        if not path:
+            raise BadRequest("{id} is not the id of a file.", id=request.file_id[:200])
+        pattern, lines = exact_pattern(path), self._settings.exclude_text().rstrip("\n").split("\n")
+        # Last, so that no earlier `!` line takes it back.
+        kept = [line for line in lines if line != pattern] if any(lines) else []
+        self._settings.write_excludes("\n".join([*kept, pattern, ""]))
+        self._publish(wire.SettingsChanged())
+        return {"pattern": pattern}
+
+    async def _changed(self) -> wire.SettingsAnswer:
+        self._publish(wire.SettingsChanged())
+        return await self.get(Request())
+
+
+def _require_writable(root: str) -> None:
+    try:
+        folder = stores_in(root)
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except (OSError, RuntimeError) as failure:
+        cause = failure.strerror if isinstance(failure, OSError) else failure
+        raise BadRequest("storeRoot: {path} cannot be written to: {cause}", path=root, cause=cause) from None

@@ -1,0 +1,104 @@
+"""Moves stores to the present `storeRoot`. At every moment the catalog names a whole one."""
+
+import os
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import anyio.from_thread
+import anyio.to_thread
+
+from dsh_takeback.handlers.core.durable import sync_folder, write_durably
+from dsh_takeback.handlers.core.errors import Refused, Unavailable
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.ids import now
+from dsh_takeback.handlers.core.locks import file_lock
+from dsh_takeback.handlers.snapshots.compaction import clean_up_lock, discard, disk_usage, remove_folder
+from dsh_takeback.handlers.snapshots.entries import CHUNK_BYTES
+from dsh_takeback.handlers.snapshots.roots import StoreRoots
+from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+
+_MOVING = "moving"
+"""A file in both copies of a store. Of two that have it, the one that the catalog does not name can go."""
+
+
+async def relocate(context: Context, roots: StoreRoots, workspace: Workspace) -> None:
+    """The bulk is copied without the workspace's lock. It may be cancelled or killed."""
+    async with clean_up_lock(context, workspace.id):
+        store = await workspace.stored()
+        if store is None or store.path.parent == roots.current():
+            return
+        roots.require_mounted(store.path)
+        target = roots.new_place(workspace.id)
+        target.parent.mkdir(mode=0o700, exist_ok=True)
+        if target.exists():
+            raise Refused("{path} exists already, so the store stays where it is.", path=target)
+        staging = target.with_suffix(".moving")
+        if disk_usage(store.path) - disk_usage(staging) > shutil.disk_usage(target.parent).free:
+            raise Unavailable("{path} has too little free space for the store.", path=target.parent)
+        write_durably(store.path / _MOVING, b"")
+        # Without the lock, a writer's temporary file may go at any time.
+        with suppress(FileNotFoundError):
+            packs = staging / store.packs.relative_to(store.path)
+            await anyio.to_thread.run_sync(_mirror, store.packs, packs)
+        async with workspace.locked():
+            # An open plan reads from the old place.
+            if context.catalog.pins.first("workspace_id = ? AND until >= ?", workspace.id, now()):
+                return
+            await anyio.to_thread.run_sync(_mirror, store.path, staging)
+            Store(store.git, staging).raise_generation()
+            staging.rename(target)
+            sync_folder(target.parent)
+            context.catalog.workspaces.update("id = ?", workspace.id, store=bytes(target))
+            discard(store.path)
+            (target / _MOVING).unlink()
+
+
+async def sweep_roots(context: Context, roots: StoreRoots) -> int:
+    """Remove what a killed move or removal has left. Gives the bytes freed."""
+    freed = 0
+    for root in roots.all():
+        marked = [marker.parent for marker in root.glob(f"*.git/{_MOVING}")]
+        for path in [*root.glob("*.new"), *root.glob("*.moving"), *marked]:
+            lock = context.state.locks / f"{path.stem}.lock"
+            async with clean_up_lock(context, path.stem), file_lock(lock):
+                if path.exists() and _is_left_over(context, roots, path):
+                    freed += disk_usage(path)
+                    (discard if path.suffix == ".git" else remove_folder)(path)
+    return freed
+
+
+def _is_left_over(context: Context, roots: StoreRoots, path: Path) -> bool:
+    record = context.catalog.workspaces.get(path.stem)
+    live = Path(os.fsdecode(record.store)) if record else None
+    if path.suffix == ".git":
+        return live is not None and live.exists() and not live.samefile(path)
+    # A move that is still wanted goes on from what it has copied.
+    wanted = live is not None and path.parent == roots.current() != live.parent
+    return path.suffix == ".new" or not wanted
+
+
+def _mirror(source: Path, copy: Path) -> None:
+    """Packs are named by their content, so one that is there in full is not copied again."""
+    copy.mkdir(parents=True, exist_ok=True)
+    names = os.listdir(source)
+    for extra in set(os.listdir(copy)).difference(names):
+        (remove_folder if (copy / extra).is_dir() else os.unlink)(copy / extra)
+    for name in names:
+        if (source / name).is_dir():
+            _mirror(source / name, copy / name)
+        elif not (name.startswith("pack-") and (copy / name).exists()):
+            _copy(source / name, copy / name)
+    sync_folder(copy)
+
+
+def _copy(source: Path, copy: Path) -> None:
+    partial = copy.with_name(f"tmp_{copy.name}")
+    with open(source, "rb") as original, open(partial, "wb") as file:
+        while chunk := original.read(CHUNK_BYTES):
+            anyio.from_thread.check_cancelled()
+            file.write(chunk)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(copy)

@@ -1,0 +1,58 @@
+"""Runs clean-up when nobody waits. One timer does it, which any sign of work sets back."""
+
+import math
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+
+import anyio
+
+from dsh_takeback.handlers.core.ids import now
+from dsh_takeback.handlers.core.leases import Leases
+from dsh_takeback.handlers.core.problems import log_failure
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+
+IDLE_SECONDS = 3.0
+QUIET_WORK_SECONDS = 300.0
+"""A background job, such as a server, can be at work for days."""
+
+
+class Schedule:
+    def __init__(self, leases: Leases) -> None:
+        self._leases = leases
+        self._turn = anyio.Lock()
+        self._scope = anyio.CancelScope()
+        self._task: int | None = None
+
+    def stir(self) -> None:
+        """Stops a routine clean-up at once. It begins again after the next quiet moment."""
+        self._scope.cancel()
+
+    async def on_lock(self, workspace: Workspace) -> None:
+        if anyio.get_current_task().id != self._task:
+            self.stir()
+
+    @asynccontextmanager
+    async def set_aside(self) -> AsyncIterator[None]:
+        """For work on the stores that the person has asked for."""
+        self.stir()
+        try:
+            async with self._turn:
+                yield
+        finally:
+            self.stir()
+
+    async def run(self, routine: Callable[[], Awaitable[Sequence[int]]]) -> None:
+        """`routine` gives the times at which it will have more to do."""
+        self._task = anyio.get_current_task().id
+        while True:
+            with anyio.CancelScope() as self._scope:
+                await anyio.sleep(IDLE_SECONDS)
+                due: Sequence[int] = ()
+                try:
+                    if self._leases.mine or self._leases.others():
+                        await anyio.sleep(QUIET_WORK_SECONDS)
+                    async with self._turn:
+                        due = await routine()
+                except Exception as failure:
+                    log_failure("clean-up.failed", failure)
+                await anyio.sleep((min(due, default=math.inf) - now()) / 1000)

@@ -1,0 +1,173 @@
+"""The storage manager: what the stores hold, and deleting it on request."""
+
+import heapq
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import anyio.to_thread
+
+from dsh_takeback.adapters.notice import notice
+from dsh_takeback.adapters.sessions.protocol import Listed
+from dsh_takeback.handlers.core.catalog import AMONG, among
+from dsh_takeback.handlers.core.errors import BadRequest, Busy, NotFound, Refused
+from dsh_takeback.handlers.core.feature import Context, Request
+from dsh_takeback.handlers.core.records import Checkpoint
+from dsh_takeback.handlers.housekeeping import wire
+from dsh_takeback.handlers.housekeeping.damaged import set_aside
+from dsh_takeback.handlers.housekeeping.limits import DROPPED
+from dsh_takeback.handlers.housekeeping.schedule import Schedule
+from dsh_takeback.handlers.snapshots.compaction import disk_usage, remove_folder
+from dsh_takeback.handlers.snapshots.paths import shown
+from dsh_takeback.handlers.snapshots.store import ref
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+_LARGEST_SHOWN = 10
+_FILES = b"files/"
+
+
+class Storage:
+    def __init__(self, context: Context, workspaces: Workspaces, schedule: Schedule) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._workspaces = workspaces
+        self._schedule = schedule
+
+    async def usage(self, request: Request) -> wire.Usage:
+        await self._workspaces.adopt_stores()
+        records = self._catalog.workspaces.select()
+        query = "SELECT workspace_id, count(*) FROM checkpoints WHERE state = 'ready' GROUP BY workspace_id"
+        counts = dict(self._catalog.execute(query).fetchall())
+
+        def measure() -> list[wire.StoreItem]:
+            return [
+                wire.StoreItem(
+                    record.id,
+                    shown(record.root),
+                    disk_usage(Path(os.fsdecode(record.store))),
+                    counts.get(record.id, 0),
+                    folder_missing=not os.path.isdir(record.root),
+                    store_missing=not os.path.isdir(record.store),
+                )
+                for record in records
+            ]
+
+        items = sorted(await anyio.to_thread.run_sync(measure), key=lambda item: -item.bytes)
+        damaged = [
+            wire.DamagedItem(path.name, shown(bytes(path)), size)
+            for path, size in set_aside(self._context.state, self._workspaces.roots).items()
+        ]
+        limit = self._context.settings.current.max_store_bytes
+        return wire.Usage(sum(item.bytes for item in items), limit, items, damaged)
+
+    async def contents(self, request: wire.WorkspaceRequest) -> wire.Contents:
+        workspace = self._workspaces.by_id(request.workspace_id)
+        listing = await self._context.host.sessions.listing()
+        return wire.Contents(
+            _by_session(self._ready(workspace), listing.sessions), await self._largest(workspace)
+        )
+
+    async def delete(self, request: wire.DeleteRequest) -> wire.Cleaned:
+        if [request.checkpoint_ids is not None, request.session_id is not None, request.all].count(True) != 1:
+            raise BadRequest("Give exactly one of checkpointIds, sessionId and all.")
+        workspace = self._workspaces.by_id(request.workspace_id)
+        ids = request.checkpoint_ids
+        if request.session_id is not None:
+            groups = _by_session(
+                self._ready(workspace), (await self._context.host.sessions.listing()).sessions
+            )
+            ids = [
+                each.id for group in groups if group.id == request.session_id for each in group.checkpoints
+            ]
+            if not ids:
+                raise NotFound("The session has no checkpoints in this workspace.")
+        async with self._schedule.set_aside():
+            async with workspace.locked():
+                # Raises while the store's disk is unplugged, when the content could not be removed.
+                await workspace.store()
+                dropped = self._drop(workspace, ids)
+            freed = await self._workspaces.compact(workspace)
+        self._context.publish(wire.StorageChanged())
+        return wire.Cleaned(freed, dropped)
+
+    async def delete_damaged(self, request: wire.DamagedRequest) -> wire.Cleaned:
+        for path, size in set_aside(self._context.state, self._workspaces.roots).items():
+            if path.name == request.damaged_id:
+                await anyio.to_thread.run_sync(remove_folder if path.is_dir() else Path.unlink, path)
+                self._context.problems.resolve(f"store:{path.stem}" if path.stem.isalnum() else "catalog")
+                self._context.publish(wire.StorageChanged())
+                return wire.Cleaned(size)
+        raise NotFound("Nothing was set aside as {name}.", name=request.damaged_id[:200])
+
+    def _ready(self, workspace: Workspace) -> list[Checkpoint]:
+        where = "workspace_id = ? AND state = 'ready' ORDER BY time DESC, rowid DESC"
+        return self._catalog.checkpoints.select(where, workspace.id)
+
+    def _drop(self, workspace: Workspace, ids: Sequence[str] | None) -> int:
+        ready = {checkpoint.id: checkpoint for checkpoint in self._ready(workspace)}
+        chosen = set(ready if ids is None else ids)
+        if unknown := chosen - ready.keys():
+            raise NotFound("There is no checkpoint {id}.", id=min(unknown)[:200])
+        workers = self._workspaces.leases.workers(workspace.root)
+        unfinished = {each.safety_id for each in self._catalog.operations.select("state != 'done'")}
+        if any(ready[each].message_id in workers or each in unfinished for each in chosen):
+            raise Busy("One of these checkpoints belongs to work that is still running. Nothing was deleted.")
+        with self._catalog.transaction():
+            # The end of the turn before a checkpoint, and an open plan, hold the same content as it does.
+            self._catalog.marks.delete(
+                f"""seq IN (SELECT previous FROM marks JOIN checkpoints ON seq = mark WHERE id {AMONG})
+                AND seq NOT IN (SELECT mark FROM checkpoints WHERE mark NOT NULL)""",
+                among(chosen),
+            )
+            self._catalog.pins.delete("workspace_id = ?", workspace.id)
+        self._workspaces.drop_checkpoints(
+            workspace, chosen, notice(DROPPED, "It was deleted in the storage manager.")
+        )
+        return len(chosen)
+
+    async def _largest(self, workspace: Workspace) -> list[wire.FileItem]:
+        """Of the latest state, since these are the files that go on filling the store."""
+        mark = self._catalog.marks.first("workspace_id = ? ORDER BY seq DESC", workspace.id)
+        latest = mark or self._catalog.checkpoints.first(
+            "workspace_id = ? AND state = 'ready' ORDER BY time DESC", workspace.id
+        )
+        store = await workspace.stored()
+        if not (latest and latest.snapshot_id and store and store.has(latest.snapshot_id)):
+            return []
+        listing = await store.run("ls-tree", "-r", "-l", "-z", ref(latest.snapshot_id), "--", _FILES)
+        entries = (line.partition(b"\t") for line in listing.split(b"\0")[:-1])
+        sizes = ((int(header.rpartition(b" ")[2]), name[len(_FILES) :]) for header, _, name in entries)
+        largest = await anyio.to_thread.run_sync(heapq.nlargest, _LARGEST_SHOWN, sizes)
+        return [
+            wire.FileItem(path.hex(), shown(path), size, _is_excluded(workspace, path))
+            for size, path in largest
+        ]
+
+
+def _is_excluded(workspace: Workspace, path: bytes) -> bool:
+    # The page says elsewhere that the exclude list is broken.
+    with suppress(Refused):
+        return workspace.policy().forbids_anywhere(path, is_folder=False) is not None
+    return False
+
+
+def _by_session(checkpoints: Sequence[Checkpoint], sessions: Sequence[Listed]) -> list[wire.SessionItem]:
+    """Each under the session that took it or else under one that holds its message."""
+    by_id = {session.id: session for session in sessions}
+    holders = {
+        message_id: (session, position)
+        for session in sessions
+        for position, message_id in enumerate(session.message_ids, 1)
+    }
+    groups: dict[str | None, wire.SessionItem] = {}
+    for each in checkpoints:
+        holder, position = holders.get(each.held_by or "", (None, None))
+        session = by_id.get(each.session_id or "") or holder
+        group = wire.SessionItem(session.id, session.title, []) if session else wire.SessionItem(None, "", [])
+        stored = wire.StoredCheckpoint(
+            each.id, each.kind, each.time, each.label, position if each.message_id else None
+        )
+        groups.setdefault(group.id, group).checkpoints.append(stored)
+    return list(groups.values())

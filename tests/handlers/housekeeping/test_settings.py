@@ -1,0 +1,121 @@
+"""The settings file and the exclude list, through the page's operations and as editors save them."""
+
+import json
+
+import pytest
+
+from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale
+from tests.engine import actions
+from tests.folders import write_files
+from tests.housekeeping import open_keeper
+
+SAVED_AS = {
+    "clean": lambda text: text.encode(),
+    "byte-order mark": lambda text: text.encode("utf-8-sig"),
+    "CRLF and blank lines": lambda text: text.replace("\n", "\r\n\r\n").encode(),
+    "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+}
+
+
+async def test_a_change_applies_at_once_and_only_changes_are_written(keeper):
+    assert (await keeper.set(maxFileBytes=5))["values"]["maxFileBytes"] == 5
+    assert json.loads(keeper.context.state.settings.read_text()) == {"maxFileBytes": 5}
+    checkpoint = await keeper.snapshot()
+    write_files(keeper.folder, {"small": "1", "large": "123456"})
+    assert actions(await keeper.preview(checkpoint)) == {"small": "delete"}
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "reason"),
+    [
+        ("maxFileBytes", 0, "a whole number from 1 to"),
+        ("retentionDays", -1, "a whole number from 0 to"),
+        ("retentionDays", True, "a whole number"),
+        ("gcHours", 1.5, "a whole number"),
+        ("gateTimeoutMs", "5", "a whole number from 1 to 3600000"),
+        ("refillDraft", "no", "true or false"),
+        ("baseExcludes", "dist/", "a list of patterns"),
+        ("storeRoot", "relative", "an absolute path"),
+        ("storeRoot", "/a\0b", "an absolute path"),
+        ("storeRoot", "/dev/null/below", "cannot be written to"),
+        ("retentionDay", 1, "is not a setting"),
+    ],
+)
+async def test_a_bad_value_is_refused_with_field_and_reason_and_nothing_changes(keeper, field, value, reason):
+    before = await keeper.set(gcSnaps=7)
+    with pytest.raises(BadRequest, match=f"{field}.*{reason}"):
+        await keeper.set(gcSnaps=8, **{field: value})
+    assert await keeper.call("settings/get") == before
+
+
+@pytest.mark.parametrize("saved_as", SAVED_AS)
+async def test_files_as_editors_save_them_give_the_same_result(keeper, saved_as):
+    state, save = keeper.context.state, SAVED_AS[saved_as]
+    state.settings.write_bytes(save('{\n"baseExcludes": ["构建/"]\n}\n'))
+    state.excludes.write_bytes(save("*.log\n缓存/\n"))
+    checkpoint = await keeper.snapshot()
+    write_files(keeper.folder, dict.fromkeys(["a.log", "缓存/a", "构建/a", "kept"], "x"))
+    assert actions(await keeper.preview(checkpoint)) == {"kept": "delete"}
+
+
+@pytest.mark.parametrize(
+    ("content", "line"),
+    [
+        (b'{\n"gcSnaps": 1\n"gcHours": 2}', 3),
+        (b'{\n\n"gcSnaps": -1}', 3),
+        (b'{\n"gcSnap": 1}', 2),
+        (b'{"gcSnaps": 1,\n"gcSnaps": 2}', 2),
+        (b'\xef\xbb\xbf{\n"storeRoot": "/caf\xe9"}', 2),
+        (b"[]", 1),
+    ],
+)
+async def test_a_broken_file_is_named_with_its_line_and_never_overwritten(keeper, content, line):
+    await keeper.set(gcSnaps=7)
+    keeper.context.state.settings.write_bytes(content)
+    answer = await keeper.call("settings/get")
+    assert f"settings.json, line {line}:" in answer["broken"]["message"]
+    assert answer["values"]["gcSnaps"] == 7
+    with pytest.raises(Refused):
+        await keeper.set(gcHours=1)
+    assert keeper.context.state.settings.read_bytes() == content
+    keeper.context.state.settings.write_text("{}")
+    assert (await keeper.call("settings/get"))["broken"] is None
+    assert keeper.context.problems.current() == []
+
+
+async def test_a_broken_exclude_list_is_named_with_its_line_and_never_overwritten(keeper):
+    keeper.context.state.excludes.write_bytes(content := b"one\ncaf\xe9\n")
+    assert "exclude.txt, line 2:" in (await keeper.call("settings/get"))["excludesBroken"]["message"]
+    for operation, request in {"excludes/write": {"text": "new"}, "excludes/add": {"fileId": "61"}}.items():
+        with pytest.raises(Refused):
+            await keeper.call(operation, **request)
+    assert keeper.context.state.excludes.read_bytes() == content
+
+
+@pytest.mark.parametrize("pattern", ["[z-a]", "[", "a\\", "[[:nope:]]", "**/**/**", "!"])
+async def test_an_odd_pattern_stops_no_checkpoint(keeper, pattern):
+    await keeper.call("excludes/write", text=pattern)
+    assert (await keeper.message()).state == "ready"
+
+
+async def test_an_exclude_list_that_changed_meanwhile_is_not_replaced(keeper):
+    keeper.context.state.excludes.write_text("by hand\n")
+    with pytest.raises(Stale):
+        await keeper.call("excludes/write", text="mine", previous="")
+    assert (await keeper.call("excludes/write", text="mine", previous="by hand\n"))["excludes"] == "mine"
+
+
+async def test_the_row_wins_and_the_page_cannot_pretend_otherwise(home, workspace):
+    async with open_keeper(home, workspace, gcSnaps=3) as keeper:
+        keeper.context.state.settings.write_text('{"gcSnaps": 9}')
+        answer = await keeper.call("settings/get")
+        assert (answer["values"]["gcSnaps"], answer["overridden"]) == (3, ["gcSnaps"])
+        with pytest.raises(Refused, match=r"cordis\.patch\.yml"):
+            await keeper.set(gcSnaps=4)
+
+
+async def test_a_settings_file_that_is_a_link_stays_one(keeper, tmp_path):
+    (dotfile := tmp_path / "dotfile.json").write_text("{}")
+    keeper.context.state.settings.symlink_to(dotfile)
+    await keeper.set(gcSnaps=4)
+    assert json.loads(dotfile.read_text()) == {"gcSnaps": 4}
