@@ -360,8 +360,8 @@ function slot(name2, options, Component2) {
     useLocale();
     return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Component2, { ...props });
   }
-  const register4 = () => context.slots.register({ name: name2, ...options, priority: freePriority(name2, options, 0) }, Localized);
-  guarded(name2, () => context.slots.inject(name2, () => guarded(name2, register4) ?? nothing));
+  const register5 = () => context.slots.register({ name: name2, ...options, priority: freePriority(name2, options, 0) }, Localized);
+  guarded(name2, () => context.slots.inject(name2, () => guarded(name2, register5) ?? nothing));
 }
 function wrapSlot(name2, key, Wrapper) {
   const others = () => context.slots.entries(name2).filter((entry) => entry.options.key === key && entry.component !== Outer);
@@ -2054,8 +2054,684 @@ function register2() {
   followCommands();
 }
 
-// src/trash/strings.ts
+// src/settings/Page.tsx
+var import_react26 = require("react");
+
+// src/settings/Doctor.tsx
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react20 = require("react");
+
+// src/settings/parts.tsx
+var import_react19 = require("react");
+var import_jsx_runtime19 = require("react/jsx-runtime");
+var useSettings = () => useQuery("settings/get", {}, ["settings.changed"]);
+var folderName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
+function Waiting({ error, children }) {
+  if (error) return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Banner, { tone: "error", children: error });
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Spinner, {}),
+    children ?? common("loading")
+  ] });
+}
+var Job = class extends Store {
+  constructor(op) {
+    super({});
+    this.op = op;
+  }
+  op;
+  start = async () => {
+    this.set({ running: true });
+    try {
+      this.set({ answer: await call(this.op) });
+    } catch (failure) {
+      this.set({ error: errorText(failure) });
+    }
+    refetch();
+  };
+  forget = () => this.set({});
+};
+function useProgress(...tasks) {
+  const [progress, setProgress] = (0, import_react19.useState)();
+  useEvent("progress", (event) => tasks.includes(event.task) && setProgress(event));
+  return progress;
+}
+function Bar({ label, value, role = "progressbar" }) {
+  const percent = value === void 0 ? void 0 : Math.round(Math.min(value, 1) * 100);
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
+}
+
+// src/settings/strings.ts
 var t2 = strings({
+  title: { en: "Checkpoints", zh: "检查点" },
+  view: { en: "View", zh: "视图" },
+  settingsView: { en: "Settings", zh: "设置" },
+  excludesView: { en: "Exclude list", zh: "排除列表" },
+  storageView: { en: "Storage", zh: "存储" },
+  doctorView: { en: "Doctor", zh: "诊断" },
+  takingGroup: { en: "Taking checkpoints", zh: "创建检查点" },
+  recallGroup: { en: "Recall", zh: "撤回" },
+  limitsGroup: { en: "Limits", zh: "保留上限" },
+  storeGroup: { en: "Clean-up and location", zh: "清理与位置" },
+  limitsHint: {
+    en: "A limit applies at once, and 0 means none. Labelled checkpoints, and those that an undo needs, are never dropped.",
+    zh: "上限立即生效，0 表示不限。带标签的检查点以及撤销所需的检查点不会被清除。"
+  },
+  snapshotEnabled: { en: "Checkpoint before each message", zh: "每条消息前创建检查点" },
+  snapshotEnabledHint: { en: "When off, a recall can take back only the conversation.", zh: "关闭后，撤回只能回退对话。" },
+  maxFileBytes: { en: "Largest file", zh: "单个文件上限" },
+  maxFileBytesHint: { en: "A larger one is neither stored nor changed by a recall.", zh: "更大的文件不会被保存，撤回时也不会改动。" },
+  maxWorkspaceBytes: { en: "Largest workspace", zh: "工作区大小上限" },
+  maxWorkspaceBytesHint: { en: "A larger one gets no checkpoints.", zh: "更大的工作区不会创建检查点。" },
+  maxWorkspaceFiles: { en: "Most files in a workspace", zh: "工作区文件数上限" },
+  maxWorkspaceFilesHint: { en: "Excluded files do not count.", zh: "已排除的文件不计入。" },
+  gateTimeoutMs: { en: "Longest wait for a checkpoint", zh: "等待检查点的最长时间" },
+  gateTimeoutMsHint: { en: "After this the agent goes on, and the message has none.", zh: "超时后智能体继续工作，该消息没有检查点。" },
+  refillDraft: { en: "Put the message back in the composer", zh: "将消息放回输入框" },
+  refillDraftHint: { en: "A recalled message returns as a draft.", zh: "被撤回的消息会恢复为草稿。" },
+  archiveOriginal: { en: "Archive the original conversation", zh: "归档原对话" },
+  archiveOriginalHint: { en: "When off, it stays in the list beside the new one.", zh: "关闭后，原对话与新对话一同留在列表中。" },
+  editSubmitsImmediately: { en: "Send an edited message at once", zh: "编辑消息后立即发送" },
+  editSubmitsImmediatelyHint: { en: "When off, it waits in the composer.", zh: "关闭后，消息会留在输入框中。" },
+  maxStoreBytes: { en: "Disk space for all checkpoints", zh: "检查点总占用上限" },
+  maxStoreBytesHint: { en: "The oldest go first.", zh: "最早的最先清除。" },
+  maxSnapshotsPerWorkspace: { en: "Checkpoints per workspace", zh: "每个工作区的检查点数" },
+  maxSnapshotsPerWorkspaceHint: { en: "The latest are kept.", zh: "保留最新的检查点。" },
+  retentionDays: { en: "Keep checkpoints for", zh: "检查点保留时间" },
+  retentionDaysHint: { en: "Older ones are dropped.", zh: "更早的会被清除。" },
+  trashRetentionDays: { en: "Keep deleted sessions for", zh: "回收站保留时间" },
+  trashRetentionDaysHint: { en: "Older ones are purged from the trash, for good.", zh: "更早删除的会话会被彻底删除，无法恢复。" },
+  gcSnaps: { en: "Clean up after this many snapshots", zh: "累积多少个快照后清理" },
+  gcSnapsHint: { en: "It runs only while nothing else does. 0 means never.", zh: "仅在空闲时运行，0 表示从不。" },
+  gcHours: { en: "Clean up at least every", zh: "最长清理间隔" },
+  gcHoursHint: { en: "If anything has changed. 0 means never.", zh: "有变化时才会运行，0 表示从不。" },
+  storeRoot: { en: "Folder for the stores", zh: "存储文件夹" },
+  storeRootHint: {
+    en: "An absolute path. Existing checkpoints move there in the background, and work meanwhile.",
+    zh: "需为绝对路径。现有检查点会在后台迁移，期间照常可用。"
+  },
+  stateFolder: { en: "The plugin’s folder in the DSH home", zh: "DSH 主目录下的插件文件夹" },
+  mib: { en: "MiB", zh: "MiB" },
+  gib: { en: "GiB", zh: "GiB" },
+  seconds: { en: "seconds", zh: "秒" },
+  hours: { en: "hours", zh: "小时" },
+  days: { en: "days", zh: "天" },
+  reset: { en: "Reset", zh: "恢复默认" },
+  resetOne: { en: "Reset “{name}”", zh: "将“{name}”恢复默认" },
+  overridden: { en: "Set in cordis.patch.yml", zh: "由 cordis.patch.yml 指定" },
+  settingsBroken: {
+    en: "Correct the file in an editor. Until then it is not overwritten, and no limit drops anything.",
+    zh: "请用编辑器修正该文件。在此之前它不会被覆盖，各项上限也不会清除任何内容。"
+  },
+  excludesIntro: {
+    en: "What matches is never stored, and a recall never touches it. One pattern a line, as in .gitignore, for all workspaces.",
+    zh: "匹配的路径不会被保存，撤回时也不会改动。每行一条规则，语法同 .gitignore，对所有工作区生效。"
+  },
+  excludes: { en: "Your patterns", zh: "自定义规则" },
+  excludesHint: { en: "Kept in exclude.txt.", zh: "保存在 exclude.txt 中。" },
+  baseExcludes: { en: "Base patterns", zh: "基础规则" },
+  baseExcludesHint: {
+    en: "They come first, so a line of yours that begins with ! can take one back.",
+    zh: "它们先生效，可在自定义规则中用以 ! 开头的行取消。"
+  },
+  save: { en: "Save", zh: "保存" },
+  saved: { en: "Saved. It applies from the next checkpoint.", zh: "已保存，从下一个检查点起生效。" },
+  used: { en: "{used} used", zh: "已使用 {used}" },
+  usedOf: { en: "{used} of {limit} used", zh: "已使用 {used}，上限 {limit}" },
+  clean: { en: "Clean up now", zh: "立即清理" },
+  cleaning: { en: "Cleaning up…", zh: "正在清理…" },
+  cleaningOne: { en: "Cleaning up {name}…", zh: "正在清理 {name}…" },
+  freed: { en: "Freed {size}.", zh: "已释放 {size}。" },
+  nothingFreed: { en: "There was nothing to free.", zh: "没有可释放的空间。" },
+  dropped: { en: ["Dropped {count} checkpoint.", "Dropped {count} checkpoints."], zh: "已清除 {count} 个检查点。" },
+  noStores: { en: "No checkpoints yet.", zh: "还没有检查点。" },
+  checkpoints: { en: ["{count} checkpoint", "{count} checkpoints"], zh: "{count} 个检查点" },
+  share: { en: "Disk space of {name}", zh: "{name} 的磁盘占用" },
+  folderMissing: { en: "Folder not found", zh: "找不到文件夹" },
+  storeMissing: { en: "Store not found", zh: "找不到存储" },
+  sessions: { en: "Sessions", zh: "会话" },
+  noSession: { en: "Without a session", zh: "不属于任何会话" },
+  untitled: { en: "Untitled session", zh: "未命名会话" },
+  beforeMessage: { en: "Before message {position}", zh: "第 {position} 条消息之前" },
+  messageKind: { en: "Before a message", zh: "某条消息之前" },
+  namedKind: { en: "Taken by hand", zh: "手动创建" },
+  safetyKind: { en: "Before a recall", zh: "撤回之前" },
+  importedKind: { en: "Imported", zh: "已导入" },
+  largest: { en: "Largest files", zh: "最大的文件" },
+  exclude: { en: "Exclude this", zh: "排除此文件" },
+  excludeOne: { en: "Exclude {name}", zh: "排除 {name}" },
+  excluded: { en: "Excluded", zh: "已排除" },
+  nowExcluded: {
+    en: "Added {pattern} to the exclude list. Existing checkpoints still hold the file.",
+    zh: "已将 {pattern} 加入排除列表。现有检查点仍包含该文件。"
+  },
+  damaged: { en: "Set aside as damaged", zh: "因损坏而搁置" },
+  damagedHint: {
+    en: "Nothing uses these any more. They are kept in case you want to rescue something.",
+    zh: "它们已不再使用，保留只是为了方便你抢救数据。"
+  },
+  allOf: { en: "the checkpoints of “{name}”", zh: "“{name}”的检查点" },
+  checkpointOf: { en: "the checkpoint “{name}”", zh: "检查点“{name}”" },
+  delete: { en: "Delete", zh: "删除" },
+  deleteWhat: { en: "Delete {what}", zh: "删除{what}" },
+  askDelete: { en: "Delete {what}?", zh: "要删除{what}吗？" },
+  deleteGoes: {
+    en: ["Files can no longer go back to this checkpoint.", "Files can no longer go back to these {count} checkpoints, labelled ones included."],
+    zh: "文件将无法再回到这 {count} 个检查点（包括带标签的）。"
+  },
+  deleteStays: { en: "This cannot be undone. Your files and conversations stay as they are.", zh: "此操作无法撤销。你的文件和对话不受影响。" },
+  deleted: { en: "Deleted. Freed {size}.", zh: "已删除，释放了 {size}。" },
+  checking: { en: "Reading every store…", zh: "正在检查所有存储…" },
+  checkAgain: { en: "Check again", zh: "重新检查" },
+  copy: { en: "Copy report", zh: "复制报告" },
+  copied: { en: "The report is on the clipboard.", zh: "报告已复制到剪贴板。" },
+  notCopied: {
+    en: "The browser refused to copy. Run dsh-takeback doctor in a terminal.",
+    zh: "浏览器拒绝了复制。请在终端运行 dsh-takeback doctor。"
+  },
+  useCommand: { en: "Run dsh-takeback doctor in a terminal for the full report.", zh: "请在终端运行 dsh-takeback doctor 查看完整报告。" },
+  safeToShare: {
+    en: "The report holds no message text and no secret, so you can paste it into a bug report.",
+    zh: "报告不含消息内容和密钥，可直接粘贴到问题反馈中。"
+  },
+  allWell: { en: "All is well.", zh: "一切正常。" },
+  findings: { en: ["{count} thing needs a look.", "{count} things need a look."], zh: "有 {count} 项需要留意。" },
+  okState: { en: "OK", zh: "正常" },
+  warningState: { en: "Warning", zh: "警告" },
+  problemState: { en: "Problem", zh: "问题" },
+  pluginCheck: { en: "Plugin", zh: "插件" },
+  gitCheck: { en: "Git", zh: "Git" },
+  hostCheck: { en: "DSH", zh: "DSH" },
+  profileCheck: { en: "Profile", zh: "配置档" },
+  settingsCheck: { en: "Settings", zh: "设置" },
+  catalogCheck: { en: "Catalog", zh: "目录数据库" },
+  storesCheck: { en: "Stores", zh: "存储" },
+  spaceCheck: { en: "Free space", zh: "可用空间" },
+  failuresCheck: { en: "Failures", zh: "近期故障" },
+  and: { en: " and ", zh: " 和 " },
+  offer: {
+    en: "There is history from {sources} here. Import it? The originals are only read.",
+    zh: "发现了 {sources} 的历史记录。要导入吗？原数据只会被读取。"
+  },
+  importAgain: { en: "Import what is new from {sources}.", zh: "从 {sources} 导入新增内容。" },
+  import: { en: "Import", zh: "导入" },
+  notNow: { en: "Not now", zh: "暂不导入" },
+  importing: { en: "Importing…", zh: "正在导入…" },
+  importingCount: { en: "Importing… {done} of {total}", zh: "正在导入… {done} / {total}" },
+  imported: { en: "Imported {checkpoints} and {sessions}.", zh: "已导入 {checkpoints}和 {sessions}。" },
+  deletedSessions: { en: ["{count} deleted session", "{count} deleted sessions"], zh: "{count} 个已删除的会话" },
+  known: { en: ["{count} was here already.", "{count} were here already."], zh: "{count} 项已存在。" },
+  skipped: { en: "{count} skipped", zh: "已跳过 {count} 项" },
+  moreSkipped: { en: "dsh-takeback import lists them all.", zh: "运行 dsh-takeback import 可查看全部。" }
+});
+
+// src/settings/Doctor.tsx
+var import_jsx_runtime20 = require("react/jsx-runtime");
+function Doctor() {
+  const [job] = (0, import_react20.useState)(() => new Job("doctor/run"));
+  const { running, answer, error } = useStore(job);
+  const problems = useStatus()?.problems ?? [];
+  (0, import_react20.useEffect)(() => void job.start(), []);
+  async function copy() {
+    const copied = await (0, import_dsh_client_ui_primitives9.writeClipboard)(answer?.text ?? "");
+    toast(t2(copied ? "copied" : "notCopied"), { tone: copied ? "success" : "warning" });
+  }
+  const count = answer?.checks.filter((check) => check.state !== "ok").length;
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", size: "sm", disabled: !answer, onClick: copy, children: t2("copy") })
+    ] }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: text }, text)) }),
+    running && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Waiting, { children: t2("checking") }),
+    answer && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("ul", { className: "tb-settings-card", children: answer.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: t2(`${check.name}Check`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { children: [
+          noticeText(check.detail),
+          check.advice && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("small", { children: noticeText(check.advice) })
+        ] })
+      ] }, index)) }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("small", { children: t2("safeToShare") })
+    ] })
+  ] });
+}
+
+// src/settings/Excludes.tsx
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react21 = require("react");
+var import_jsx_runtime21 = require("react/jsx-runtime");
+function Excludes() {
+  const { data, error } = useSettings();
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Waiting, { error });
+  const overridden = data.overridden.includes("baseExcludes");
+  const saveBase = (text) => call("settings/update", { changes: { baseExcludes: text.split("\n").filter((line) => line.trim()) } });
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("small", { children: t2("excludesIntro") }),
+    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+      Patterns,
+      {
+        name: "excludes",
+        rows: 9,
+        saved: data.excludes,
+        disabled: data.excludesBroken !== null,
+        save: (text, previous) => call("excludes/write", { text, previous })
+      }
+    ),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+      Patterns,
+      {
+        name: "baseExcludes",
+        rows: 3,
+        saved: data.values.baseExcludes.join("\n"),
+        tag: overridden ? t2("overridden") : void 0,
+        disabled: overridden || data.broken !== null,
+        save: saveBase
+      }
+    )
+  ] });
+}
+function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
+  const id = (0, import_react21.useId)();
+  const [draft, setDraft] = (0, import_react21.useState)();
+  const [refusal, setRefusal] = (0, import_react21.useState)();
+  (0, import_react21.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
+  async function submit() {
+    if (!draft) return;
+    setRefusal(void 0);
+    setDraft({ ...draft, sent: true });
+    try {
+      await save(draft.text, draft.previous);
+      toast(t2("saved"));
+    } catch (failure) {
+      setDraft(draft);
+      setRefusal(errorText(failure));
+    }
+    refetch();
+  }
+  function discard() {
+    setDraft(void 0);
+    setRefusal(void 0);
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-settings-patterns", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("label", { htmlFor: id, children: t2(name2) }),
+      tag && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-tag", children: tag })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("small", { children: t2(`${name2}Hint`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+      "textarea",
+      {
+        id,
+        rows,
+        spellCheck: false,
+        disabled,
+        placeholder: name2 === "excludes" ? "*.log\n/data/" : void 0,
+        value: draft?.text ?? saved,
+        onChange: ({ target }) => setDraft({ text: target.value, previous: draft && !draft.sent ? draft.previous : saved })
+      }
+    ),
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("small", { role: "alert", children: refusal }),
+    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
+    ] })
+  ] });
+}
+
+// src/settings/Import.tsx
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime22 = require("react/jsx-runtime");
+var MOST_SKIPPED_SHOWN = 200;
+var importing;
+function Import({ always }) {
+  const { data } = useQuery("import/scan");
+  const job = importing ??= new Job("import/run");
+  const { running, answer, error } = useStore(job);
+  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives11.Button, { variant, size: "sm", onClick, children: label });
+  if (running) return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Importing, {});
+  if (error || answer) {
+    return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: error ? "error" : answer?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Outcome, { imported: answer }) : error });
+  }
+  if (!data?.sources.length || !(data.offered || always)) return null;
+  const sources = data.sources.join(t2("and"));
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    data.offered && button(t2("notNow"), () => call("import/dismiss").then(refetch, toastError)),
+    button(t2("import"), job.start, data.offered ? "primary" : "outline")
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
+}
+function Importing() {
+  const progress = useProgress("import");
+  const label = progress ? t2("importingCount", { done: progress.done, total: progress.total }) : t2("importing");
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Banner, { tone: "info", children: [
+    label,
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
+  ] });
+}
+function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("span", { role: "status", children: [
+      t2("imported", { checkpoints: t2("checkpoints", { count: checkpoints }), sessions: t2("deletedSessions", { count: sessions }) }),
+      " ",
+      known > 0 && t2("known", { count: known })
+    ] }),
+    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("details", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "tb-settings-skipped", children: [
+        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("code", { children: item }),
+          " ",
+          noticeText(reason)
+        ] }, index)),
+        skipped.length > MOST_SKIPPED_SHOWN && t2("moreSkipped")
+      ] })
+    ] })
+  ] });
+}
+
+// src/settings/Settings.tsx
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react22 = require("react");
+
+// src/settings/fields.ts
+var MIB = 2 ** 20;
+var GIB = 2 ** 30;
+var GROUPS = {
+  takingGroup: ["snapshotEnabled", "maxFileBytes", "maxWorkspaceBytes", "maxWorkspaceFiles", "gateTimeoutMs"],
+  recallGroup: ["refillDraft", "archiveOriginal", "editSubmitsImmediately"],
+  limitsGroup: ["maxStoreBytes", "maxSnapshotsPerWorkspace", "retentionDays", "trashRetentionDays"],
+  storeGroup: ["gcSnaps", "gcHours", "storeRoot"]
+};
+var UNITS = {
+  maxFileBytes: ["mib", MIB],
+  maxWorkspaceBytes: ["gib", GIB],
+  maxStoreBytes: ["gib", GIB],
+  gateTimeoutMs: ["seconds", 1e3],
+  retentionDays: ["days", 1],
+  trashRetentionDays: ["days", 1],
+  gcHours: ["hours", 1]
+};
+var toText = (value, scale) => String(scale === 1 ? value : Number((value / scale).toPrecision(6)));
+function toNumber(text, scale) {
+  const plain = text.normalize("NFKC").trim();
+  if (!/^\d*\.?\d+$/.test(plain)) return text;
+  return scale === 1 ? Number(plain) : Math.ceil(Number((Number(plain) * scale).toPrecision(15)));
+}
+
+// src/settings/Settings.tsx
+var import_jsx_runtime23 = require("react/jsx-runtime");
+function Settings() {
+  const { data, error } = useSettings();
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+    data.broken && /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Banner, { tone: "error", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { children: noticeText(data.broken) }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { children: t2("settingsBroken") })
+    ] }),
+    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("h3", { children: t2(group) }),
+      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { children: t2("limitsHint") }),
+      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Setting, { field, answer: data }, field))
+    ] }, group))
+  ] });
+}
+function Setting({ field, answer }) {
+  const id = (0, import_react22.useId)();
+  const value = answer.values[field];
+  const [unit, scale = 1] = UNITS[field] ?? [];
+  const [typed, setTyped] = (0, import_react22.useState)();
+  const [refusal, setRefusal] = (0, import_react22.useState)();
+  (0, import_react22.useEffect)(() => setTyped(void 0), [value]);
+  const overridden = answer.overridden.includes(field);
+  const disabled = overridden || answer.broken !== null;
+  async function save(next) {
+    setRefusal(void 0);
+    try {
+      await call("settings/update", { changes: { [field]: next } });
+    } catch (failure) {
+      setRefusal(errorText(failure));
+      setTyped(void 0);
+    }
+    refetch();
+  }
+  function commit() {
+    if (typed === void 0) return;
+    const next = typeof value === "number" ? toNumber(typed, scale) : typed.trim();
+    if (next === value) setTyped(void 0);
+    else void save(next);
+  }
+  const onKeyDown = ({ key, nativeEvent }) => key === "Enter" && !nativeEvent.isComposing && commit();
+  const shared = { id, disabled, "aria-describedby": `${id}-hint` };
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-line", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
+        overridden && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
+        !disabled && value !== answer.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer.defaults[field]), children: t2("reset") })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
+      refusal && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { role: "alert", children: refusal })
+    ] }),
+    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+        import_dsh_client_ui_primitives12.Input,
+        {
+          ...shared,
+          inputMode: typeof value === "number" ? "decimal" : "text",
+          spellCheck: false,
+          placeholder: typeof value === "string" ? t2("stateFolder") : void 0,
+          "aria-invalid": refusal !== void 0,
+          value: typed ?? (typeof value === "number" ? toText(value, scale) : value),
+          onChange: (event) => setTyped(event.target.value),
+          onBlur: commit,
+          onKeyDown
+        }
+      ),
+      unit && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { children: t2(unit) })
+    ] })
+  ] });
+}
+
+// src/settings/Storage.tsx
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react25 = require("react");
+
+// src/settings/Contents.tsx
+var import_react24 = require("react");
+
+// src/settings/DeleteDialog.tsx
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react23 = require("react");
+var import_jsx_runtime24 = require("react/jsx-runtime");
+function DeleteButton(deletion) {
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "Trash" }) });
+}
+function DeleteDialog({ what, count, op = "storage/delete", request, close }) {
+  const [busy, setBusy] = (0, import_react23.useState)(false);
+  const [refusal, setRefusal] = (0, import_react23.useState)();
+  async function remove2() {
+    setBusy(true);
+    try {
+      const { freed } = await call(op, request);
+      close();
+      toast(t2("deleted", { size: formatBytes(freed) }));
+    } catch (failure) {
+      setRefusal(errorText(failure));
+      setBusy(false);
+    }
+    refetch();
+  }
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: remove2, children: t2("delete") })
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Dialog, { title: t2("askDelete", { what }), onClose: close, footer, children: [
+    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { children: t2("deleteGoes", { count }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "tb-muted", children: t2("deleteStays") }),
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Banner, { tone: "error", children: refusal })
+  ] });
+}
+
+// src/settings/Contents.tsx
+var import_jsx_runtime25 = require("react/jsx-runtime");
+var titleOf = (session) => session.id === null ? t2("noSession") : session.title || t2("untitled");
+function nameOf({ label, position, kind }) {
+  return label ?? (position === null ? t2(`${kind}Kind`) : t2("beforeMessage", { position }));
+}
+async function exclude(fileId) {
+  try {
+    toast(t2("nowExcluded", await call("excludes/add", { fileId })));
+  } catch (failure) {
+    toastError(failure);
+  }
+  refetch();
+}
+function Contents({ workspaceId }) {
+  const { data, error } = useQuery("storage/contents", { workspaceId }, ["checkpoints.changed", "settings.changed"]);
+  const [opened, setOpened] = (0, import_react24.useState)();
+  const rows = (0, import_react24.useMemo)(
+    () => (data?.sessions ?? []).flatMap((session) => [
+      { session },
+      ...session.id === opened ? session.checkpoints.map((checkpoint) => ({ session, checkpoint })) : []
+    ]),
+    [data, opened]
+  );
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Waiting, { error });
+  function sessionRow(session) {
+    const open2 = session.id === opened;
+    const request = { workspaceId, checkpointIds: session.checkpoints.map(({ id }) => id) };
+    return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-item", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open2, onClick: () => setOpened(open2 ? void 0 : session.id), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: open2 ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
+    ] });
+  }
+  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
+    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { children: formatTime(checkpoint.time) }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-contents", children: [
+    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("h4", { children: t2("sessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
+    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("h4", { children: t2("largest") }),
+    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { children: formatBytes(file.bytes) }),
+      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
+    ] }, file.id))
+  ] });
+}
+
+// src/settings/Storage.tsx
+var import_jsx_runtime26 = require("react/jsx-runtime");
+var cleaning;
+function Storage() {
+  const { data, error } = useQuery("storage/list", {}, ["storage.changed", "settings.changed", "checkpoint.ready"]);
+  const job = cleaning ??= new Job("storage/clean");
+  const { running, answer, error: failure } = useStore(job);
+  (0, import_react25.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Waiting, { error });
+  const used = formatBytes(data.bytes);
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
+    ] }),
+    running && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Cleaning, {}),
+    failure && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Banner, { tone: "error", children: failure }),
+    answer && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Outcome2, { cleaned: answer }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-settings-card", children: [
+      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Workspace, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
+      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { className: "tb-empty", children: t2("noStores") })
+    ] }),
+    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("h3", { children: t2("damaged") }),
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("small", { children: t2("damagedHint") }),
+      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-settings-item", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("small", { children: formatBytes(bytes) }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
+      ] }, id))
+    ] })
+  ] });
+}
+function Cleaning() {
+  const progress = useProgress("clean-up");
+  const label = progress ? t2("cleaningOne", { name: folderName(progress.workspace) }) : t2("cleaning");
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Banner, { tone: "info", children: [
+    label,
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
+  ] });
+}
+function Outcome2({ cleaned: { freed, dropped, failed, warnings } }) {
+  const troubles = [...failed, ...warnings];
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("span", { role: "status", children: [
+      freed > 0 ? t2("freed", { size: formatBytes(freed) }) : t2("nothingFreed"),
+      " ",
+      dropped > 0 && t2("dropped", { count: dropped })
+    ] }),
+    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { children: noticeText(trouble) }, index))
+  ] });
+}
+function Workspace({ item, share }) {
+  const [open2, setOpen] = (0, import_react25.useState)(false);
+  const name2 = folderName(item.path);
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open2, title: item.path, onClick: () => setOpen(!open2), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: open2 ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-clip", children: name2 }),
+        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
+        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
+    open2 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Contents, { workspaceId: item.id })
+  ] });
+}
+
+// src/settings/Page.tsx
+var import_jsx_runtime27 = require("react/jsx-runtime");
+var VIEWS = { settingsView: Settings, excludesView: Excludes, storageView: Storage, doctorView: Doctor };
+function Page() {
+  const [view, setView] = (0, import_react26.useState)("settingsView");
+  const options = Object.keys(VIEWS).map((value) => ({ value, label: t2(value) }));
+  const Shown = VIEWS[view];
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("h2", { children: t2("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Import, { always: view === "storageView" }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Shown, {})
+  ] });
+}
+
+// src/settings/settings.css
+var settings_default = ".tb-settings { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-settings h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-settings h3 { margin: 8px 0 0; font-size: 14px; font-weight: 600; }\n.tb-settings h4 { margin: 8px 0 2px; color: var(--tb-muted); font-size: 12px; font-weight: 500; }\n.tb-settings small { display: block; color: var(--tb-muted); font-size: 12px; line-height: 18px; }\n.tb-settings small[role='alert'] { color: var(--tb-bad); overflow-wrap: anywhere; }\n.tb-settings code { font-family: var(--tb-mono); font-size: 12px; }\n.tb-settings .tb-link { font-size: 12px; }\n.tb-settings :is(input, textarea)::placeholder { color: var(--tb-muted); opacity: 0.7; }\n.tb-settings-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-settings-card { margin: 0; padding: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); list-style: none; }\n.tb-settings-card > * + * { border-top: 1px solid var(--tb-border); }\nbutton.tb-settings-danger[class] { color: var(--tb-bad); }\n:is(.tb-settings-switch, .tb-settings-opener):focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n\n.tb-settings-row { display: flex; align-items: center; gap: 8px 24px; padding: 11px 0; }\n.tb-settings-row + .tb-settings-row { border-top: 1px solid var(--tb-border); }\n.tb-settings-row[data-wide='true'] { flex-direction: column; align-items: stretch; }\n.tb-settings-input { position: relative; flex: none; width: 132px; }\n.tb-settings-row[data-wide='true'] .tb-settings-input { width: auto; }\n.tb-settings-input > :first-child { display: flex; box-sizing: border-box; width: 100%; }\n.tb-settings-input input { width: 100%; min-width: 0; }\n.tb-settings-input:has(> span + span) input { padding-right: 48px; }\n.tb-settings-input > span + span { position: absolute; inset: 0 10px 0 auto; display: flex; align-items: center; color: var(--tb-muted); font-size: 12px; pointer-events: none; }\n.tb-settings-input:has(:disabled), .tb-settings-switch:disabled, .tb-settings textarea:disabled { opacity: 0.5; cursor: default; }\n\n.tb-settings-switch {\n  flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; corner-shape: round;\n  background: color-mix(in srgb, var(--tb-text) 18%, transparent); cursor: pointer; transition: background 0.12s;\n}\n.tb-settings-switch::before {\n  content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; corner-shape: round; background: #fff; transition: translate 0.12s;\n}\n.tb-settings-switch[aria-checked='true'] { background: var(--dsw-alias-brand-primary); }\n.tb-settings-switch[aria-checked='true']::before { background: var(--dsw-alias-bg-layer-2); translate: 16px; }\n\n.tb-settings-patterns { display: grid; }\n.tb-settings-patterns textarea {\n  box-sizing: border-box; width: 100%; margin: 6px 0 8px; padding: 8px 12px; border: 1px solid var(--tb-border); border-radius: var(--tb-radius);\n  outline: none; background: none; color: inherit; font: 13px/20px var(--tb-mono); white-space: pre; resize: vertical;\n}\n.tb-settings-patterns textarea:focus { border-color: var(--dsw-alias-brand-primary); }\n\n.tb-settings-bar { height: 6px; overflow: hidden; border-radius: 3px; background: var(--tb-hover); }\n.tb-settings-bar > div { min-width: 6px; height: 100%; border-radius: inherit; background: var(--tb-accent); transition: width 0.2s; }\n.tb-settings-bar:not([aria-valuenow]) > div { width: 25%; animation: tb-settings-slide 1.2s ease-in-out infinite; }\n@keyframes tb-settings-slide { from { translate: -100%; } to { translate: 400%; } }\n\n.tb-settings-workspace { padding: 8px 8px 12px 12px; }\n.tb-settings-workspace > .tb-settings-bar { margin: 4px 36px 0 22px; }\n.tb-settings-opener {\n  display: flex; align-items: center; gap: 8px; min-height: 28px; padding: 0; border: 0; border-radius: 4px;\n  background: none; color: inherit; font: inherit; text-align: start; white-space: nowrap; cursor: pointer;\n}\n.tb-settings-opener > .tb-icon { color: var(--tb-muted); }\n.tb-settings-size { flex: none; min-width: 64px; font-size: 13px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-settings-contents { margin: 10px 0 0 22px; font-size: 13px; }\n.tb-settings-list { max-height: 256px; }\n.tb-settings-item { display: flex; align-items: center; gap: 8px; height: 32px; white-space: nowrap; }\n.tb-settings-item[data-nested] { padding-left: 22px; color: var(--tb-secondary); }\n.tb-settings-item[data-file] { height: 26px; }\n.tb-settings-action { min-width: 80px; margin-right: 6px; text-align: end; }\n.tb-settings .tb-icon-button:hover:enabled { color: var(--tb-bad); }\n\n.tb-settings-check { display: grid; grid-template-columns: 16px 76px 1fr; gap: 10px; padding: 9px 14px; font-size: 13px; line-height: 20px; }\n.tb-settings-check > [role='img'] { display: flex; align-items: center; height: 20px; color: var(--tb-good); }\n.tb-settings-check[data-state='warning'] > [role='img'] { color: var(--tb-warn); }\n.tb-settings-check[data-state='problem'] > [role='img'] { color: var(--tb-bad); }\n.tb-settings-check > div { color: var(--tb-secondary); overflow-wrap: anywhere; }\n.tb-settings-check > div > small { margin-top: 2px; color: var(--tb-text); }\n\n.tb-settings summary { cursor: pointer; }\n.tb-settings-skipped { display: grid; gap: 4px; max-height: 160px; margin-top: 4px; overflow-y: auto; font-size: 12px; }\n";
+
+// src/settings/index.ts
+function register3() {
+  addStyles(settings_default);
+  slot("settings.section", { id: "takeback-settings", order: 89, label: () => t2("title") }, Page);
+}
+
+// src/trash/strings.ts
+var t3 = strings({
   title: { en: "Session Trash", zh: "会话回收站" },
   intro: {
     en: "Deleted sessions stay here, whole, until they are restored or purged.",
@@ -2141,8 +2817,8 @@ var t2 = strings({
 // src/trash/api.ts
 var UNDO_MS = 3e3;
 var FAILURES_SHOWN = 3;
-var titleOf = ({ title }) => title || t2("untitled");
-var folderName = (cwd) => cwd.split(/[\\/]/).filter(Boolean).at(-1) ?? cwd;
+var titleOf2 = ({ title }) => title || t3("untitled");
+var folderName2 = (cwd) => cwd.split(/[\\/]/).filter(Boolean).at(-1) ?? cwd;
 var totalBytes = (items) => items.reduce((sum, { bytes }) => sum + bytes, 0);
 async function change(op, sessions) {
   const request = { sessionIds: sessions.map(({ id }) => id) };
@@ -2150,53 +2826,53 @@ async function change(op, sessions) {
   if (op === "trash/restore") refreshSessions().catch(() => {
   });
   const reasons = new Map(failed.map((failure) => [failure.id, noticeText(failure)]));
-  const told = sessions.filter(({ id }) => reasons.has(id)).slice(0, FAILURES_SHOWN).map((session) => t2(op, { title: titleOf(session), reason: reasons.get(session.id) }));
-  if (failed.length > FAILURES_SHOWN) told.push(t2("moreFailed", { count: failed.length - FAILURES_SHOWN }));
+  const told = sessions.filter(({ id }) => reasons.has(id)).slice(0, FAILURES_SHOWN).map((session) => t3(op, { title: titleOf2(session), reason: reasons.get(session.id) }));
+  if (failed.length > FAILURES_SHOWN) told.push(t3("moreFailed", { count: failed.length - FAILURES_SHOWN }));
   for (const text of told) toast(text, { tone: "warning", sticky: true });
   return sessions.filter(({ id }) => !reasons.has(id));
 }
 async function restore(sessions) {
   const back = await change("trash/restore", sessions);
-  if (back.length > 0) toast(t2("restored", { count: back.length }));
+  if (back.length > 0) toast(t3("restored", { count: back.length }));
   return back;
 }
 async function deleteWithUndo(sessions, afterUndo) {
   const deleted = await change("trash/delete", sessions);
   if (deleted.length === 0) return;
-  const text = deleted.length === 1 ? t2("deletedOne", { title: titleOf(deleted[0]) }) : t2("deletedMany", { count: deleted.length });
+  const text = deleted.length === 1 ? t3("deletedOne", { title: titleOf2(deleted[0]) }) : t3("deletedMany", { count: deleted.length });
   const undo2 = async () => (await change("trash/restore", deleted)).length > 0 && afterUndo?.();
   toast(text, { key: `deleted-${deleted[0].id}`, holdMs: UNDO_MS, action: { label: common("undo"), run: undo2 } });
 }
 
 // src/trash/Page.tsx
-var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react23 = require("react");
+var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react31 = require("react");
 
 // src/trash/Deleted.tsx
-var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react20 = require("react");
+var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react28 = require("react");
 
 // src/trash/choosing.tsx
-var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react19 = require("react");
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react27 = require("react");
+var import_jsx_runtime28 = require("react/jsx-runtime");
 function useSearch(items) {
-  const [query, setQuery] = (0, import_react19.useState)("");
-  const found = (0, import_react19.useMemo)(() => {
+  const [query, setQuery] = (0, import_react27.useState)("");
+  const found = (0, import_react27.useMemo)(() => {
     const words = query.toLowerCase().split(/\s+/);
     return items.filter((item) => {
-      const text = `${titleOf(item)}
+      const text = `${titleOf2(item)}
 ${item.cwd}`.toLowerCase();
       return words.every((word) => text.includes(word)) || item.id === query.trim();
     });
   }, [items, query]);
-  const field = /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(
-    import_dsh_client_ui_primitives9.Input,
+  const field = /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
+    import_dsh_client_ui_primitives15.Input,
     {
       type: "search",
-      icon: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "Search" }),
-      placeholder: t2("search"),
-      "aria-label": t2("search"),
+      icon: /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Icon, { name: "Search" }),
+      placeholder: t3("search"),
+      "aria-label": t3("search"),
       value: query,
       onChange: (event) => setQuery(event.target.value)
     }
@@ -2204,8 +2880,8 @@ ${item.cwd}`.toLowerCase();
   return { found, field };
 }
 function useSelection(items) {
-  const [ids, setIds] = (0, import_react19.useState)(/* @__PURE__ */ new Set());
-  const chosen = (0, import_react19.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
+  const [ids, setIds] = (0, import_react27.useState)(/* @__PURE__ */ new Set());
+  const chosen = (0, import_react27.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
   if (chosen.length < ids.size) setIds(new Set(chosen.map(({ id }) => id)));
   function set(changed, on) {
     const next = new Set(ids);
@@ -2215,7 +2891,7 @@ function useSelection(items) {
   return { items, chosen, has: ({ id }) => ids.has(id), set };
 }
 function useAction() {
-  const [busy, setBusy] = (0, import_react19.useState)(false);
+  const [busy, setBusy] = (0, import_react27.useState)(false);
   function run(action) {
     setBusy(true);
     void action().catch(toastError).finally(() => setBusy(false));
@@ -2225,29 +2901,29 @@ function useAction() {
 function Chooser({ label, selection, summary, busy, actions, children }) {
   const { items, chosen, has, set } = selection;
   const all = chosen.length === items.length || chosen.length > 0 && "mixed";
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-trash-chooser", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-trash-bar", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Checkbox, { label: t2("selectAll"), checked: all, onChange: (on) => set(items, on) }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
-      busy && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-trash-chooser", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-trash-bar", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
+      busy && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Spinner, {}),
       actions
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-trash-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Checkbox, { label: t2("select", { title: titleOf(item) }), checked: has(item), onChange: (on) => set([item], on) }),
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-trash-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
       children(item)
     ] }) })
   ] });
 }
-function Waiting({ children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Spinner, {}),
+function Waiting2({ children }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Spinner, {}),
     children
   ] });
 }
 
 // src/trash/Preview.tsx
-var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 var scrollToEnd = (list) => list?.scrollTo({ top: list.scrollHeight });
 function Preview({ session, close, onRestore }) {
   const { data, error } = useQuery("trash/preview", { sessionId: session.id });
@@ -2255,179 +2931,179 @@ function Preview({ session, close, onRestore }) {
     close();
     onRestore?.();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
-    onRestore && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "primary", onClick: restore2, children: t2("restore") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
+    onRestore && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(Dialog, { title: titleOf(session), size: "medium", onClose: close, footer, children: [
-    error && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Waiting, { children: common("loading") }),
-    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "tb-empty", children: t2("noMessages") }),
-    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t2("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("li", { "data-role": role, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("small", { children: t2(role) }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("p", { children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Waiting2, { children: common("loading") }),
+    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
+    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("li", { "data-role": role, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: t3(role) }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { children: text })
     ] }, index)) })
   ] });
 }
 
 // src/trash/PurgeDialog.tsx
-var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime30 = require("react/jsx-runtime");
 function PurgeDialog({ sessions, close }) {
   const { busy, run } = useAction();
   async function purge() {
     const purged = await change("trash/purge", sessions).finally(close);
-    if (purged.length > 0) toast(t2("purged", { count: purged.length, size: formatBytes(totalBytes(purged)) }));
+    if (purged.length > 0) toast(t3("purged", { count: purged.length, size: formatBytes(totalBytes(purged)) }));
   }
-  const title = sessions.length === 1 ? t2("askPurgeOne", { title: titleOf(sessions[0]) }) : t2("askPurgeMany", { count: sessions.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t2("purge") })
+  const title = sessions.length === 1 ? t3("askPurgeOne", { title: titleOf2(sessions[0]) }) : t3("askPurgeMany", { count: sessions.length });
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives17.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives17.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Dialog, { title, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Banner, { tone: "warning", children: t2("final") }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { children: t2("goes", { size: formatBytes(totalBytes(sessions)) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("p", { className: "tb-muted", children: t2("stays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Dialog, { title, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "warning", children: t3("final") }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "tb-muted", children: t3("stays") })
   ] });
 }
 
 // src/trash/Deleted.tsx
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_jsx_runtime31 = require("react/jsx-runtime");
 var { compare } = new Intl.Collator(void 0, { numeric: true });
 var ORDERS = {
   latest: (a, b) => b.deletedAt - a.deletedAt,
   oldest: (a, b) => a.deletedAt - b.deletedAt,
   largest: (a, b) => b.bytes - a.bytes,
   byTitle: (a, b) => compare(a.title, b.title),
-  byWorkspace: (a, b) => compare(folderName(a.cwd), folderName(b.cwd))
+  byWorkspace: (a, b) => compare(folderName2(a.cwd), folderName2(b.cwd))
 };
-var askToPurge = (sessions) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(PurgeDialog, { sessions, close }));
+var askToPurge = (sessions) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(PurgeDialog, { sessions, close }));
 function Deleted() {
   const { data, error } = useQuery("trash/list", {}, ["trash.changed"]);
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("p", { className: "tb-muted", children: t2("intro") }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { children: common("loading") }),
-    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "tb-empty", children: t2("empty") }))
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { className: "tb-muted", children: t3("intro") }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Waiting2, { children: common("loading") }),
+    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "tb-empty", children: t3("empty") }))
   ] });
 }
 function List({ items }) {
-  const [order, setOrder] = (0, import_react20.useState)("latest");
-  const { found, field } = useSearch((0, import_react20.useMemo)(() => [...items].sort(ORDERS[order]), [items, order]));
+  const [order, setOrder] = (0, import_react28.useState)("latest");
+  const { found, field } = useSearch((0, import_react28.useMemo)(() => [...items].sort(ORDERS[order]), [items, order]));
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
   const counted = chosen.length > 0 ? chosen : found;
-  const count = t2(chosen.length > 0 ? "selected" : "sessions", { count: counted.length });
-  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t2("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t2("purge") })
+  const count = t3(chosen.length > 0 ? "selected" : "sessions", { count: counted.length });
+  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
   ] }) : (
     // Beside a search it would remove more than the page shows.
-    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t2("emptyTrash") })
+    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "tb-trash-line", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-trash-line", children: [
       field,
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("select", { "aria-label": t2("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("option", { value, children: t2(value) }, value)) })
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("option", { value, children: t3(value) }, value)) })
     ] }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "tb-empty", children: t2("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(
       Chooser,
       {
-        label: t2("trashView"),
+        label: t3("trashView"),
         selection,
-        summary: `${count} · ${t2("frees", { size: formatBytes(totalBytes(counted)) })}`,
+        summary: `${count} · ${t3("frees", { size: formatBytes(totalBytes(counted)) })}`,
         busy,
         actions,
-        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])) })
+        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])) })
       }
     )
   ] });
 }
 function Row({ item, busy, onRestore }) {
-  const title = titleOf(item);
+  const title = titleOf2(item);
   const facts = [
-    folderName(item.cwd),
-    t2("deletedAt", { time: formatTime(item.deletedAt) }),
-    t2("turns", { count: item.turns }),
-    item.members > 1 && t2("subagents", { count: item.members - 1 }),
+    folderName2(item.cwd),
+    t3("deletedAt", { time: formatTime(item.deletedAt) }),
+    t3("turns", { count: item.turns }),
+    item.members > 1 && t3("subagents", { count: item.members - 1 }),
     formatBytes(item.bytes),
-    item.purgeAt && t2("purgeAt", { time: formatTime(item.purgeAt) })
+    item.purgeAt && t3("purgeAt", { time: formatTime(item.purgeAt) })
   ];
-  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t2("preview", { title }), title: item.cwd, onClick: preview, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-clip", children: title }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
+  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title }), title: item.cwd, onClick: preview, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-clip", children: title }),
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "ghost", size: "sm", "aria-label": t2("restoreOne", { title }), disabled: busy || !item.restorable, onClick: onRestore, children: t2("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(IconButton, { label: t2("purgeOne", { title }), disabled: busy, onClick: () => askToPurge([item]), children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: "Trash" }) })
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(IconButton, { label: t3("purgeOne", { title }), disabled: busy, onClick: () => askToPurge([item]), children: /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Icon, { name: "Trash" }) })
   ] });
 }
 
 // src/trash/Ghosts.tsx
-var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react21 = require("react");
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react29 = require("react");
+var import_jsx_runtime32 = require("react/jsx-runtime");
 function Ghosts() {
   const { data, error } = useQuery("ghosts/scan", {}, ["trash.changed"]);
-  const ghosts = (0, import_react21.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
+  const ghosts = (0, import_react29.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
   const selection = useSelection(ghosts);
   const { busy, run } = useAction();
   const { chosen } = selection;
   const counted = chosen.length > 0 ? chosen : ghosts;
   async function clean() {
     const cleaned = await change("ghosts/clean", counted);
-    if (cleaned.length > 0) toast(t2("cleaned", { count: cleaned.length }));
+    if (cleaned.length > 0) toast(t3("cleaned", { count: cleaned.length }));
   }
-  const count = t2(chosen.length > 0 ? "selected" : "ghosts", { count: counted.length });
-  const action = /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t2(chosen.length > 0 ? "clean" : "cleanAll") });
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("p", { className: "tb-muted", children: [
-      t2("ghostIntro"),
+  const count = t3(chosen.length > 0 ? "selected" : "ghosts", { count: counted.length });
+  const action = /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("p", { className: "tb-muted", children: [
+      t3("ghostIntro"),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t2("scanAgain") })
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Banner, { tone: "error", children: error }),
-    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { children: t2("scanning") }),
-    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "tb-empty", children: t2("noGhosts") }),
-    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Chooser, { label: t2("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Row2, { ghost }) })
+    error && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "error", children: error }),
+    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Waiting2, { children: t3("scanning") }),
+    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
+    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Row2, { ghost }) })
   ] });
 }
 function Row2({ ghost }) {
-  const reason = `${noticeText(ghost.reason)} ${ghost.cleanable ? "" : t2("byHand")}`.trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(
+  const reason = `${noticeText(ghost.reason)} ${ghost.cleanable ? "" : t3("byHand")}`.trim();
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(
       "button",
       {
         type: "button",
         className: "tb-grow tb-trash-text",
         disabled: ghost.kind !== "orphan",
-        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Preview, { session: ghost, close })),
+        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Preview, { session: ghost, close })),
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-clip", children: ghost.title }),
-          /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { children: [reason, folderName(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
+          /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-clip", children: ghost.title }),
+          /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-tag", children: t2(ghost.kind) })
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
   ] });
 }
 
 // src/trash/Picker.tsx
-var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react22 = require("react");
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react30 = require("react");
+var import_jsx_runtime33 = require("react/jsx-runtime");
 function useHostList(list) {
-  const subscribe2 = (0, import_react22.useMemo)(() => list.subscribe.bind(list), [list]);
-  return (0, import_react22.useSyncExternalStore)(subscribe2, () => list.getSnapshot());
+  const subscribe2 = (0, import_react30.useMemo)(() => list.subscribe.bind(list), [list]);
+  return (0, import_react30.useSyncExternalStore)(subscribe2, () => list.getSnapshot());
 }
 function Picker({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react22.useMemo)(() => {
+  const sessions = (0, import_react30.useMemo)(() => {
     const archived = new Set(archivedSessionIds);
     return Object.values(byId).filter(({ origin, blank }) => origin !== "subagent" && !blank).map(({ id, displayTitle, cwd = "", updatedAt = 0, running }) => {
       const tag = running ? "running" : archived.has(id) && "archived";
@@ -2438,36 +3114,36 @@ function Picker({ close }) {
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => deleteWithUndo(chosen).then(close)), children: t2("delete") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "outline", onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => deleteWithUndo(chosen).then(close)), children: t3("delete") })
   ] });
-  const summary = chosen.length > 0 ? t2("selected", { count: chosen.length }) : t2("sessions", { count: found.length });
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Dialog, { title: t2("pickTitle"), size: "medium", onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "tb-trash-line", children: field }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "tb-empty", children: t2(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Chooser, { label: t2("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "tb-clip", children: titleOf(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("small", { children: `${folderName(session.cwd)} · ${formatTime(session.updatedAt)}` })
+  const summary = chosen.length > 0 ? t3("selected", { count: chosen.length }) : t3("sessions", { count: found.length });
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-trash-line", children: field }),
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
       ] }),
-      session.tag && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "tb-tag", children: t2(session.tag) })
+      session.tag && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
     ] }) })
   ] });
 }
 
 // src/trash/Page.tsx
-var import_jsx_runtime25 = require("react/jsx-runtime");
-function Page() {
-  const [view, setView] = (0, import_react23.useState)("trashView");
-  const options = ["trashView", "ghostView"].map((value) => ({ value, label: t2(value) }));
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("section", { className: "tb-trash", "aria-label": t2("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("h2", { children: t2("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-trash-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Picker, { close })), children: t2("pick") })
+var import_jsx_runtime34 = require("react/jsx-runtime");
+function Page2() {
+  const [view, setView] = (0, import_react31.useState)("trashView");
+  const options = ["trashView", "ghostView"].map((value) => ({ value, label: t3(value) }));
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("h2", { children: t3("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-trash-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Picker, { close })), children: t3("pick") })
     ] }),
-    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Ghosts, {})
+    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Ghosts, {})
   ] });
 }
 
@@ -2475,7 +3151,7 @@ function Page() {
 var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash .tb-trash-search input::placeholder { color: var(--tb-muted); }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n";
 
 // src/trash/index.tsx
-var import_jsx_runtime26 = require("react/jsx-runtime");
+var import_jsx_runtime35 = require("react/jsx-runtime");
 function remove(id) {
   const title = sessionList().getSnapshot().byId[id]?.displayTitle ?? "";
   const reopen = currentSession() === id ? () => openSession(id) : void 0;
@@ -2487,27 +3163,27 @@ function MenuItem({ sessionId, useMenuOpenState }) {
     setOpen(false);
     remove(sessionId);
   }
-  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "Trash" }), onSelect, children: t2("delete") });
+  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
 }
 function HeaderButton({ sessionId }) {
   if (sessionList().getSnapshot().byId[sessionId]?.origin === "subagent") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(IconButton, { label: t2("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "Trash" }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Icon, { name: "Trash" }) }) });
 }
-function register3() {
+function register4() {
   addStyles(trash_default);
-  slot("settings.section", { id: "takeback-trash", order: 90, label: () => t2("title") }, Page);
+  slot("settings.section", { id: "takeback-trash", order: 90, label: () => t3("title") }, Page2);
   if (MenuItemButton) slot("sidebar.workspaces.session.menu.item", { id: "takeback-delete", order: 500 }, MenuItem);
   else slot("conversation.session.header.utilities", { id: "takeback-delete", order: 60 }, HeaderButton);
   whileLoaded(releaseRemovedSession);
 }
 
 // src/index.ts
-var parts = { frame: register, recall: register2, trash: register3 };
+var parts = { frame: register, recall: register2, settings: register3, trash: register4 };
 var name = "dsh-takeback";
 var inject = ["slots", "locale", "sessions", "workspaces"];
 function apply(context2) {
   attach(context2);
-  for (const [part, register4] of Object.entries(parts)) guarded(part, register4);
+  for (const [part, register5] of Object.entries(parts)) guarded(part, register5);
 }
 return module.exports;
 } });

@@ -7,9 +7,10 @@
 import { register as frame } from './frame/register'
 import { attach, type Context, guarded } from './host/context'
 import { register as recall } from './recall'
+import { register as settings } from './settings'
 import { register as trash } from './trash'
 
-const parts = { frame, recall, trash }
+const parts = { frame, recall, settings, trash }
 
 export const name = 'dsh-takeback'
 export const inject = ['slots', 'locale', 'sessions', 'workspaces']

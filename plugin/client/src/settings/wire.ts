@@ -1,0 +1,87 @@
+/** The operations of docs/settings.md and docs/import.md. */
+
+import type { Notice } from '../frame'
+
+export type Value = boolean | number | string | string[]
+
+export interface SettingsAnswer {
+  values: Record<string, Value>
+  defaults: Record<string, Value>
+  overridden: string[]
+  broken: Notice | null
+  excludes: string
+  excludesBroken: Notice | null
+}
+
+export interface StoreItem {
+  id: string
+  path: string
+  bytes: number
+  checkpoints: number
+  folderMissing: boolean
+  storeMissing: boolean
+}
+
+export interface Usage {
+  bytes: number
+  limit: number
+  items: StoreItem[]
+  damaged: { id: string; path: string; bytes: number }[]
+}
+
+export interface StoredCheckpoint {
+  id: string
+  kind: 'message' | 'named' | 'safety' | 'imported'
+  time: number
+  label: string | null
+  position: number | null
+}
+
+export interface SessionItem {
+  id: string | null
+  title: string
+  checkpoints: StoredCheckpoint[]
+}
+
+export interface Contents {
+  sessions: SessionItem[]
+  largest: { id: string; path: string; bytes: number; excluded: boolean }[]
+}
+
+export interface Cleaned {
+  freed: number
+  dropped: number
+  failed: Notice[]
+  warnings: Notice[]
+}
+
+export interface Check {
+  name: 'plugin' | 'git' | 'host' | 'profile' | 'settings' | 'catalog' | 'stores' | 'space' | 'failures'
+  state: 'ok' | 'warning' | 'problem'
+  detail: Notice
+  advice: Notice | null
+}
+
+export interface Report {
+  checks: Check[]
+  text: string
+}
+
+export interface Importable {
+  sources: string[]
+  offered: boolean
+}
+
+export interface Imported {
+  checkpoints: number
+  sessions: number
+  known: number
+  skipped: { item: string; reason: Notice }[]
+}
+
+export interface Progress {
+  task: string
+  workspace: string
+  done: number
+  total: number
+}
