@@ -1,7 +1,7 @@
 // The JavaScript half of the adapters, as the shim sees it: hooks out, named calls in.
-import { setTimeout as sleep } from 'node:timers/promises'
 import * as sessions from '../sessions/index.js'
 import { archiveCalls } from './archive.js'
+import { pluginsLoaded } from './boot.js'
 import { lacking, perform } from './calls.js'
 import { conversationCalls } from './conversation.js'
 import { forkCalls } from './forks.js'
@@ -39,7 +39,7 @@ export function attachAdapter(place, versionCalls, listener) {
     'host.lacks': {
       async run() {
         // Services that are still loading are not missing.
-        await Promise.race([ctx.get('loader')?.await?.(), sleep(LOADING_PATIENCE_MS, undefined, { ref: false })]).catch(() => {})
+        await pluginsLoaded(ctx, LOADING_PATIENCE_MS)
         return Object.values(calls).flatMap(call => lacking(ctx, call).map(path => ({ feature: call.feature, path })))
       },
     },

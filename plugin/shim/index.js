@@ -4,6 +4,7 @@
 // An unhandled rejection ends the whole host, and on 0.1 so does a throw while loading. Neither may come from here.
 import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
+import { pluginsLoaded, willServePages } from '../../adapters/dsh/boot.js'
 import { attachAdapter } from '../../adapters/dsh/index.js'
 import { SUPPORTED, adapterFor, hostVersion } from '../../adapters/dsh/versions.js'
 import { Api } from './api.js'
@@ -14,6 +15,10 @@ import { mountRoutes } from './routes.js'
 import { Supervisor } from './supervisor.js'
 
 export const name = 'dsh-takeback'
+
+const BOOT_PATIENCE_MS = 10_000
+/** What DSH still has to do after its plugins have loaded, until it prints its address. */
+const BOOT_TAIL_MS = 50
 
 /**
  * @param {import('../../adapters/dsh/calls.js').Context} ctx
@@ -56,5 +61,8 @@ function load(ctx, config, supervisor) {
   registerCommands(ctx, api)
   // Once the gate is gone, a tool could run ahead of a checkpoint that the sidecar is still allowed to finish.
   ctx.effect(() => () => supervisor.stop({ atOnce: gate.hasUnsettled && adapter.isAtWork() }))
-  void supervisor.start({ ...place, adapter: chosen.name, config }, adapter)
+  const start = () => void supervisor.start({ ...place, adapter: chosen.name, config }, adapter)
+  // A headless run needs the sidecar at once. A page takes longer to open than it does, so there DSH goes first.
+  if (willServePages(ctx)) void pluginsLoaded(ctx, BOOT_PATIENCE_MS).then(() => setTimeout(start, BOOT_TAIL_MS))
+  else start()
 }

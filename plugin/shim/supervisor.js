@@ -48,6 +48,7 @@ export class Supervisor extends EventEmitter {
    * @param {ReturnType<typeof import('../../adapters/dsh/index.js').attachAdapter>} adapter
    */
   async start(setup, adapter) {
+    if (this.phase === 'off') return
     const { python: _, ...overrides } = setup.config
     // Until the sidecar has read the settings and told us.
     if (typeof overrides.gateTimeoutMs === 'number' && overrides.gateTimeoutMs > 0) this.gateTimeoutMs = overrides.gateTimeoutMs
