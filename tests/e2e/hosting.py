@@ -10,6 +10,7 @@ from pathlib import Path
 import anyio
 
 from dsh_takeback.adapters.testing.client import eventually
+from dsh_takeback.adapters.testing.steps import write
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
@@ -114,3 +115,18 @@ async def run_cli(dsh, folder, *arguments):
     """`dsh-takeback` on this host's home."""
     command = [sys.executable, "-c", "from dsh_takeback.plugin.cli import main; main()", *arguments]
     return await anyio.run_process(command, cwd=folder, env=dsh.environment, check=False)
+
+
+def python_that_first_runs(folder, command):
+    wrapper = folder / "python"
+    wrapper.write_text(f'#!/bin/sh\n{command}\nexec {sys.executable} "$@"\n')
+    wrapper.chmod(0o755)
+    return str(wrapper)
+
+
+async def assert_agent_works(dsh, workspace):
+    session = await dsh.new_session(workspace)
+    message = await session.send("as usual", write("usual.txt", "U"))
+    assert (workspace / "usual.txt").exists()
+    assert await session.message_ids() == [message]
+    return session, message

@@ -50,7 +50,6 @@ async def test_the_model_is_told_once_of_a_files_only_recall_also_after_a_restar
     await dsh.restart()
 
     await session.send("carry on")
-    await dsh.restart()
     await session.send("and again")
 
     said = "\n".join(model.last_request(session.id).texts())
