@@ -80,6 +80,7 @@ var notices_zh_default = {
   "A recall in {workspace} did not finish and was taken back, except for paths that have changed since: {paths}. The checkpoint {id} holds the files as they were before it.": "{workspace} 中的一次撤回没有完成，已经回滚，但此后又被改动的路径除外：{paths}。检查点 {id} 保存着撤回之前的文件。",
   "A recall in {workspace} did not finish and was taken back.": "{workspace} 中的一次撤回没有完成，已经回滚。",
   "A recall in {workspace} did not finish, and its store is gone. Check these paths: {paths}": "{workspace} 中的一次撤回没有完成，而且它的存储已不存在。请检查这些路径：{paths}",
+  "A recall in {workspace} did not finish, and the folder has been moved or replaced since. The checkpoint {id} holds the files as they were before it.": "{workspace} 中的一次撤回没有完成，而且此后文件夹被移动或替换了。检查点 {id} 保存着撤回之前的文件。",
   "A running DSH is busy in this folder (session {label}). Stop it there first.": "另一个 DSH 正在此文件夹中工作（会话 {label}）。请先在那里停止它。",
   "A subagent is still at work in this folder ({label}). Stop it first.": "子智能体仍在此文件夹中工作（{label}）。请先停止它。",
   "A subagent whose parent session is gone.": "父会话已不存在的子智能体。",
