@@ -82,6 +82,8 @@ class Operations(Table[OperationRecord]):
 class Catalog:
     """Used from the event loop's thread only. A statement outside `transaction` commits by itself."""
 
+    _connection: sqlite3.Connection
+
     def __init__(self, state: StateFolder, problems: Problems) -> None:
         self._state = state
         self._problems = problems

@@ -31,6 +31,7 @@ def trace(
     `ours` are this conversation's workers. None counts all work as ours.
     """
     histories: dict[bytes, list[Step]] = {path: [] for path in wanted}
+    taken_back: dict[tuple[bytes, Entry | None], tuple[list[Step], int]] = {}
 
     def reach(path: bytes, entry: Entry | None, by: By) -> None:
         steps = histories[path]
@@ -40,9 +41,16 @@ def trace(
         # Changes that were taken back since, by a recall or by hand, are not in the file any more.
         for index, step in enumerate(steps):
             if step.before == entry:
-                del steps[index:]
+                for count, dropped in enumerate(steps[index:], index + 1):
+                    taken_back[path, dropped.after] = steps, count
+                histories[path] = steps[:index]
                 return
-        steps.append(Step(current, entry, by))
+        # An undo brings them back with their history: it does not make a person's edits the agent's.
+        if by == "agent" and (path, entry) in taken_back:
+            earlier, count = taken_back[path, entry]
+            histories[path] = earlier[:count]
+        else:
+            steps.append(Step(current, entry, by))
 
     for workers, changes in intervals:
         by = _by(workers, ours)

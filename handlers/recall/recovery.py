@@ -48,9 +48,19 @@ class Recovery:
         journal = Journal.of(operation)
         if not journal.changes:
             self._catalog.operations.delete("id = ?", operation.id)
-        # In any other folder nothing was written by us, and the right one may be on an unplugged disk.
         elif identify(workspace.root) == journal.identity:
             told = await self._take_back(workspace, operation, journal)
+            self._context.problems.report(f"operation:{operation.id}", told)
+        # In any other folder nothing was written by us. The journal stays: the right one may come back.
+        elif not self._catalog.fact(f"told:{operation.id}"):
+            self._catalog.set_fact(f"told:{operation.id}", True)
+            told = notice(
+                "recall-interrupted",
+                "A recall in {workspace} did not finish, and the folder has been moved or replaced since. "
+                "The checkpoint {id} holds the files as they were before it.",
+                workspace=workspace.name,
+                id=operation.safety_id,
+            )
             self._context.problems.report(f"operation:{operation.id}", told)
 
     async def _take_back(self, workspace: Workspace, operation: OperationRecord, journal: Journal) -> Notice:

@@ -1,5 +1,6 @@
 """The commands `snapshot` and `list`."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.recall.checkpoints import as_item
 from dsh_takeback.handlers.recall.lookup import known_workspace
+from dsh_takeback.handlers.snapshots.paths import shown
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output
 from dsh_takeback.plugin.cli.frame import run
@@ -25,7 +27,7 @@ def snapshot(
 
     async def take(app: App) -> Checkpoint:
         workspace = await known_workspace(app.context, app.workspaces, root)
-        return await app.recall.checkpoints.take_named(workspace, label, None)
+        return await app.recall.checkpoints.take_named(workspace, label and shown(os.fsencode(label)), None)
 
     checkpoint = run(take)
     if as_json:

@@ -147,7 +147,8 @@ async def _apply(app: App, preview: Preview, manner: _Manner) -> Applied:
     output.confirm(question, yes=manner.yes or not preview.changes)
     # Ctrl-C would not stop the writing, and must not keep the person from hearing that it was done.
     with anyio.CancelScope(shield=True):
-        return await app.recall.applier.apply(preview.plan_id)
+        applied = await app.recall.applier.apply(preview.plan_id)
+    return applied
 
 
 def _report(preview: Preview, applied: Applied, manner: _Manner, way_back: str) -> None:

@@ -185,8 +185,8 @@ def test_recovery_waits_for_the_folder_that_was_written_to(cli, workspace, check
     away = workspace.rename(workspace.with_name("away"))
     workspace.mkdir()
     lay_out(workspace, EARLIER)
-    cli.snapshot()
-    assert state_of(workspace) == EARLIER
+    assert "moved or replaced" in cli.run("snapshot").stderr
+    assert (cli.run("snapshot").stderr, state_of(workspace)) == ("", EARLIER)
 
     workspace.rename(workspace.with_name("other"))
     away.rename(workspace)

@@ -271,8 +271,8 @@ class History(RuleBasedStateMachine):
             if chosen & {path, *above(path)}:
                 assert after.get(path) == whole.get(path)
 
-    @rule(by_agent=EDITS, by_others=EDITS, in_another_session=st.booleans())
-    def keep_others(self, by_agent, by_others, in_another_session):
+    @rule(by_agent=EDITS, by_others=EDITS, in_another_session=st.booleans(), hesitating=st.booleans())
+    def keep_others(self, by_agent, by_others, in_another_session, hesitating):
         with self.turn("one") as checkpoint_id:
             self.hands.perform(by_agent)
         target, after_turn = self.checkpoints[checkpoint_id], self.state()
@@ -280,6 +280,8 @@ class History(RuleBasedStateMachine):
             self.hands.perform(by_others)
         before = self.state()
         agents, others = differing(target, after_turn), differing(after_turn, before)
+        if hesitating:
+            self.call(self.engine.undo, self.call(self.engine.restore, checkpoint_id))
 
         after = self.apply(self.call(self.engine.preview, checkpoint_id, keep_others=True))
 

@@ -254,3 +254,17 @@ async def test_undo_is_stale_once_a_written_path_has_changed_and_can_then_be_pre
         await engine.undo(applied)
     await engine.restore(operation_id=applied.operation_id)
     assert [(workspace / name).read_text() for name in ("a", "later")] == ["2", "x"]
+
+
+async def test_edits_by_hand_are_still_kept_after_a_recall_and_its_undo(engine, workspace):
+    middle = "\n" * 9
+    write_files(workspace, {"code": f"first{middle}last", ".gitignore": ".env", ".env": "old"})
+    async with engine.turn() as checkpoint:
+        write_files(workspace, {"code": f"agent{middle}last"})
+    write_files(workspace, {"code": f"agent{middle}mine", "notes": "mine", ".env": "mine"})
+    await engine.undo(await engine.restore(checkpoint.id, paths=(".", ".env")))
+
+    assert attribution(await engine.preview(checkpoint.id)) == {"code": "mixed", "notes": "outside"}
+    await engine.restore(checkpoint.id, keep_others=True)
+    kept = [(workspace / name).read_text() for name in ("code", "notes", ".env")]
+    assert kept == [f"first{middle}mine", "mine", "mine"]
