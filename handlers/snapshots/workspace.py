@@ -92,7 +92,7 @@ class Workspace:
         protected = {relative(self.root, bytes(path)) for path in [state.home, *ours]}
         excludes = "\n".join([*settings.base_excludes, self._context.settings.exclude_text()])
         return Policy(
-            os.fsencode(excludes),
+            excludes.encode(),
             tuple(sorted(path for path in protected if path)),
             settings.max_file_bytes,
             settings.max_workspace_files,

@@ -3,7 +3,9 @@
 import os
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -224,3 +226,14 @@ async def test_snapshots_that_keep_failing_back_off_and_leave_nothing(home, work
             async with refused(workspace, NoCheckpoint):
                 await engine.restore(failed.id)
         assert len(tries.read_text()) < 12 and bytes_in(objects) == size
+
+
+def test_the_documented_way_to_a_file_with_plain_git_works(cli, workspace):
+    write_files(workspace, {"src/main.py": "wanted\r\n"})
+    cli.snapshot()
+    lay_out(workspace, {})
+    cli("gc")
+    page = (Path(__file__).parents[3] / "docs/store.md").read_text()
+    recipe = page.partition("```sh\n")[2].partition("```")[0]
+    subprocess.run(["sh", "-ec", recipe], cwd=workspace, env=cli.environment, check=True)
+    assert (workspace / "main.py.recovered").read_bytes() == b"wanted\r\n"

@@ -60,6 +60,8 @@ def test_names_are_the_same_bytes_in_a_locale_without_utf8(home, workspace):
     write_files(workspace, {"文件": "later"})
     cli("restore", checkpoint, "文件", "--yes")
     assert state_of(workspace) == expected
+    write_files(home, {"dsh-takeback/exclude.txt": "文件"})
+    assert cli.json("diff", checkpoint)["uncovered"] == [{"path": "文件", "reason": "excluded"}]
 
 
 @pytest.mark.parametrize("through_link", [False, True])
