@@ -1,7 +1,6 @@
 """What is read from the person's own git repositories: their ignore rules and which files they track."""
 
 import os
-import stat
 from bisect import bisect_left
 
 import anyio.from_thread
@@ -30,14 +29,14 @@ class Project(msgspec.Struct, array_like=True, frozen=True):
 def source_stamp(location: bytes) -> int:
     try:
         return trusted_stamp(os.stat(location))
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
+    except (OSError, ValueError):  # Also a loop of links, or a `.git` file that holds no path.
         return ABSENT
 
 
 def read_small(location: bytes) -> bytes:
     """A file of rules or a pointer of git's. Like git, take a link or an unreadable file for none."""
     try:
-        if not stat.S_ISREG(os.lstat(location).st_mode):
+        if not os.path.isfile(location) or os.path.islink(location):
             return b""
         with open_to_read(location) as file:
             content = file.read(min(os.fstat(file.fileno()).st_size, MAX_RULES_BYTES + 1))

@@ -182,3 +182,15 @@ async def test_a_repository_made_after_the_checkpoint_keeps_its_git_folder(engin
     git(workspace / "clone", "init")
     expected = {path: entry for path, entry in state_of(workspace).items() if path != b"clone/file"}
     await restore_and_undo(engine, checkpoint, expected)
+
+
+@pytest.mark.parametrize(
+    "pointer",
+    [(LINK, b".git"), (FILE | 0o644, b"gitdir: \0"), (FILE | 0o644, b"gitdir: " + b"long" * 2000)],
+    ids=["loop", "nul", "too-long"],
+)
+async def test_a_git_entry_that_leads_nowhere_is_no_repository(engine, workspace, pointer):
+    lay_out(workspace, expected := EARLIER | {b".git": pointer, b".gitignore": (FILE | 0o644, b"same")})
+    checkpoint = await engine.snapshot()
+    (workspace / "edited").unlink()
+    await restore_and_undo(engine, checkpoint, expected)
