@@ -1,5 +1,8 @@
 """Plans that a person is reading. They live in this process, for a limited time."""
 
+import sqlite3
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 
 import anyio
@@ -56,10 +59,28 @@ class Plans:
             plan = self._keep(Plan(intent, files))
             with self._context.catalog.transaction(durable=False):
                 for snapshot_id in {files.safety.id, files.checkpoint.snapshot_id or files.safety.id}:
-                    self._context.catalog.pins.put(
-                        Pin(snapshot_id, workspace.id, intent.session_id, plan.until)
-                    )
+                    self._pin(Pin(snapshot_id, workspace.id, intent.session_id, plan.until))
         return plan
+
+    def _pin(self, pin: Pin) -> None:
+        # A command removes its pins when it ends, so it must not take over one of a running DSH.
+        pins = self._context.catalog.pins
+        if self._context.resident or not pins.first("snapshot_id = ? AND until > ?", pin.snapshot_id, now()):
+            pins.put(pin)
+
+    @asynccontextmanager
+    async def previewing(self, intent: Intent) -> AsyncIterator[tuple[Preview, FilePlan]]:
+        """For a command: its plan ends with it, and then keeps nothing from the limits and clean-up."""
+        preview = await self.preview(intent)
+        plan = self.get(preview.plan_id)
+        assert plan.files
+        try:
+            yield preview, plan.files
+        finally:
+            with suppress(sqlite3.Error), self._context.catalog.transaction(durable=False):
+                self._context.catalog.pins.delete(
+                    "workspace_id = ? AND until = ?", intent.workspace.id, plan.until
+                )
 
     def scan_meanwhile(self, workspace: Workspace) -> None:
         """While the person reads, confirm what the hint said."""

@@ -1,5 +1,7 @@
 """What changed from a checkpoint to the present, or to another checkpoint."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import NamedTuple
 
 from dsh_takeback.adapters.notice import Notice
@@ -24,19 +26,23 @@ class Span(NamedTuple):
     warnings: list[Notice]
 
 
-async def since(planner: Planner, plans: Plans, workspace: Workspace, checkpoint: Checkpoint) -> Span:
+@asynccontextmanager
+async def since(
+    planner: Planner, plans: Plans, workspace: Workspace, checkpoint: Checkpoint
+) -> AsyncIterator[Span]:
     """By way of a plan, so that it shows the very paths that a recall would consider."""
-    preview = await plans.preview(planner.intent(workspace, Choices(checkpoint_id=checkpoint.id), None))
-    files = plans.get(preview.plan_id).files
-    assert files and files.checkpoint.snapshot_id
-    return Span(
-        await workspace.store(),
-        files.checkpoint.snapshot_id,
-        files.safety.id,
-        [Difference(path, each.after, each.before) for path, each in files.candidates.items()],
-        {path: reason for path, reason in files.uncovered.items() if path not in files.candidates},
-        [warning for warning in preview.warnings if warning.code == "workspace-replaced"],
-    )
+    intent = planner.intent(workspace, Choices(checkpoint_id=checkpoint.id), None)
+    async with plans.previewing(intent) as (preview, files):
+        store = await workspace.stored()
+        assert store and files.checkpoint.snapshot_id
+        yield Span(
+            store,
+            files.checkpoint.snapshot_id,
+            files.safety.id,
+            [Difference(path, each.after, each.before) for path, each in files.candidates.items()],
+            {path: reason for path, reason in files.uncovered.items() if path not in files.candidates},
+            [warning for warning in preview.warnings if warning.code == "workspace-replaced"],
+        )
 
 
 async def between(workspace: Workspace, earlier: Checkpoint, later: Checkpoint) -> Span:

@@ -3,11 +3,13 @@
 import os
 import stat
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
 from dsh_takeback.handlers.core.errors import NotFound
+from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.recall.checkpoints import require_ready
 from dsh_takeback.handlers.recall.lookup import checkpoints_beginning, find_checkpoint, known_workspace
 from dsh_takeback.handlers.recall.patches import Patch, patches
@@ -43,40 +45,56 @@ def diff(
 
     async def command(app: App) -> None:
         workspace = await known_workspace(app.context, app.workspaces, root)
-        span, paths = await _span(app, workspace, checkpoint, rest or [])
-        differences, uncovered = _narrow(span, root, paths)
-        items: list[dict[str, object]] = []
-        rows: list[list[output.Text]] = []
-        async for batch in patches(span.store, span.before_id, span.after_id, differences):
-            if as_json:
-                items += (_item(patch, with_lines=not summary) for patch in batch)
-            elif summary:
-                rows += map(_row, batch)
-            else:
-                output.say(*(line for patch in batch for line in _lines(patch)), keeping="\t")
-        if as_json:
-            others = [{"path": path, "reason": reason} for path, reason in uncovered]
-            output.print_json({"changes": items, "uncovered": others, "warnings": span.warnings})
-            return
-        output.table([], rows)
-        if not differences:
-            output.say("No differences.")
-        notes = [f"Not compared: {path} ({REASONS.get(reason, reason)})" for path, reason in uncovered]
-        output.say(*(output.Toned(note, "dim") for note in notes))
-        for warning in span.warnings:
-            output.warn(warning.message)
+        earlier = require_ready(find_checkpoint(app.context, workspace, checkpoint))
+        later, paths = _second_checkpoint(app, workspace, rest or [])
+        async with (
+            nullcontext(await between(workspace, earlier, later))
+            if later
+            else since(app.recall.planner, app.recall.plans, workspace, earlier)
+        ) as span:
+            await _print(span, *_narrow(span, root, paths), summary=summary, as_json=as_json)
 
     run(command)
 
 
-async def _span(app: App, workspace: Workspace, first: str, rest: list[str]) -> tuple[Span, list[str]]:
+def _second_checkpoint(
+    app: App, workspace: Workspace, rest: list[str]
+) -> tuple[Checkpoint | None, list[str]]:
     """With the arguments that are paths. A name that could be either is a path if it exists."""
-    earlier = require_ready(find_checkpoint(app.context, workspace, first))
     exists = rest and os.path.lexists(os.path.join(workspace.root, os.fsencode(rest[0])))
     if rest and not exists and checkpoints_beginning(app.context, rest[0]):
-        later = require_ready(find_checkpoint(app.context, workspace, rest[0]))
-        return await between(workspace, earlier, later), rest[1:]
-    return await since(app.recall.planner, app.recall.plans, workspace, earlier), rest
+        return require_ready(find_checkpoint(app.context, workspace, rest[0])), rest[1:]
+    return None, rest
+
+
+async def _print(
+    span: Span,
+    differences: list[Difference],
+    uncovered: list[tuple[str, str]],
+    *,
+    summary: bool,
+    as_json: bool,
+) -> None:
+    items: list[dict[str, object]] = []
+    rows: list[list[output.Text]] = []
+    async for batch in patches(span.store, span.before_id, span.after_id, differences):
+        if as_json:
+            items += (_item(patch, with_lines=not summary) for patch in batch)
+        elif summary:
+            rows += map(_row, batch)
+        else:
+            output.say(*(line for patch in batch for line in _lines(patch)), keeping="\t")
+    if as_json:
+        others = [{"path": path, "reason": reason} for path, reason in uncovered]
+        output.print_json({"changes": items, "uncovered": others, "warnings": span.warnings})
+        return
+    output.table([], rows)
+    if not differences:
+        output.say("No differences.")
+    notes = [f"Not compared: {path} ({REASONS.get(reason, reason)})" for path, reason in uncovered]
+    output.say(*(output.Toned(note, "dim") for note in notes))
+    for warning in span.warnings:
+        output.warn(warning.message)
 
 
 def _narrow(span: Span, root: bytes, typed: Sequence[str]) -> tuple[list[Difference], list[tuple[str, str]]]:

@@ -78,10 +78,11 @@ def restore(
         workspace = await known_workspace(app.context, app.workspaces, root)
         target = find_checkpoint(app.context, workspace, checkpoint)
         choices = Choices(checkpoint_id=target.id, paths=chosen, keep_others=keep_others)
-        preview = await app.recall.plans.preview(app.recall.planner.intent(workspace, choices, None))
-        if _show(preview, manner, with_timing=bool(target.session_id)):
-            applied = await _apply(app, preview, manner)
-            _report(preview, applied, manner, "`dsh-takeback undo` reverses it.")
+        intent = app.recall.planner.intent(workspace, choices, None)
+        async with app.recall.plans.previewing(intent) as (preview, _):
+            if _show(preview, manner, with_timing=bool(target.session_id)):
+                applied = await _apply(app, preview, manner)
+                _report(preview, applied, manner, "`dsh-takeback undo` reverses it.")
 
     run(command)
 
@@ -105,24 +106,29 @@ def undo(
         workspace = await known_workspace(app.context, app.workspaces, root)
         operation = latest_to_undo(app.context, workspace)
         intent = app.recall.planner.intent(workspace, Choices(operation_id=operation.id), None)
-        preview = await app.recall.plans.preview(intent)
-        if not _show(preview, manner, with_timing=False):
-            return
-        files = app.recall.plans.get(preview.plan_id).files
-        if files and not force and (changed := changed_since(operation, files)):
-            if yes:
-                raise Stale(
-                    "Files have changed since the restore: {paths}. Give --force to undo it all the same.",
-                    paths=some_of(changed),
+        async with app.recall.plans.previewing(intent) as (preview, files):
+            if _show(preview, manner, with_timing=False):
+                _mind_later_work(changed_since(operation, files), manner)
+                applied = await _apply(app, preview, manner)
+                done = app.context.catalog.operations.get(applied.operation_id)
+                _report(
+                    preview,
+                    applied,
+                    manner,
+                    f"The checkpoint {done and done.safety_id} has the state before.",
                 )
-            output.say(
-                output.Toned(f"Changed since the restore: {some_of(changed)}", "yellow"), to=sys.stderr
-            )
-        applied = await _apply(app, preview, manner)
-        done = app.context.catalog.operations.get(applied.operation_id)
-        _report(preview, applied, manner, f"The checkpoint {done and done.safety_id} has the state before.")
 
     run(command)
+
+
+def _mind_later_work(changed: list[bytes], manner: _Manner) -> None:
+    if changed and manner.yes and not manner.force:
+        raise Stale(
+            "Files have changed since the restore: {paths}. Give --force to undo it all the same.",
+            paths=some_of(changed),
+        )
+    if changed and not manner.yes and sys.stdin.isatty():
+        output.say(output.Toned(f"Changed since the restore: {some_of(changed)}", "yellow"), to=sys.stderr)
 
 
 def _show(preview: Preview, manner: _Manner, *, with_timing: bool) -> bool:

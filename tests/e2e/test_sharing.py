@@ -1,5 +1,6 @@
-"""Two real hosts and the command line on one home, and a sidecar that dies between the files and the fork."""
+"""Two real hosts and the command line on one home, and recalls that get no further than the files."""
 
+import resource
 import sys
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from dsh_takeback.adapters.testing.client import CallFailed, eventually
 from dsh_takeback.adapters.testing.steps import Pause, bash, write
 from tests.command import Command
-from tests.e2e.hosting import codes_of, until_quiet
+from tests.e2e.hosting import codes_of, sidecars_of, until_quiet
 from tests.folders import state_of, write_files
 
 pytestmark = pytest.mark.hosts("0.2.1")
@@ -100,3 +101,20 @@ async def test_a_kill_between_the_files_and_the_fork_puts_the_files_back(new_dsh
     assert (list(await dsh.sessions()), await dsh.archived()) == ([session.id], set())
     await session.recall(message)
     assert [path.read_text() for path in workspace.iterdir()] == ["earlier", "earlier"]
+
+
+async def test_a_path_that_cannot_be_written_leaves_the_other_files_and_makes_no_fork(new_dsh, workspace):
+    dsh = await new_dsh()
+    write_files(workspace, {"a": "earlier", "large": bytes(5_000_000), "z": "earlier"})
+    session = await dsh.new_session(workspace)
+    message = await session.send("a turn", bash("echo later | tee a added z; rm large"))
+    await until_quiet(session, message)
+    before = state_of(workspace)
+    # Unlike permissions, this limit binds root too.
+    resource.prlimit(*sidecars_of(dsh), resource.RLIMIT_FSIZE, (4_500_000, 4_500_000))
+
+    with pytest.raises(CallFailed, match="large cannot be written"):
+        await session.recall(message)
+
+    assert state_of(workspace) == before
+    assert (list(await dsh.sessions()), await dsh.archived()) == ([session.id], set())

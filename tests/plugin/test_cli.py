@@ -197,6 +197,15 @@ def test_a_folder_that_is_gone_is_listed_and_restored_only_by_force(cli, workspa
     assert state_of(workspace) == EARLIER
 
 
+def test_the_plan_of_a_command_that_has_ended_keeps_nothing_from_the_limits(cli, checkpoint):
+    latest = cli.snapshot()
+    cli("diff", checkpoint)
+    cli.fails("restore", checkpoint, code=6)
+    write_files(cli.home, {"dsh-takeback/settings.json": '{"maxSnapshotsPerWorkspace": 1}'})
+    cli("gc")
+    assert [item["id"] for item in cli.json("list")["items"]] == [latest]
+
+
 def test_a_current_folder_that_was_removed_is_named_as_the_cause(cli, workspace):
     real = Command(cli.home, workspace)
     assert "current folder is gone" in real.fails("list", code=3, preexec_fn=workspace.rmdir)
