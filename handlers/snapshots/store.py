@@ -238,7 +238,8 @@ class Store:
         return {}
 
     async def is_whole(self, snapshot: Snapshot) -> bool:
-        return await self._passes("rev-list", "--objects", "--quiet", snapshot.tree, "--")
+        """At the usual priority, since a message may be waiting."""
+        return await self._passes("rev-list", "--objects", "--quiet", snapshot.tree, "--", long=False)
 
     async def is_sound(self) -> bool:
         """Reads every object. Not by fsck, which also judges people's files, such as `.gitmodules`."""
@@ -259,9 +260,9 @@ class Store:
             )
             return {name: (status.st_size, status.st_mtime_ns) for name, status in statuses}
 
-    async def _passes(self, *arguments: str) -> bool:
+    async def _passes(self, *arguments: str, long: bool = True) -> bool:
         try:
-            await self.run(*arguments, long=True)
+            await self.run(*arguments, long=long)
         except GitFailed:
             # These raise if git cannot run, or may not read, which says nothing of what the store holds.
             await self.git.run("hash-object", "--stdin", feed=b"")
