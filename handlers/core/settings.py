@@ -150,7 +150,7 @@ class SettingsFile:
         path = self._state.settings
         text = _decode(path, content)
         try:
-            stored = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
+            stored = json.loads(text.rstrip() or "{}", object_pairs_hook=_as_fields)
         except json.JSONDecodeError as failure:
             raise _broken_at(path, failure.lineno, failure.msg) from None
         except KeyError as repeat:
@@ -168,12 +168,13 @@ class SettingsFile:
         return stored
 
 
-def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+def _as_fields(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    """Raises for one that is there twice. To JSON, 90.0 and 9e1 are 90."""
     found: dict[str, object] = {}
     for field, value in pairs:
         if field in found:
             raise KeyError(field)
-        found[field] = value
+        found[field] = int(value) if isinstance(value, float) and value.is_integer() else value
     return found
 
 

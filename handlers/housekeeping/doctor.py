@@ -5,6 +5,7 @@ It is meant for bug reports, so it holds no message text, title or session id, a
 
 import os
 import platform
+import re
 import shutil
 import sqlite3
 from collections import Counter
@@ -38,6 +39,7 @@ from dsh_takeback.handlers.snapshots.store import Store
 _GIT_PATIENCE_SECONDS = 10
 _RECENT_MS = 7 * DAY_MS
 _MOST_FAILURES = 5
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _FAILURES = (TakebackError, HostError, OSError, sqlite3.Error, ValueError)
 
 Finding = tuple[State, Notice, Notice | None]
@@ -225,7 +227,7 @@ class Doctor:
     async def _space(self) -> AsyncIterator[Finding]:
         for folder in dict.fromkeys([self._state.root, self._roots.current().parent]):
             free = shutil.disk_usage(next(each for each in (folder, *folder.parents) if each.exists())).free
-            found = notice("doctor", "{size} MiB free for {path}", size=_mib(free), path=folder)
+            found = notice("doctor", "{size} GiB free for {path}", size=f"{free / GIB:,.1f}", path=folder)
             if free >= GIB:
                 yield _ok(found)
             else:
@@ -291,10 +293,10 @@ def _mib(size: int) -> str:
 
 
 def _private(told: Notice) -> Notice:
-    home = os.path.join(os.path.expanduser("~"), "")
-    if home == os.path.abspath(os.sep):
-        return told
-    values = {name: value.replace(home, f"~{os.sep}") for name, value in told.values.items()}
+    """A failure can name a log's path, which holds its session's id."""
+    values = {name: _UUID.sub("<id>", value) for name, value in told.values.items()}
+    if (home := os.path.join(os.path.expanduser("~"), "")) != os.path.abspath(os.sep):
+        values = {name: value.replace(home, f"~{os.sep}") for name, value in values.items()}
     return notice(told.code, told.template, **values)
 
 

@@ -87,6 +87,7 @@ var notices_zh_default = {
   "A tool had to run before the checkpoint was complete, after {ms} ms.": "等待 {ms} 毫秒后检查点仍未完成，工具只能先运行。",
   "An event of the log is larger than {limit} MiB.": "日志中有一个事件大于 {limit} MiB。",
   "Another DSH process is running, and may have this session open. Stop that one first.": "另一个 DSH 进程正在运行，可能打开着此会话。请先停止那个进程。",
+  "Checkpoint {name} saved. History leads back to it.": "检查点 {name} 已保存，可从“历史”回到这里。",
   "Checkpoints are turned off.": "检查点功能已关闭。",
   "Checkpoints in the catalog: {count}": "目录数据库中的检查点：{count} 个",
   "Checkpoints of removed sessions were kept, since not every session could be read: {cause}": "未能读取全部会话，因此保留了已移除会话的检查点：{cause}",
@@ -140,10 +141,12 @@ var notices_zh_default = {
   "Restore what you still need from it. Then delete the workspace's checkpoints in the storage manager.": "请先从中恢复仍然需要的内容，再在存储管理中删除该工作区的检查点。",
   "Run `dsh-takeback gc`, delete checkpoints in the storage manager, or change storeRoot.": "请运行 `dsh-takeback gc`、在存储管理中删除检查点，或更改 storeRoot。",
   "Run `dsh-takeback install`, and restart DSH.": "请运行 `dsh-takeback install`，然后重启 DSH。",
+  "Save the workspace as a named checkpoint": "把工作区保存为命名检查点",
   "Scheduled tasks stay with the earlier conversation. {cause}": "定时任务仍留在之前的对话中。{cause}",
   "Setting up the Python environment. This happens once and takes about a minute.": "正在创建 Python 环境。只需进行一次，大约需要一分钟。",
   "Sound stores: {count}. All stores take {size} MiB": "完好的存储：{count} 个。所有存储共占用 {size} MiB",
   "Start DSH. If no Checkpoints page appears in its settings, read what it prints.": "请启动 DSH。如果它的设置中没有出现“检查点”页面，请查看它输出的信息。",
+  "Take back your last message and its file changes": "撤回你的上一条消息及其文件改动",
   "That checkpoint has been deleted.": "该检查点已被删除。",
   "The Python environment could not be set up: {cause}": "无法创建 Python 环境：{cause}",
   "The Python packages could not be installed. See {log}, then restart DSH.": "无法安装 Python 依赖包。请查看 {log}，然后重启 DSH。",
@@ -154,6 +157,7 @@ var notices_zh_default = {
   "The checkpoint is still being taken.": "检查点仍在保存中。",
   "The checkpoint {id} is of another folder, {workspace}. Name that with -C.": "检查点 {id} 属于另一个文件夹 {workspace}。请用 -C 指定它。",
   "The chosen files have changed since the plan was made.": "计划生成之后，所选文件发生了变化。",
+  "The conversation to return to is in the trash. Restore it first.": "要返回的对话在回收站中，请先恢复它。",
   "The disk is full: no space left. Free some and try again.": "磁盘已满，没有剩余空间。请释放一些空间后重试。",
   "The disk is too full: the recall needs {needed} MB of space and there are {free} MB. Nothing was changed.": "磁盘空间不足：撤回需要 {needed} MB，目前只有 {free} MB。没有做任何改动。",
   "The earlier conversation is still at work, so it was not archived.": "之前的对话仍在工作，因此没有归档。",
@@ -168,6 +172,7 @@ var notices_zh_default = {
   "The log is damaged: its frames do not fit together.": "日志已损坏：各帧无法衔接。",
   "The log is damaged: {cause}": "日志已损坏：{cause}",
   "The new conversation could not be named. {cause}": "无法为新对话命名。{cause}",
+  "The new conversation may have an earlier model or working directory. {cause}": "新对话使用的可能是较早的模型或工作目录。{cause}",
   "The plugin's row in cordis.patch.yml: {cause}": "cordis.patch.yml 中本插件的配置：{cause}",
   "The profile {name} lists the plugin, but its files are gone.": "配置档 {name} 列出了本插件，但插件的文件已不存在。",
   "The purge of this session has begun, so it cannot be restored.": "此会话已开始彻底删除，无法恢复。",
@@ -224,10 +229,12 @@ var notices_zh_default = {
   "This is expected if DSH was stopped or killed just after a message.": "如果 DSH 在消息发出后随即被停止或终止，这是正常现象。",
   "This message has no checkpoint, so only the conversation can go back.": "这条消息没有检查点，因此只能回退对话。",
   "This needs a running DSH. Start it, and do this on its page.": "此操作需要 DSH 正在运行。请启动它，并在它的页面上操作。",
+  "This only shows the plan in an open DSH page. Nothing changes until you confirm it.": "此命令只会在已打开的 DSH 页面中显示计划。确认之前不会有任何改动。",
   "This plan has expired or was already applied. Preview again.": "此计划已过期或已执行。请重新预览。",
   "This session has a second folder, {path}.": "此会话还有另一个文件夹：{path}。",
   "This session has no message {id}.": "此会话中没有消息 {id}。",
   "Turn snapshotEnabled on in the settings.": "请在设置中开启 snapshotEnabled。",
+  "Undo the last recall": "撤销上一次撤回",
   "Unexpected failure: {cause}": "意外错误：{cause}",
   "Upgrade dsh-takeback, or use a version of DSH that it supports in full.": "请升级 dsh-takeback，或使用它完整支持的 DSH 版本。",
   "dsh-takeback cannot start: {cause}": "dsh-takeback 无法启动：{cause}",
@@ -284,7 +291,7 @@ var notices_zh_default = {
   "{path}, line {line}: {cause}": "{path} 第 {line} 行：{cause}",
   "{path}: {cause}": "{path}：{cause}",
   "{python} cannot create a virtual environment. Install its venv module (python3-venv on Debian and Ubuntu), then restart DSH.": "{python} 无法创建虚拟环境。请安装它的 venv 模块（Debian 和 Ubuntu 上是 python3-venv），然后重启 DSH。",
-  "{size} MiB free for {path}": "{path} 的可用空间为 {size} MiB",
+  "{size} GiB free for {path}": "{path} 的可用空间为 {size} GiB",
   "{workspace} holds DSH's own data, so it gets no checkpoints.": "{workspace} 存放的是 DSH 自身的数据，因此不保存检查点。",
   "{workspace} is a repository's own data, so it gets no checkpoints.": "{workspace} 是仓库自身的数据，因此不保存检查点。",
   "{workspace} is not the folder that the checkpoint was taken of: another has been put in its place.": "{workspace} 已不是保存检查点时的那个文件夹：它被另一个文件夹取代了。",
@@ -309,7 +316,7 @@ function strings(table) {
   };
 }
 var CHINESE = notices_zh_default;
-function chineseCause(cause) {
+function chineseSentence(cause) {
   for (const template of Object.keys(CHINESE)) {
     if (!/\w \w/.test(template)) continue;
     const names = [...template.matchAll(FIELD)].map(([, name2]) => name2);
@@ -320,11 +327,12 @@ function chineseCause(cause) {
   return cause;
 }
 function inChinese(template, values = {}) {
-  return fill(CHINESE[template], values.cause ? { ...values, cause: chineseCause(values.cause) } : values);
+  return fill(CHINESE[template], values.cause ? { ...values, cause: chineseSentence(values.cause) } : values);
 }
 function noticeText({ message, template = message, values }) {
   return language() === "zh" && CHINESE[template] ? inChinese(template, values) : message;
 }
+var sentenceText = (sentence) => language() === "zh" ? chineseSentence(sentence) : sentence;
 function formatTime(time) {
   const today = new Date(time).toDateString() === (/* @__PURE__ */ new Date()).toDateString();
   return new Date(time).toLocaleString(language(), { dateStyle: today ? void 0 : "medium", timeStyle: "short", hourCycle: "h23" });
@@ -450,6 +458,11 @@ function actionRow(message) {
 }
 var sessionList = () => context.get("sessions").list;
 var workspaceList = () => context.get("workspaces").list;
+function useHostList(list) {
+  const subscribe2 = (0, import_react2.useMemo)(() => list.subscribe.bind(list), [list]);
+  return (0, import_react2.useSyncExternalStore)(subscribe2, () => list.getSnapshot());
+}
+var hasArchiveView = MenuItemButton !== void 0;
 function currentSession() {
   const { byId, current } = sessionList().getSnapshot();
   return current ?? Object.values(byId).find((session) => session.retainedBy?.mainView)?.id;
@@ -505,6 +518,21 @@ function writeComposer(sessionId, { text, files }) {
   else input.addImages(ids(conversation.createDraftImages(files)));
   if (input.focus) input.focus();
   else document.querySelector("[data-composer-input]")?.focus();
+}
+function describeCommands(names, translate) {
+  context.inject(["commandUi"], (scope) => {
+    const found = scope.get("commandUi");
+    const menu = found[/* @__PURE__ */ Symbol.for("cordis.original")] ?? found;
+    const inner = menu.candidates;
+    if (!inner) return;
+    scope.effect(() => {
+      const outer = async (...asked) => (await inner.apply(menu, asked)).map(
+        (row) => names.includes(row.name) && row.description ? { ...row, description: translate(row.description) } : row
+      );
+      menu.candidates = outer;
+      return () => void (menu.candidates === outer && (menu.candidates = inner));
+    });
+  });
 }
 function socketUrl(path) {
   const { __DSH_TRANSPORT__: transport } = globalThis;
@@ -1002,6 +1030,10 @@ function WindowedList({ label, items, itemKey, rowHeight, className = "", childr
   );
 }
 
+// src/recall/Archived.tsx
+var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react15 = require("react");
+
 // src/recall/drafts.ts
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
 
@@ -1110,6 +1142,15 @@ var t = strings({
   nextVersion: { en: "Next version", zh: "下一个版本" },
   switched: { en: "Version {number} of {count}. No file was changed.", zh: "第 {number} 个版本，共 {count} 个。文件没有改动。" },
   bringFiles: { en: "Bring the files along…", zh: "同时切换文件…" },
+  archived: { en: "Archived", zh: "已归档" },
+  archivedIntro: {
+    en: "A recall archives the original conversation, whole. Showing one again changes no file.",
+    zh: "撤回会把原对话完整归档。重新显示不会改动任何文件。"
+  },
+  noneArchived: { en: "No session is archived.", zh: "没有已归档的会话。" },
+  showAgain: { en: "Show again", zh: "重新显示" },
+  unarchived: { en: "The session is back in the list. No file was changed.", zh: "会话已回到列表中。文件没有改动。" },
+  commandRunning: { en: "Running…", zh: "执行中…" },
   history: { en: "History", zh: "历史" },
   noHistory: { en: "Each message that you send gets a checkpoint here.", zh: "你发送的每条消息都会在这里留下一个检查点。" },
   checkpointName: { en: "Name a checkpoint of the files as they are now", zh: "为文件的当前状态命名一个检查点" },
@@ -1763,12 +1804,60 @@ async function switchVersion(sessionId, { sessionIds }, index) {
   await moveTo(shown.sessionId, typed, null);
   refetch();
   warn(shown.warnings);
-  const { checkpointId } = shown;
-  const bring = checkpointId && (() => ask({ purpose: "version", sessionId: shown.sessionId, target: { checkpointId } }));
-  toast(t("switched", { number: index + 1, count: sessionIds.length }), {
-    key: LATEST,
-    action: bring ? { label: t("bringFiles"), run: bring } : void 0
-  });
+  offerFiles(shown, t("switched", { number: index + 1, count: sessionIds.length }));
+}
+async function showArchived(sessionId) {
+  const shown = await call("versions/show", { sessionId });
+  await openSession(sessionId);
+  refetch();
+  offerFiles(shown, t("unarchived"));
+}
+function offerFiles({ sessionId, checkpointId }, text) {
+  const bring = checkpointId && (() => ask({ purpose: "version", sessionId, target: { checkpointId } }));
+  toast(text, { key: LATEST, action: bring ? { label: t("bringFiles"), run: bring } : void 0 });
+}
+
+// src/recall/Archived.tsx
+var import_jsx_runtime14 = require("react/jsx-runtime");
+function Archived({ close }) {
+  const { byId } = useHostList(sessionList());
+  const { archivedSessionIds } = useHostList(workspaceList());
+  const sessions = (0, import_react15.useMemo)(
+    () => archivedSessionIds.flatMap((id) => byId[id] ?? []).filter(({ origin, blank }) => origin !== "subagent" && !blank).reverse(),
+    [byId, archivedSessionIds]
+  );
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("section", { className: "tb-archived", "aria-label": t("archived"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("h2", { children: t("archived") }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "tb-muted", children: t("archivedIntro") }),
+    sessions.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "tb-empty", children: t("noneArchived") }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(WindowedList, { label: t("archived"), className: "tb-history", items: sessions, itemKey: ({ id }) => id, rowHeight: 56, children: ({ id, displayTitle, cwd, updatedAt }) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "tb-entry", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "tb-grow", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "tb-clip", title: displayTitle, children: displayTitle }),
+        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "tb-entry-facts", children: [
+          updatedAt && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { children: formatTime(updatedAt) }),
+          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "tb-clip", title: cwd, children: cwd })
+        ] })
+      ] }),
+      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", size: "sm", onClick: () => showArchived(id).then(close, toastError), children: t("showAgain") })
+    ] }) })
+  ] });
+}
+
+// src/recall/icons.tsx
+var import_jsx_runtime15 = require("react/jsx-runtime");
+function Drawn({ path }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("svg", { width: 16, height: 16, viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeWidth: iconStroke, "aria-hidden": true, children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("path", { d: path, strokeLinecap: "round", strokeLinejoin: "round" }) });
+}
+var RecallIcon = () => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Drawn, { path: "M5.5 2 2 5.5 5.5 9M2 5.5h8a4.25 4.25 0 0 1 0 8.5H5" });
+var HistoryIcon = () => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Drawn, { path: "M1.8 9A6.3 6.3 0 1 0 2.3 5.3M1.8 2v3.5h3.5M8 4.8V8.2l2.3 1.4" });
+
+// src/recall/CommandResult.tsx
+var import_jsx_runtime16 = require("react/jsx-runtime");
+function CommandResult({ node: { name: name2, outcome } }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "tb-command", "data-kind": outcome?.kind, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(HistoryIcon, {}),
+    name2,
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { children: outcome ? sentenceText(outcome.text ?? "") : t("commandRunning") })
+  ] });
 }
 
 // src/recall/commands.ts
@@ -1782,7 +1871,8 @@ async function openWithoutEvent(sessionId, command) {
     open({ sessionId, messageId: items.findLast(({ kind }) => kind === "message")?.messageId });
   } else if (command === "undo-recall") {
     const { items } = await call("operations/list", { sessionId });
-    open({ sessionId, operationId: items.findLast(({ kind, undone }) => kind === "recall" && !undone)?.id });
+    const latest = items.findLast(({ kind, undone, shownSessionId }) => kind === "recall" && !undone && shownSessionId === sessionId);
+    open({ sessionId, operationId: latest?.id });
   } else if (command === "checkpoint") refetch();
 }
 function followCommands() {
@@ -1799,16 +1889,8 @@ function followCommands() {
 }
 
 // src/recall/History.tsx
-var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react15 = require("react");
-
-// src/recall/icons.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
-function Drawn({ path }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("svg", { width: 16, height: 16, viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeWidth: iconStroke, "aria-hidden": true, children: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("path", { d: path, strokeLinecap: "round", strokeLinejoin: "round" }) });
-}
-var RecallIcon = () => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Drawn, { path: "M5.5 2 2 5.5 5.5 9M2 5.5h8a4.25 4.25 0 0 1 0 8.5H5" });
-var HistoryIcon = () => /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Drawn, { path: "M1.8 9A6.3 6.3 0 1 0 2.3 5.3M1.8 2v3.5h3.5M8 4.8V8.2l2.3 1.4" });
+var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react16 = require("react");
 
 // src/recall/offered.ts
 function useOffered(sessionId) {
@@ -1816,7 +1898,7 @@ function useOffered(sessionId) {
 }
 
 // src/recall/History.tsx
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 var NEWS = ["checkpoint.pending", "checkpoint.ready", "checkpoint.failed", "checkpoints.changed", "recall.completed"];
 function wayBack(sessionId, item, undoable) {
   const { kind, messageId, checkpointId, operationId, text } = item;
@@ -1825,33 +1907,33 @@ function wayBack(sessionId, item, undoable) {
   if (checkpointId && item.state !== "failed") return { purpose: "checkpoint", sessionId, target: { checkpointId }, text };
 }
 function Entry({ item: { kind, text, time, state, changed, changes }, question, open: open2, toggle }) {
-  const icon = kind === "message" ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "User" }) : kind === "named" ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Icon, { name: "Check" }) : /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(RecallIcon, {});
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "tb-entry", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "tb-entry-icon", children: icon }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "tb-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { className: "tb-clip", title: text, children: text || t(`kind.${kind}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("div", { className: "tb-entry-facts", children: [
-        text && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { children: t(`kind.${kind}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { children: formatTime(time) }),
-        state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { children: t("pending") }),
-        state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "tb-failed", children: t("noCheckpoint") }),
-        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": open2, onClick: toggle, children: t("filesChanged", { count: changed }) })
+  const icon = kind === "message" ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Icon, { name: "User" }) : kind === "named" ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Icon, { name: "Check" }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(RecallIcon, {});
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-entry", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "tb-entry-icon", children: icon }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "tb-clip", title: text, children: text || t(`kind.${kind}`) }),
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-entry-facts", children: [
+        text && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: t(`kind.${kind}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: formatTime(time) }),
+        state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: t("pending") }),
+        state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "tb-failed", children: t("noCheckpoint") }),
+        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": open2, onClick: toggle, children: t("filesChanged", { count: changed }) })
       ] }),
-      open2 && /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("ul", { className: "tb-entry-changes", children: [
-        changes.map(({ path, action }) => /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("li", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Path, { path }),
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { "data-action": action, children: t(`did.${action}`) })
+      open2 && /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("ul", { className: "tb-entry-changes", children: [
+        changes.map(({ path, action }) => /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("li", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Path, { path }),
+          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { "data-action": action, children: t(`did.${action}`) })
         ] }, path)),
-        changed > changes.length && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("li", { className: "tb-muted", children: t("more", { count: changed - changes.length }) })
+        changed > changes.length && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("li", { className: "tb-muted", children: t("more", { count: changed - changes.length }) })
       ] })
     ] }),
-    question && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", size: "sm", onClick: () => ask(question), children: t(question.purpose === "undo" ? "undoAsk" : "goBack") })
+    question && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "outline", size: "sm", onClick: () => ask(question), children: t(question.purpose === "undo" ? "undoAsk" : "goBack") })
   ] });
 }
 function NewCheckpoint({ sessionId }) {
-  const [label, setLabel] = (0, import_react15.useState)("");
-  const [saving, setSaving] = (0, import_react15.useState)(false);
-  const [error, setError] = (0, import_react15.useState)();
+  const [label, setLabel] = (0, import_react16.useState)("");
+  const [saving, setSaving] = (0, import_react16.useState)(false);
+  const [error, setError] = (0, import_react16.useState)();
   async function save() {
     setSaving(true);
     setError(void 0);
@@ -1864,8 +1946,8 @@ function NewCheckpoint({ sessionId }) {
     setSaving(false);
     refetch();
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(
       "form",
       {
         className: "tb-new-checkpoint",
@@ -1874,8 +1956,8 @@ function NewCheckpoint({ sessionId }) {
           void save();
         },
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
-            import_dsh_client_ui_primitives6.Input,
+          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
+            import_dsh_client_ui_primitives7.Input,
             {
               className: "tb-grow",
               "data-modal-autofocus": true,
@@ -1886,23 +1968,23 @@ function NewCheckpoint({ sessionId }) {
               onChange: (event) => setLabel(event.target.value)
             }
           ),
-          /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.Button, { type: "submit", variant: "outline", disabled: saving || label.trim() === "", icon: saving ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Spinner, {}) : void 0, children: t("saveCheckpoint") })
+          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives7.Button, { type: "submit", variant: "outline", disabled: saving || label.trim() === "", icon: saving ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Spinner, {}) : void 0, children: t("saveCheckpoint") })
         ]
       }
     ),
-    error && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Banner, { tone: "error", children: error })
+    error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Banner, { tone: "error", children: error })
   ] });
 }
 function History({ sessionId, close }) {
   const { data, error } = useQuery("history/list", { sessionId }, NEWS);
   const operations = useQuery("operations/list", { sessionId }, ["recall.completed"]).data?.items;
-  const [opened, setOpened] = (0, import_react15.useState)();
-  const items = (0, import_react15.useMemo)(() => data?.items.toReversed(), [data]);
+  const [opened, setOpened] = (0, import_react16.useState)();
+  const items = (0, import_react16.useMemo)(() => data?.items.toReversed(), [data]);
   const undoable = (item) => !!operations?.some(({ id, kind, undone }) => id === item.operationId && kind === "recall" && !undone);
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Dialog, { title: t("history"), size: "medium", onClose: close, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(NewCheckpoint, { sessionId }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Banner, { tone: "error", children: error }),
-    items?.length ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(WindowedList, { label: t("history"), className: "tb-history", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(Dialog, { title: t("history"), size: "medium", onClose: close, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(NewCheckpoint, { sessionId }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Banner, { tone: "error", children: error }),
+    items?.length ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(WindowedList, { label: t("history"), className: "tb-history", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
       Entry,
       {
         item,
@@ -1910,28 +1992,28 @@ function History({ sessionId, close }) {
         open: opened === item.id,
         toggle: () => setOpened(opened === item.id ? void 0 : item.id)
       }
-    ) }) : !error && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("div", { className: "tb-empty", children: items ? t("noHistory") : common("loading") })
+    ) }) : !error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "tb-empty", children: items ? t("noHistory") : common("loading") })
   ] });
 }
 function HistoryButton({ sessionId }) {
   if (!useOffered(sessionId)) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(IconButton, { label: t("history"), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(History, { sessionId, close })), children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(HistoryIcon, {}) });
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(IconButton, { label: t("history"), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(History, { sessionId, close })), children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(HistoryIcon, {}) });
 }
 
 // src/recall/Message.tsx
-var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react18 = require("react");
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react19 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // src/recall/Editor.tsx
-var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react16 = require("react");
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react17 = require("react");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 function Editor({ text, attachments, onCancel, onSubmit }) {
-  const area = (0, import_react16.useRef)(null);
-  const [edited, setEdited] = (0, import_react16.useState)(text);
+  const area = (0, import_react17.useRef)(null);
+  const [edited, setEdited] = (0, import_react17.useState)(text);
   const empty = edited.trim() === "" && attachments === 0;
-  (0, import_react16.useEffect)(() => {
+  (0, import_react17.useEffect)(() => {
     area.current.focus();
     area.current.setSelectionRange(text.length, text.length);
   }, []);
@@ -1945,72 +2027,72 @@ function Editor({ text, attachments, onCancel, onSubmit }) {
       if (!empty) onSubmit(edited);
     }
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "tb-editor", onKeyDown, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("textarea", { ref: area, "aria-label": t("editedText"), value: edited, onChange: (event) => setEdited(event.target.value) }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { children: [
-      attachments > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Icon, { name: "Paperclip", size: 14 }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "tb-grow", children: attachments > 0 && t("keptAttachments", { count: attachments }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "outline", size: "sm", onClick: onCancel, children: common("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "primary", size: "sm", disabled: empty, onClick: () => onSubmit(edited), children: t("review") })
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "tb-editor", onKeyDown, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("textarea", { ref: area, "aria-label": t("editedText"), value: edited, onChange: (event) => setEdited(event.target.value) }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { children: [
+      attachments > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Icon, { name: "Paperclip", size: 14 }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "tb-grow", children: attachments > 0 && t("keptAttachments", { count: attachments }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: onCancel, children: common("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "primary", size: "sm", disabled: empty, onClick: () => onSubmit(edited), children: t("review") })
     ] })
   ] });
 }
 
 // src/recall/Pager.tsx
-var import_react17 = require("react");
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_react18 = require("react");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 function useVersions(sessionId) {
   return useQuery("versions/list", { sessionId }, ["recall.completed", "trash.changed"]).data?.items ?? [];
 }
 function Pager({ sessionId, versions }) {
-  const [switching, setSwitching] = (0, import_react17.useState)(false);
+  const [switching, setSwitching] = (0, import_react18.useState)(false);
   const { current, sessionIds } = versions;
   function go(index) {
     setSwitching(true);
     switchVersion(sessionId, versions, index).catch(toastError).finally(() => setSwitching(false));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("span", { className: "tb-pager", role: "group", "aria-label": t("versions"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(IconButton, { label: t("previousVersion"), disabled: switching || current === 0, onClick: () => go(current - 1), children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Icon, { name: "ChevronLeft", size: 14 }) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("span", { className: "tb-pager", role: "group", "aria-label": t("versions"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(IconButton, { label: t("previousVersion"), disabled: switching || current === 0, onClick: () => go(current - 1), children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "ChevronLeft", size: 14 }) }),
     current + 1,
     "/",
     sessionIds.length,
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(IconButton, { label: t("nextVersion"), disabled: switching || current === sessionIds.length - 1, onClick: () => go(current + 1), children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Icon, { name: "ChevronRight", size: 14 }) })
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(IconButton, { label: t("nextVersion"), disabled: switching || current === sessionIds.length - 1, onClick: () => go(current + 1), children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "ChevronRight", size: 14 }) })
   ] });
 }
 function MessagePager({ sessionId, messageId }) {
   const all = useVersions(sessionId);
-  (0, import_react17.useEffect)(() => {
+  (0, import_react18.useEffect)(() => {
     if (all.some((versions2) => versions2.messageId === null)) refetch();
   }, [messageId]);
   const versions = all.find((item) => item.messageId === messageId);
-  return versions ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Pager, { sessionId, versions }) : null;
+  return versions ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Pager, { sessionId, versions }) : null;
 }
 function AboveComposer({ sessionId }) {
   const versions = useVersions(sessionId).find(({ messageId }) => messageId === null);
   if (!versions) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-open-end", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-open-end", children: [
     t("versions"),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Pager, { sessionId, versions })
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Pager, { sessionId, versions })
   ] });
 }
 function OpenEndPager({ sessionId }) {
-  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(AboveComposer, { sessionId }) : null;
+  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(AboveComposer, { sessionId }) : null;
 }
 
 // src/recall/Message.tsx
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 function FailedCheckpoint({ sessionId, messageId }) {
   const { data } = useQuery("checkpoints/list", { sessionId }, ["checkpoint.failed"]);
   const checkpoint = data?.items.find((item) => item.messageId === messageId);
   if (checkpoint?.state !== "failed") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives8.Tooltip, { label: checkpoint.reason ? noticeText(checkpoint.reason) : t("noCheckpoint"), side: "bottom", children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "tb-failed", role: "img", "aria-label": t("noCheckpoint"), tabIndex: 0, children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Icon, { name: "Warning", size: 14 }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives9.Tooltip, { label: checkpoint.reason ? noticeText(checkpoint.reason) : t("noCheckpoint"), side: "bottom", children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-failed", role: "img", "aria-label": t("noCheckpoint"), tabIndex: 0, children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "Warning", size: 14 }) }) });
 }
 function Message({ host: { sessionId, node }, children }) {
   const offered = useOffered(sessionId);
-  const stock = (0, import_react18.useRef)(null);
-  const [row, setRow] = (0, import_react18.useState)(null);
-  const [editing, setEditing] = (0, import_react18.useState)(false);
-  (0, import_react18.useLayoutEffect)(() => setRow(actionRow(stock.current)));
+  const stock = (0, import_react19.useRef)(null);
+  const [row, setRow] = (0, import_react19.useState)(null);
+  const [editing, setEditing] = (0, import_react19.useState)(false);
+  (0, import_react19.useLayoutEffect)(() => setRow(actionRow(stock.current)));
   const target = { messageId: node.id };
   const { content } = node.data;
   const text = content.map((block) => block.type === "text" ? block.text : "").join("");
@@ -2019,15 +2101,15 @@ function Message({ host: { sessionId, node }, children }) {
     (0, import_react_dom2.flushSync)(() => setEditing(false));
     stock.current?.parentElement?.querySelector("[data-takeback=edit]")?.focus();
   }
-  const controls = offered && /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(IconButton, { label: t("recall"), className, onClick: () => ask({ purpose: "message", sessionId, target, text }), children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(RecallIcon, {}) }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(IconButton, { label: t("edit"), className, "data-takeback": "edit", onClick: () => setEditing(true), children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Icon, { name: "Edit" }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(MessagePager, { sessionId, ...target }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(FailedCheckpoint, { sessionId, ...target })
+  const controls = offered && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(IconButton, { label: t("recall"), className, onClick: () => ask({ purpose: "message", sessionId, target, text }), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(RecallIcon, {}) }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(IconButton, { label: t("edit"), className, "data-takeback": "edit", onClick: () => setEditing(true), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "Edit" }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(MessagePager, { sessionId, ...target }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(FailedCheckpoint, { sessionId, ...target })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)(import_jsx_runtime18.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { ref: stock, style: { display: editing ? "none" : "contents" }, children }),
-    editing && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { ref: stock, style: { display: editing ? "none" : "contents" }, children }),
+    editing && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(
       Editor,
       {
         text,
@@ -2036,7 +2118,7 @@ function Message({ host: { sessionId, node }, children }) {
         onSubmit: (edit) => ask({ purpose: "edit", sessionId, target, text: edit }, () => setEditing(false))
       }
     ),
-    row ? (0, import_react_dom2.createPortal)(controls, row) : controls && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "tb-own-actions", children: controls })
+    row ? (0, import_react_dom2.createPortal)(controls, row) : controls && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "tb-own-actions", children: controls })
   ] });
 }
 
@@ -2044,33 +2126,37 @@ function Message({ host: { sessionId, node }, children }) {
 var plan_default = ".tb-plan { display: contents; }\n/* Holds the focus until there is a plan, so that an early Enter presses nothing. */\n.tb-plan-focus { position: absolute; outline: 0; }\n.tb-plan blockquote {\n  display: -webkit-box; flex: none; margin: 0; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); overflow: hidden;\n  color: var(--tb-secondary); overflow-wrap: anywhere; -webkit-box-orient: vertical; -webkit-line-clamp: 2;\n}\n.tb-plan .tb-banner ul { margin: 0; padding-left: 16px; }\n.tb-plan .tb-banner .tb-checkbox { justify-self: start; font-weight: 500; }\n.tb-plan-effect { color: var(--tb-secondary); font-size: 13px; }\n.tb-plan-status { display: flex; align-items: center; gap: 8px; color: var(--tb-muted); font-size: 13px; }\n/* Room for code, once there is some to read. */\n.tb-modal-medium[role]:has(.tb-diff-line, .tb-row-file [aria-expanded='true']) { width: min(820px, 100%); }\n\n.tb-files { display: flex; flex-direction: column; min-height: 0; overflow: hidden; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); font-size: 13px; }\n.tb-files:has([role='listitem']:nth-child(4)) { min-height: 128px; }\n.tb-files-head { display: flex; flex: none; align-items: center; gap: 12px; height: 36px; padding: 0 12px; color: var(--tb-secondary); }\n.tb-files-head > .tb-checkbox { margin-right: -4px; }\n.tb-files > .tb-list { max-height: 420px; border-top: 1px solid var(--tb-border); }\n\n.tb-dialog [data-action='modify'], .tb-dialog [data-action='modified'] { color: var(--tb-accent); }\n.tb-dialog [data-action='restore'], .tb-dialog [data-action='added'] { color: var(--tb-good); }\n.tb-dialog [data-action='delete'], .tb-dialog [data-action='deleted'] { color: var(--tb-bad); }\n\n.tb-row { display: flex; align-items: center; gap: 8px; height: 30px; padding: 0 10px 0 calc(12px + var(--tb-depth) * 18px); }\n.tb-row:has(> button):hover { background: var(--tb-hover); }\n.tb-row > button {\n  display: flex; flex: 1; align-items: center; gap: 6px; min-width: 0; height: 100%; padding: 0; border: 0; outline: 0;\n  background: none; color: inherit; font: inherit; text-align: start; cursor: pointer;\n}\n.tb-row:has(> button:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n.tb-row .tb-icon { color: var(--tb-muted); }\n.tb-row-note { flex: none; color: var(--tb-muted); font-size: 12px; }\n.tb-row-section { background: color-mix(in srgb, var(--tb-hover) 60%, transparent); color: var(--tb-secondary); font-size: 12px; }\n.tb-row-uncovered { padding-right: 28px; color: var(--tb-secondary); }\n.tb-no-box { flex: none; width: 15px; }\n.tb-line-counts { flex: none; margin-right: 6px; font: 12px var(--tb-mono); }\n\n.tb-path { display: flex; min-width: 0; }\n.tb-path > span { overflow: hidden; text-overflow: ellipsis; white-space: pre; }\n.tb-path > :first-child { color: var(--tb-muted); }\n.tb-path > :last-child { flex: none; max-width: 100%; }\n\n.tb-diff { display: flex; font-size: 12px; line-height: 20px; }\n.tb-diff-head, .tb-diff-summary { align-items: center; gap: 8px; padding: 3px 12px 3px calc(35px + var(--tb-depth) * 18px); color: var(--tb-muted); }\n.tb-diff-summary { overflow-wrap: anywhere; }\n.tb-diff-head { justify-content: space-between; background: color-mix(in srgb, var(--tb-accent) 7%, transparent); white-space: pre; }\n.tb-diff-line { font-family: var(--tb-mono); }\n.tb-diff-line > :first-child { flex: none; width: 48px; color: var(--tb-muted); text-align: end; user-select: none; }\n.tb-diff-line > :nth-child(2) { flex: none; width: 24px; text-align: center; user-select: none; }\n.tb-diff-line > code { min-width: 0; padding-right: 12px; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }\n.tb-diff-line[data-sign='+'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 13%, transparent); }\n.tb-diff-line[data-sign='-'] { background: color-mix(in srgb, var(--tb-bad) 11%, transparent); }\n.tb-diff-line[data-chosen='false'] { opacity: 0.45; }\n";
 
 // src/recall/recall.css
-var recall_default = ".tb-own-actions { display: flex; align-items: center; justify-content: flex-end; gap: 8px; }\n.tb-failed { display: inline-flex; color: var(--tb-warn); }\n\n.tb-pager { display: inline-flex; align-items: center; gap: 2px; color: var(--tb-muted); font-size: 13px; font-variant-numeric: tabular-nums; }\n.tb-pager .tb-icon-button { width: 22px; }\n.tb-open-end {\n  display: flex; align-items: center; justify-content: flex-end; gap: 4px; box-sizing: border-box;\n  width: 100%; max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; padding: 0 12px;\n  color: var(--tb-muted); font-size: 13px;\n}\n\n.tb-editor {\n  box-sizing: border-box; width: min(100%, 640px); margin-left: auto; padding: 10px 12px 10px 16px;\n  border-radius: var(--dsw-radius-xl, 22px); background: var(--dsw-specific-bubble);\n}\n.tb-editor:has(textarea:focus) { box-shadow: inset 0 0 0 1px var(--tb-accent); }\n.tb-editor textarea {\n  display: block; width: 100%; min-height: 44px; max-height: 50vh; padding: 0; border: 0; outline: 0; resize: none; field-sizing: content;\n  background: none; color: var(--tb-text); font: inherit; font-size: var(--dsh-content-font-size, 14px); line-height: 1.6;\n}\n.tb-editor > div { display: flex; align-items: center; gap: 8px; margin-top: 6px; color: var(--tb-muted); font-size: 12px; }\n\n.tb-new-checkpoint { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-new-checkpoint > :is(span, button) { box-sizing: border-box; height: 36px; }\n.tb-history { max-height: 440px; margin: 0 -12px; }\n.tb-entry { display: flex; align-items: flex-start; gap: 12px; padding: 7px 12px; border-radius: var(--tb-radius); }\n.tb-entry:hover { background: var(--tb-hover); }\n.tb-entry > button { flex: none; margin-top: 7px; }\n.tb-entry-icon {\n  display: grid; flex: none; place-items: center; width: 28px; height: 28px; margin-top: 7px;\n  border-radius: 14px; background: var(--tb-hover); color: var(--tb-secondary);\n}\n.tb-entry-facts { display: flex; gap: 10px; color: var(--tb-muted); font-size: 12px; line-height: 20px; }\n.tb-entry-changes { margin: 4px 0; padding: 0; font-size: 12px; list-style: none; }\n.tb-entry-changes li { display: flex; justify-content: space-between; gap: 12px; }\n";
+var recall_default = ".tb-own-actions { display: flex; align-items: center; justify-content: flex-end; gap: 8px; }\n.tb-failed { display: inline-flex; color: var(--tb-warn); }\n\n.tb-pager { display: inline-flex; align-items: center; gap: 2px; color: var(--tb-muted); font-size: 13px; font-variant-numeric: tabular-nums; }\n.tb-pager .tb-icon-button { width: 22px; }\n.tb-open-end {\n  display: flex; align-items: center; justify-content: flex-end; gap: 4px; box-sizing: border-box;\n  width: 100%; max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; padding: 0 12px;\n  color: var(--tb-muted); font-size: 13px;\n}\n\n.tb-editor {\n  box-sizing: border-box; width: min(100%, 640px); margin-left: auto; padding: 10px 12px 10px 16px;\n  border-radius: var(--dsw-radius-xl, 22px); background: var(--dsw-specific-bubble);\n}\n.tb-editor:has(textarea:focus) { box-shadow: inset 0 0 0 1px var(--tb-accent); }\n.tb-editor textarea {\n  display: block; width: 100%; min-height: 44px; max-height: 50vh; padding: 0; border: 0; outline: 0; resize: none; field-sizing: content;\n  background: none; color: var(--tb-text); font: inherit; font-size: var(--dsh-content-font-size, 14px); line-height: 1.6;\n}\n.tb-editor > div { display: flex; align-items: center; gap: 8px; margin-top: 6px; color: var(--tb-muted); font-size: 12px; }\n\n.tb-new-checkpoint { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-new-checkpoint > :is(span, button) { box-sizing: border-box; height: 36px; }\n.tb-history { max-height: 440px; margin: 0 -12px; }\n.tb-entry { display: flex; align-items: flex-start; gap: 12px; padding: 7px 12px; border-radius: var(--tb-radius); }\n.tb-entry:hover { background: var(--tb-hover); }\n.tb-entry > button { flex: none; margin-top: 7px; }\n.tb-entry-icon {\n  display: grid; flex: none; place-items: center; width: 28px; height: 28px; margin-top: 7px;\n  border-radius: 14px; background: var(--tb-hover); color: var(--tb-secondary);\n}\n.tb-entry-facts { display: flex; flex-wrap: wrap; gap: 0 10px; color: var(--tb-muted); font-size: 12px; line-height: 20px; }\n.tb-entry-facts > * { white-space: nowrap; }\n.tb-entry-changes { margin: 4px 0; padding: 0; font-size: 12px; list-style: none; }\n.tb-entry-changes li { display: flex; justify-content: space-between; gap: 12px; }\n\n.tb-archived { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-archived h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-archived p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-archived .tb-entry-facts { flex-wrap: nowrap; }\n\n.tb-command { display: flex; gap: 8px; color: var(--tb-secondary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 24px; white-space: nowrap; }\n.tb-command > svg { flex: none; margin-top: 4px; }\n.tb-command > span { color: var(--tb-muted); white-space: normal; overflow-wrap: anywhere; }\n.tb-command[data-kind='error'] > span { color: var(--tb-bad); }\n";
 
 // src/recall/index.ts
+var COMMANDS = ["checkpoint", "recall", "undo-recall"];
 function register2() {
   addStyles(recall_default + plan_default);
   for (const kind of ["user", "steering"]) wrapSlot("conversation.chat.node", kind, Message);
   slot("conversation.session.header.utilities", { id: "takeback-history", order: 50 }, HistoryButton);
   slot("conversation.input.dock", { id: "takeback-versions", order: -50 }, OpenEndPager);
+  if (!hasArchiveView) slot("settings.section", { id: "takeback-archived", order: 91, label: () => t("archived") }, Archived);
+  for (const key of COMMANDS) slot("conversation.chat.commandview", { key }, CommandResult);
   followCommands();
+  describeCommands(COMMANDS, sentenceText);
 }
 
 // src/settings/Page.tsx
-var import_react26 = require("react");
+var import_react27 = require("react");
 
 // src/settings/Doctor.tsx
-var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react20 = require("react");
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react21 = require("react");
 
 // src/settings/parts.tsx
-var import_react19 = require("react");
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_react20 = require("react");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 var useSettings = () => useQuery("settings/get", {}, ["settings.changed"]);
 var folderName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 function Waiting({ error, children }) {
-  if (error) return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Banner, { tone: "error", children: error });
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Spinner, {}),
+  if (error) return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Banner, { tone: "error", children: error });
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Spinner, {}),
     children ?? common("loading")
   ] });
 }
@@ -2092,13 +2178,13 @@ var Job = class extends Store {
   forget = () => this.set({});
 };
 function useProgress(...tasks) {
-  const [progress, setProgress] = (0, import_react19.useState)();
+  const [progress, setProgress] = (0, import_react20.useState)();
   useEvent("progress", (event) => tasks.includes(event.task) && setProgress(event));
   return progress;
 }
 function Bar({ label, value, role = "progressbar" }) {
   const percent = value === void 0 ? void 0 : Math.round(Math.min(value, 1) * 100);
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
 }
 
 // src/settings/strings.ts
@@ -2266,52 +2352,52 @@ var t2 = strings({
 });
 
 // src/settings/Doctor.tsx
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 function Doctor() {
-  const [job] = (0, import_react20.useState)(() => new Job("doctor/run"));
+  const [job] = (0, import_react21.useState)(() => new Job("doctor/run"));
   const { running, answer, error } = useStore(job);
   const problems = useStatus()?.problems ?? [];
-  (0, import_react20.useEffect)(() => void job.start(), []);
+  (0, import_react21.useEffect)(() => void job.start(), []);
   async function copy() {
-    const copied = await (0, import_dsh_client_ui_primitives9.writeClipboard)(answer?.text ?? "");
+    const copied = await (0, import_dsh_client_ui_primitives10.writeClipboard)(answer?.text ?? "");
     toast(t2(copied ? "copied" : "notCopied"), { tone: copied ? "success" : "warning" });
   }
   const count = answer?.checks.filter((check) => check.state !== "ok").length;
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", size: "sm", disabled: !answer, onClick: copy, children: t2("copy") })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", disabled: !answer, onClick: copy, children: t2("copy") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: text }, text)) }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Waiting, { children: t2("checking") }),
-    answer && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("ul", { className: "tb-settings-card", children: answer.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: t2(`${check.name}Check`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { children: text }, text)) }),
+    running && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { children: t2("checking") }),
+    answer && /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("ul", { className: "tb-settings-card", children: answer.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { children: t2(`${check.name}Check`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { children: [
           noticeText(check.detail),
-          check.advice && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("small", { children: noticeText(check.advice) })
+          check.advice && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("small", { children: noticeText(check.advice) })
         ] })
       ] }, index)) }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("small", { children: t2("safeToShare") })
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("small", { children: t2("safeToShare") })
     ] })
   ] });
 }
 
 // src/settings/Excludes.tsx
-var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react21 = require("react");
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react22 = require("react");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 function Excludes() {
   const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Waiting, { error });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { error });
   const overridden = data.overridden.includes("baseExcludes");
   const saveBase = (text) => call("settings/update", { changes: { baseExcludes: text.split("\n").filter((line) => line.trim()) } });
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("small", { children: t2("excludesIntro") }),
-    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { children: t2("excludesIntro") }),
+    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
       Patterns,
       {
         name: "excludes",
@@ -2321,7 +2407,7 @@ function Excludes() {
         save: (text, previous) => call("excludes/write", { text, previous })
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
       Patterns,
       {
         name: "baseExcludes",
@@ -2335,10 +2421,10 @@ function Excludes() {
   ] });
 }
 function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
-  const id = (0, import_react21.useId)();
-  const [draft, setDraft] = (0, import_react21.useState)();
-  const [refusal, setRefusal] = (0, import_react21.useState)();
-  (0, import_react21.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
+  const id = (0, import_react22.useId)();
+  const [draft, setDraft] = (0, import_react22.useState)();
+  const [refusal, setRefusal] = (0, import_react22.useState)();
+  (0, import_react22.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
   async function submit() {
     if (!draft) return;
     setRefusal(void 0);
@@ -2356,13 +2442,13 @@ function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
     setDraft(void 0);
     setRefusal(void 0);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-settings-patterns", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("label", { htmlFor: id, children: t2(name2) }),
-      tag && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-tag", children: tag })
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-patterns", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("label", { htmlFor: id, children: t2(name2) }),
+      tag && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-tag", children: tag })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("small", { children: t2(`${name2}Hint`) }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { children: t2(`${name2}Hint`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
       "textarea",
       {
         id,
@@ -2374,58 +2460,58 @@ function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
         onChange: ({ target }) => setDraft({ text: target.value, previous: draft && !draft.sent ? draft.previous : saved })
       }
     ),
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("small", { role: "alert", children: refusal }),
-    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { role: "alert", children: refusal }),
+    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
     ] })
   ] });
 }
 
 // src/settings/Import.tsx
-var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 var MOST_SKIPPED_SHOWN = 200;
 var importing;
 function Import({ always }) {
   const { data } = useQuery("import/scan");
   const job = importing ??= new Job("import/run");
   const { running, answer, error } = useStore(job);
-  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives11.Button, { variant, size: "sm", onClick, children: label });
-  if (running) return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Importing, {});
+  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives12.Button, { variant, size: "sm", onClick, children: label });
+  if (running) return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Importing, {});
   if (error || answer) {
-    return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: error ? "error" : answer?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Outcome, { imported: answer }) : error });
+    return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Banner, { tone: error ? "error" : answer?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Outcome, { imported: answer }) : error });
   }
   if (!data?.sources.length || !(data.offered || always)) return null;
   const sources = data.sources.join(t2("and"));
-  const actions = /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
     data.offered && button(t2("notNow"), () => call("import/dismiss").then(refetch, toastError)),
     button(t2("import"), job.start, data.offered ? "primary" : "outline")
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
 }
 function Importing() {
   const progress = useProgress("import");
   const label = progress ? t2("importingCount", { done: progress.done, total: progress.total }) : t2("importing");
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
   ] });
 }
 function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("span", { role: "status", children: [
       t2("imported", { checkpoints: t2("checkpoints", { count: checkpoints }), sessions: t2("deletedSessions", { count: sessions }) }),
       " ",
       known > 0 && t2("known", { count: known })
     ] }),
-    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("details", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "tb-settings-skipped", children: [
-        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("code", { children: item }),
-          " ",
+    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("details", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "tb-settings-skipped", children: [
+        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("code", { children: item }),
+          " · ",
           noticeText(reason)
         ] }, index)),
         skipped.length > MOST_SKIPPED_SHOWN && t2("moreSkipped")
@@ -2435,8 +2521,8 @@ function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
 }
 
 // src/settings/Settings.tsx
-var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react22 = require("react");
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react23 = require("react");
 
 // src/settings/fields.ts
 var MIB = 2 ** 20;
@@ -2464,29 +2550,29 @@ function toNumber(text, scale) {
 }
 
 // src/settings/Settings.tsx
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_jsx_runtime25 = require("react/jsx-runtime");
 function Settings() {
   const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { error });
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
-    data.broken && /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Banner, { tone: "error", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { children: noticeText(data.broken) }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { children: t2("settingsBroken") })
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
+    data.broken && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Banner, { tone: "error", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: noticeText(data.broken) }),
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: t2("settingsBroken") })
     ] }),
-    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("h3", { children: t2(group) }),
-      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { children: t2("limitsHint") }),
-      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Setting, { field, answer: data }, field))
+    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("h3", { children: t2(group) }),
+      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { children: t2("limitsHint") }),
+      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Setting, { field, answer: data }, field))
     ] }, group))
   ] });
 }
 function Setting({ field, answer }) {
-  const id = (0, import_react22.useId)();
+  const id = (0, import_react23.useId)();
   const value = answer.values[field];
   const [unit, scale = 1] = UNITS[field] ?? [];
-  const [typed, setTyped] = (0, import_react22.useState)();
-  const [refusal, setRefusal] = (0, import_react22.useState)();
-  (0, import_react22.useEffect)(() => setTyped(void 0), [value]);
+  const [typed, setTyped] = (0, import_react23.useState)();
+  const [refusal, setRefusal] = (0, import_react23.useState)();
+  (0, import_react23.useEffect)(() => setTyped(void 0), [value]);
   const overridden = answer.overridden.includes(field);
   const disabled = overridden || answer.broken !== null;
   async function save(next) {
@@ -2507,19 +2593,19 @@ function Setting({ field, answer }) {
   }
   const onKeyDown = ({ key, nativeEvent }) => key === "Enter" && !nativeEvent.isComposing && commit();
   const shared = { id, disabled, "aria-describedby": `${id}-hint` };
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-line", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
-        overridden && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
-        !disabled && value !== answer.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer.defaults[field]), children: t2("reset") })
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-line", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
+        overridden && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
+        !disabled && value !== answer.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer.defaults[field]), children: t2("reset") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
-      refusal && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { role: "alert", children: refusal })
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
+      refusal && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { role: "alert", children: refusal })
     ] }),
-    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-input", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
-        import_dsh_client_ui_primitives12.Input,
+    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
+        import_dsh_client_ui_primitives13.Input,
         {
           ...shared,
           inputMode: typeof value === "number" ? "decimal" : "text",
@@ -2532,28 +2618,28 @@ function Setting({ field, answer }) {
           onKeyDown
         }
       ),
-      unit && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { children: t2(unit) })
+      unit && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: t2(unit) })
     ] })
   ] });
 }
 
 // src/settings/Storage.tsx
-var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react25 = require("react");
+var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react26 = require("react");
 
 // src/settings/Contents.tsx
-var import_react24 = require("react");
+var import_react25 = require("react");
 
 // src/settings/DeleteDialog.tsx
-var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react23 = require("react");
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react24 = require("react");
+var import_jsx_runtime26 = require("react/jsx-runtime");
 function DeleteButton(deletion) {
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "Trash" }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "Trash" }) });
 }
 function DeleteDialog({ what, count, op = "storage/delete", request, close }) {
-  const [busy, setBusy] = (0, import_react23.useState)(false);
-  const [refusal, setRefusal] = (0, import_react23.useState)();
+  const [busy, setBusy] = (0, import_react24.useState)(false);
+  const [refusal, setRefusal] = (0, import_react24.useState)();
   async function remove2() {
     setBusy(true);
     try {
@@ -2566,20 +2652,20 @@ function DeleteDialog({ what, count, op = "storage/delete", request, close }) {
     }
     refetch();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: remove2, children: t2("delete") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: remove2, children: t2("delete") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Dialog, { title: t2("askDelete", { what }), onClose: close, footer, children: [
-    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { children: t2("deleteGoes", { count }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("p", { className: "tb-muted", children: t2("deleteStays") }),
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Banner, { tone: "error", children: refusal })
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Dialog, { title: t2("askDelete", { what }), onClose: close, footer, children: [
+    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { children: t2("deleteGoes", { count }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "tb-muted", children: t2("deleteStays") }),
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Banner, { tone: "error", children: refusal })
   ] });
 }
 
 // src/settings/Contents.tsx
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_jsx_runtime27 = require("react/jsx-runtime");
 var titleOf = (session) => session.id === null ? t2("noSession") : session.title || t2("untitled");
 function nameOf({ label, position, kind }) {
   return label ?? (position === null ? t2(`${kind}Kind`) : t2("beforeMessage", { position }));
@@ -2594,75 +2680,75 @@ async function exclude(fileId) {
 }
 function Contents({ workspaceId }) {
   const { data, error } = useQuery("storage/contents", { workspaceId }, ["checkpoints.changed", "settings.changed"]);
-  const [opened, setOpened] = (0, import_react24.useState)();
-  const rows = (0, import_react24.useMemo)(
+  const [opened, setOpened] = (0, import_react25.useState)();
+  const rows = (0, import_react25.useMemo)(
     () => (data?.sessions ?? []).flatMap((session) => [
       { session },
       ...session.id === opened ? session.checkpoints.map((checkpoint) => ({ session, checkpoint })) : []
     ]),
     [data, opened]
   );
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Waiting, { error });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Waiting, { error });
   function sessionRow(session) {
     const open2 = session.id === opened;
     const request = { workspaceId, checkpointIds: session.checkpoints.map(({ id }) => id) };
-    return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-item", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open2, onClick: () => setOpened(open2 ? void 0 : session.id), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: open2 ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
+    return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-item", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open2, onClick: () => setOpened(open2 ? void 0 : session.id), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Icon, { name: open2 ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
     ] });
   }
-  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
-    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-grow" }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { children: formatTime(checkpoint.time) }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
+  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
+    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("small", { children: formatTime(checkpoint.time) }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-contents", children: [
-    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("h4", { children: t2("sessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
-    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("h4", { children: t2("largest") }),
-    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { children: formatBytes(file.bytes) }),
-      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-contents", children: [
+    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("h4", { children: t2("sessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
+    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("h4", { children: t2("largest") }),
+    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("small", { children: formatBytes(file.bytes) }),
+      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
     ] }, file.id))
   ] });
 }
 
 // src/settings/Storage.tsx
-var import_jsx_runtime26 = require("react/jsx-runtime");
+var import_jsx_runtime28 = require("react/jsx-runtime");
 var cleaning;
 function Storage() {
   const { data, error } = useQuery("storage/list", {}, ["storage.changed", "settings.changed", "checkpoint.ready"]);
   const job = cleaning ??= new Job("storage/clean");
   const { running, answer, error: failure } = useStore(job);
-  (0, import_react25.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Waiting, { error });
+  (0, import_react26.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Waiting, { error });
   const used = formatBytes(data.bytes);
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
     ] }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Cleaning, {}),
-    failure && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Banner, { tone: "error", children: failure }),
-    answer && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Outcome2, { cleaned: answer }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-settings-card", children: [
-      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Workspace, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
-      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { className: "tb-empty", children: t2("noStores") })
+    running && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Cleaning, {}),
+    failure && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Banner, { tone: "error", children: failure }),
+    answer && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Outcome2, { cleaned: answer }),
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-card", children: [
+      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Workspace, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
+      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "tb-empty", children: t2("noStores") })
     ] }),
-    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("h3", { children: t2("damaged") }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("small", { children: t2("damagedHint") }),
-      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-settings-item", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("small", { children: formatBytes(bytes) }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
+    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("h3", { children: t2("damaged") }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { children: t2("damagedHint") }),
+      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-item", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { children: formatBytes(bytes) }),
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
       ] }, id))
     ] })
   ] });
@@ -2670,60 +2756,60 @@ function Storage() {
 function Cleaning() {
   const progress = useProgress("clean-up");
   const label = progress ? t2("cleaningOne", { name: folderName(progress.workspace) }) : t2("cleaning");
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
   ] });
 }
 function Outcome2({ cleaned: { freed, dropped, failed, warnings } }) {
   const troubles = [...failed, ...warnings];
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("span", { role: "status", children: [
       freed > 0 ? t2("freed", { size: formatBytes(freed) }) : t2("nothingFreed"),
       " ",
       dropped > 0 && t2("dropped", { count: dropped })
     ] }),
-    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { children: noticeText(trouble) }, index))
+    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { children: noticeText(trouble) }, index))
   ] });
 }
 function Workspace({ item, share }) {
-  const [open2, setOpen] = (0, import_react25.useState)(false);
+  const [open2, setOpen] = (0, import_react26.useState)(false);
   const name2 = folderName(item.path);
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open2, title: item.path, onClick: () => setOpen(!open2), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: open2 ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-clip", children: name2 }),
-        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
-        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open2, title: item.path, onClick: () => setOpen(!open2), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Icon, { name: open2 ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-clip", children: name2 }),
+        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
+        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
-    open2 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Contents, { workspaceId: item.id })
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
+    open2 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Contents, { workspaceId: item.id })
   ] });
 }
 
 // src/settings/Page.tsx
-var import_jsx_runtime27 = require("react/jsx-runtime");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 var VIEWS = { settingsView: Settings, excludesView: Excludes, storageView: Storage, doctorView: Doctor };
 function Page() {
-  const [view, setView] = (0, import_react26.useState)("settingsView");
+  const [view, setView] = (0, import_react27.useState)("settingsView");
   const options = Object.keys(VIEWS).map((value) => ({ value, label: t2(value) }));
   const Shown = VIEWS[view];
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("h2", { children: t2("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Import, { always: view === "storageView" }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Shown, {})
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("h2", { children: t2("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Import, { always: view === "storageView" }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Shown, {})
   ] });
 }
 
 // src/settings/settings.css
-var settings_default = ".tb-settings { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-settings h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-settings h3 { margin: 8px 0 0; font-size: 14px; font-weight: 600; }\n.tb-settings h4 { margin: 8px 0 2px; color: var(--tb-muted); font-size: 12px; font-weight: 500; }\n.tb-settings small { display: block; color: var(--tb-muted); font-size: 12px; line-height: 18px; }\n.tb-settings small[role='alert'] { color: var(--tb-bad); overflow-wrap: anywhere; }\n.tb-settings code { font-family: var(--tb-mono); font-size: 12px; }\n.tb-settings .tb-link { font-size: 12px; }\n.tb-settings :is(input, textarea)::placeholder { color: var(--tb-muted); opacity: 0.7; }\n.tb-settings-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-settings-card { margin: 0; padding: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); list-style: none; }\n.tb-settings-card > * + * { border-top: 1px solid var(--tb-border); }\nbutton.tb-settings-danger[class] { color: var(--tb-bad); }\n:is(.tb-settings-switch, .tb-settings-opener):focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n\n.tb-settings-row { display: flex; align-items: center; gap: 8px 24px; padding: 11px 0; }\n.tb-settings-row + .tb-settings-row { border-top: 1px solid var(--tb-border); }\n.tb-settings-row[data-wide='true'] { flex-direction: column; align-items: stretch; }\n.tb-settings-input { position: relative; flex: none; width: 132px; }\n.tb-settings-row[data-wide='true'] .tb-settings-input { width: auto; }\n.tb-settings-input > :first-child { display: flex; box-sizing: border-box; width: 100%; }\n.tb-settings-input input { width: 100%; min-width: 0; }\n.tb-settings-input:has(> span + span) input { padding-right: 48px; }\n.tb-settings-input > span + span { position: absolute; inset: 0 10px 0 auto; display: flex; align-items: center; color: var(--tb-muted); font-size: 12px; pointer-events: none; }\n.tb-settings-input:has(:disabled), .tb-settings-switch:disabled, .tb-settings textarea:disabled { opacity: 0.5; cursor: default; }\n\n.tb-settings-switch {\n  flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; corner-shape: round;\n  background: color-mix(in srgb, var(--tb-text) 18%, transparent); cursor: pointer; transition: background 0.12s;\n}\n.tb-settings-switch::before {\n  content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; corner-shape: round; background: #fff; transition: translate 0.12s;\n}\n.tb-settings-switch[aria-checked='true'] { background: var(--dsw-alias-brand-primary); }\n.tb-settings-switch[aria-checked='true']::before { background: var(--dsw-alias-bg-layer-2); translate: 16px; }\n\n.tb-settings-patterns { display: grid; }\n.tb-settings-patterns textarea {\n  box-sizing: border-box; width: 100%; margin: 6px 0 8px; padding: 8px 12px; border: 1px solid var(--tb-border); border-radius: var(--tb-radius);\n  outline: none; background: none; color: inherit; font: 13px/20px var(--tb-mono); white-space: pre; resize: vertical;\n}\n.tb-settings-patterns textarea:focus { border-color: var(--dsw-alias-brand-primary); }\n\n.tb-settings-bar { height: 6px; overflow: hidden; border-radius: 3px; background: var(--tb-hover); }\n.tb-settings-bar > div { min-width: 6px; height: 100%; border-radius: inherit; background: var(--tb-accent); transition: width 0.2s; }\n.tb-settings-bar:not([aria-valuenow]) > div { width: 25%; animation: tb-settings-slide 1.2s ease-in-out infinite; }\n@keyframes tb-settings-slide { from { translate: -100%; } to { translate: 400%; } }\n\n.tb-settings-workspace { padding: 8px 8px 12px 12px; }\n.tb-settings-workspace > .tb-settings-bar { margin: 4px 36px 0 22px; }\n.tb-settings-opener {\n  display: flex; align-items: center; gap: 8px; min-height: 28px; padding: 0; border: 0; border-radius: 4px;\n  background: none; color: inherit; font: inherit; text-align: start; white-space: nowrap; cursor: pointer;\n}\n.tb-settings-opener > .tb-icon { color: var(--tb-muted); }\n.tb-settings-size { flex: none; min-width: 64px; font-size: 13px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-settings-contents { margin: 10px 0 0 22px; font-size: 13px; }\n.tb-settings-list { max-height: 256px; }\n.tb-settings-item { display: flex; align-items: center; gap: 8px; height: 32px; white-space: nowrap; }\n.tb-settings-item[data-nested] { padding-left: 22px; color: var(--tb-secondary); }\n.tb-settings-item[data-file] { height: 26px; }\n.tb-settings-action { min-width: 80px; margin-right: 6px; text-align: end; }\n.tb-settings .tb-icon-button:hover:enabled { color: var(--tb-bad); }\n\n.tb-settings-check { display: grid; grid-template-columns: 16px 76px 1fr; gap: 10px; padding: 9px 14px; font-size: 13px; line-height: 20px; }\n.tb-settings-check > [role='img'] { display: flex; align-items: center; height: 20px; color: var(--tb-good); }\n.tb-settings-check[data-state='warning'] > [role='img'] { color: var(--tb-warn); }\n.tb-settings-check[data-state='problem'] > [role='img'] { color: var(--tb-bad); }\n.tb-settings-check > div { color: var(--tb-secondary); overflow-wrap: anywhere; }\n.tb-settings-check > div > small { margin-top: 2px; color: var(--tb-text); }\n\n.tb-settings summary { cursor: pointer; }\n.tb-settings-skipped { display: grid; gap: 4px; max-height: 160px; margin-top: 4px; overflow-y: auto; font-size: 12px; }\n";
+var settings_default = ".tb-settings { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-settings h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-settings h3 { margin: 8px 0 0; font-size: 14px; font-weight: 600; }\n.tb-settings h4 { margin: 8px 0 2px; color: var(--tb-muted); font-size: 12px; font-weight: 500; }\n.tb-settings small { display: block; color: var(--tb-muted); font-size: 12px; line-height: 18px; }\n.tb-settings small[role='alert'] { color: var(--tb-bad); overflow-wrap: anywhere; }\n.tb-settings code { font-family: var(--tb-mono); font-size: 12px; }\n.tb-settings .tb-link { font-size: 12px; }\n.tb-settings :is(input, textarea)::placeholder { color: var(--tb-muted); opacity: 0.7; }\n.tb-settings .tb-banner-text { align-self: center; }\n.tb-settings-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-settings-card { margin: 0; padding: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); list-style: none; }\n.tb-settings-card > * + * { border-top: 1px solid var(--tb-border); }\nbutton.tb-settings-danger[class] { color: var(--tb-bad); }\n:is(.tb-settings-switch, .tb-settings-opener):focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n\n.tb-settings-row { display: flex; align-items: center; gap: 8px 24px; padding: 11px 0; }\n.tb-settings-row + .tb-settings-row { border-top: 1px solid var(--tb-border); }\n.tb-settings-row[data-wide='true'] { flex-direction: column; align-items: stretch; }\n.tb-settings-input { position: relative; flex: none; width: 132px; }\n.tb-settings-row[data-wide='true'] .tb-settings-input { width: auto; }\n.tb-settings-input > :first-child { display: flex; box-sizing: border-box; width: 100%; }\n.tb-settings-input input { width: 100%; min-width: 0; }\n.tb-settings-input:has(> span + span) input { padding-right: 48px; }\n.tb-settings-input > span + span { position: absolute; inset: 0 10px 0 auto; display: flex; align-items: center; color: var(--tb-muted); font-size: 12px; pointer-events: none; }\n.tb-settings-input:has(:disabled), .tb-settings-switch:disabled, .tb-settings textarea:disabled { opacity: 0.5; cursor: default; }\n\n.tb-settings-switch {\n  flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; corner-shape: round;\n  background: color-mix(in srgb, var(--tb-text) 18%, transparent); cursor: pointer; transition: background 0.12s;\n}\n.tb-settings-switch::before {\n  content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; corner-shape: round; background: #fff; transition: translate 0.12s;\n}\n.tb-settings-switch[aria-checked='true'] { background: var(--dsw-alias-brand-primary); }\n.tb-settings-switch[aria-checked='true']::before { background: var(--dsw-alias-bg-layer-2); translate: 16px; }\n\n.tb-settings-patterns { display: grid; }\n.tb-settings-patterns textarea {\n  box-sizing: border-box; width: 100%; margin: 6px 0 8px; padding: 8px 12px; border: 1px solid var(--tb-border); border-radius: var(--tb-radius);\n  outline: none; background: none; color: inherit; font: 13px/20px var(--tb-mono); white-space: pre; resize: vertical;\n}\n.tb-settings-patterns textarea:focus { border-color: var(--dsw-alias-brand-primary); }\n\n.tb-settings-bar { height: 6px; overflow: hidden; border-radius: 3px; background: var(--tb-hover); }\n.tb-settings-bar > div { min-width: 6px; height: 100%; border-radius: inherit; background: var(--tb-accent); transition: width 0.2s; }\n.tb-settings-bar:not([aria-valuenow]) > div { width: 25%; animation: tb-settings-slide 1.2s ease-in-out infinite; }\n@keyframes tb-settings-slide { from { translate: -100%; } to { translate: 400%; } }\n\n.tb-settings-workspace { padding: 8px 8px 12px 12px; }\n.tb-settings-workspace > .tb-settings-bar { margin: 4px 36px 0 22px; }\n.tb-settings-opener {\n  display: flex; align-items: center; gap: 8px; min-height: 28px; padding: 0; border: 0; border-radius: 4px;\n  background: none; color: inherit; font: inherit; text-align: start; white-space: nowrap; cursor: pointer;\n}\n.tb-settings-opener > .tb-icon { color: var(--tb-muted); }\n.tb-settings-size { flex: none; min-width: 64px; font-size: 13px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-settings-contents { margin: 10px 0 0 22px; font-size: 13px; }\n.tb-settings-list { max-height: 256px; }\n.tb-settings-item { display: flex; align-items: center; gap: 8px; height: 32px; white-space: nowrap; }\n.tb-settings-item[data-nested] { padding-left: 22px; color: var(--tb-secondary); }\n.tb-settings-item[data-file] { height: 26px; }\n.tb-settings-action { min-width: 80px; margin-right: 6px; text-align: end; }\n.tb-settings .tb-icon-button:hover:enabled { color: var(--tb-bad); }\n\n.tb-settings-check { display: grid; grid-template-columns: 16px 76px 1fr; gap: 10px; padding: 9px 14px; font-size: 13px; line-height: 20px; }\n.tb-settings-check > [role='img'] { display: flex; align-items: center; height: 20px; color: var(--tb-good); }\n.tb-settings-check[data-state='warning'] > [role='img'] { color: var(--tb-warn); }\n.tb-settings-check[data-state='problem'] > [role='img'] { color: var(--tb-bad); }\n.tb-settings-check > div { color: var(--tb-secondary); overflow-wrap: anywhere; }\n.tb-settings-check > div > small { margin-top: 2px; color: var(--tb-text); }\n\n.tb-settings summary { cursor: pointer; }\n.tb-settings-skipped { display: grid; gap: 4px; max-height: 160px; margin-top: 4px; overflow-y: auto; font-size: 12px; }\n";
 
 // src/settings/index.ts
 function register3() {
@@ -2846,20 +2932,20 @@ async function deleteWithUndo(sessions, afterUndo) {
 }
 
 // src/trash/Page.tsx
-var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react31 = require("react");
+var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react32 = require("react");
 
 // src/trash/Deleted.tsx
-var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react28 = require("react");
+var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react29 = require("react");
 
 // src/trash/choosing.tsx
-var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react27 = require("react");
-var import_jsx_runtime28 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react28 = require("react");
+var import_jsx_runtime30 = require("react/jsx-runtime");
 function useSearch(items) {
-  const [query, setQuery] = (0, import_react27.useState)("");
-  const found = (0, import_react27.useMemo)(() => {
+  const [query, setQuery] = (0, import_react28.useState)("");
+  const found = (0, import_react28.useMemo)(() => {
     const words = query.toLowerCase().split(/\s+/);
     return items.filter((item) => {
       const text = `${titleOf2(item)}
@@ -2867,11 +2953,11 @@ ${item.cwd}`.toLowerCase();
       return words.every((word) => text.includes(word)) || item.id === query.trim();
     });
   }, [items, query]);
-  const field = /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(
-    import_dsh_client_ui_primitives15.Input,
+  const field = /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(
+    import_dsh_client_ui_primitives16.Input,
     {
       type: "search",
-      icon: /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Icon, { name: "Search" }),
+      icon: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Icon, { name: "Search" }),
       placeholder: t3("search"),
       "aria-label": t3("search"),
       value: query,
@@ -2881,8 +2967,8 @@ ${item.cwd}`.toLowerCase();
   return { found, field };
 }
 function useSelection(items) {
-  const [ids, setIds] = (0, import_react27.useState)(/* @__PURE__ */ new Set());
-  const chosen = (0, import_react27.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
+  const [ids, setIds] = (0, import_react28.useState)(/* @__PURE__ */ new Set());
+  const chosen = (0, import_react28.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
   if (chosen.length < ids.size) setIds(new Set(chosen.map(({ id }) => id)));
   function set(changed, on) {
     const next = new Set(ids);
@@ -2892,7 +2978,7 @@ function useSelection(items) {
   return { items, chosen, has: ({ id }) => ids.has(id), set };
 }
 function useAction() {
-  const [busy, setBusy] = (0, import_react27.useState)(false);
+  const [busy, setBusy] = (0, import_react28.useState)(false);
   function run(action) {
     setBusy(true);
     void action().catch(toastError).finally(() => setBusy(false));
@@ -2902,29 +2988,29 @@ function useAction() {
 function Chooser({ label, selection, summary, busy, actions, children }) {
   const { items, chosen, has, set } = selection;
   const all = chosen.length === items.length || chosen.length > 0 && "mixed";
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-trash-chooser", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-trash-bar", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
-      busy && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-trash-chooser", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-trash-bar", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
+      busy && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Spinner, {}),
       actions
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-trash-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-trash-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
       children(item)
     ] }) })
   ] });
 }
 function Waiting2({ children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Spinner, {}),
     children
   ] });
 }
 
 // src/trash/Preview.tsx
-var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime29 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime31 = require("react/jsx-runtime");
 var scrollToEnd = (list) => list?.scrollTo({ top: list.scrollHeight });
 function Preview({ session, close, onRestore }) {
   const { data, error } = useQuery("trash/preview", { sessionId: session.id });
@@ -2932,24 +3018,24 @@ function Preview({ session, close, onRestore }) {
     close();
     onRestore?.();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
-    onRestore && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives17.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
+    onRestore && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives17.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
-    error && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Waiting2, { children: common("loading") }),
-    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
-    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("li", { "data-role": role, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: t3(role) }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("p", { children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Waiting2, { children: common("loading") }),
+    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
+    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("li", { "data-role": role, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: t3(role) }),
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { children: text })
     ] }, index)) })
   ] });
 }
 
 // src/trash/PurgeDialog.tsx
-var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime30 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime32 = require("react/jsx-runtime");
 function PurgeDialog({ sessions, close }) {
   const { busy, run } = useAction();
   async function purge() {
@@ -2957,20 +3043,20 @@ function PurgeDialog({ sessions, close }) {
     if (purged.length > 0) toast(t3("purged", { count: purged.length, size: formatBytes(totalBytes(purged)) }));
   }
   const title = sessions.length === 1 ? t3("askPurgeOne", { title: titleOf2(sessions[0]) }) : t3("askPurgeMany", { count: sessions.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives17.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives17.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Dialog, { title, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "warning", children: t3("final") }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "tb-muted", children: t3("stays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Dialog, { title, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "warning", children: t3("final") }),
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("p", { className: "tb-muted", children: t3("stays") })
   ] });
 }
 
 // src/trash/Deleted.tsx
-var import_jsx_runtime31 = require("react/jsx-runtime");
+var import_jsx_runtime33 = require("react/jsx-runtime");
 var { compare } = new Intl.Collator(void 0, { numeric: true });
 var ORDERS = {
   latest: (a, b) => b.deletedAt - a.deletedAt,
@@ -2979,37 +3065,37 @@ var ORDERS = {
   byTitle: (a, b) => compare(a.title, b.title),
   byWorkspace: (a, b) => compare(folderName2(a.cwd), folderName2(b.cwd))
 };
-var askToPurge = (sessions) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(PurgeDialog, { sessions, close }));
+var askToPurge = (sessions) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(PurgeDialog, { sessions, close }));
 function Deleted() {
   const { data, error } = useQuery("trash/list", {}, ["trash.changed"]);
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { className: "tb-muted", children: t3("intro") }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Waiting2, { children: common("loading") }),
-    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "tb-empty", children: t3("empty") }))
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("p", { className: "tb-muted", children: t3("intro") }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Waiting2, { children: common("loading") }),
+    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-empty", children: t3("empty") }))
   ] });
 }
 function List({ items }) {
-  const [order, setOrder] = (0, import_react28.useState)("latest");
-  const { found, field } = useSearch((0, import_react28.useMemo)(() => [...items].sort(ORDERS[order]), [items, order]));
+  const [order, setOrder] = (0, import_react29.useState)("latest");
+  const { found, field } = useSearch((0, import_react29.useMemo)(() => [...items].sort(ORDERS[order]), [items, order]));
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
   const counted = chosen.length > 0 ? chosen : found;
   const count = t3(chosen.length > 0 ? "selected" : "sessions", { count: counted.length });
-  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
+  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
   ] }) : (
     // Beside a search it would remove more than the page shows.
-    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
+    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-trash-line", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-trash-line", children: [
       field,
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("option", { value, children: t3(value) }, value)) })
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("option", { value, children: t3(value) }, value)) })
     ] }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(
       Chooser,
       {
         label: t3("trashView"),
@@ -3017,7 +3103,7 @@ function List({ items }) {
         summary: `${count} · ${t3("frees", { size: formatBytes(totalBytes(counted)) })}`,
         busy,
         actions,
-        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])) })
+        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])) })
       }
     )
   ] });
@@ -3032,24 +3118,24 @@ function Row({ item, busy, onRestore }) {
     formatBytes(item.bytes),
     item.purgeAt && t3("purgeAt", { time: formatTime(item.purgeAt) })
   ];
-  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title }), title: item.cwd, onClick: preview, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-clip", children: title }),
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
+  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title }), title: item.cwd, onClick: preview, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-clip", children: title }),
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(IconButton, { label: t3("purgeOne", { title }), disabled: busy, onClick: () => askToPurge([item]), children: /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Icon, { name: "Trash" }) })
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(IconButton, { label: t3("purgeOne", { title }), disabled: busy, onClick: () => askToPurge([item]), children: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Icon, { name: "Trash" }) })
   ] });
 }
 
 // src/trash/Ghosts.tsx
-var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react29 = require("react");
-var import_jsx_runtime32 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react30 = require("react");
+var import_jsx_runtime34 = require("react/jsx-runtime");
 function Ghosts() {
   const { data, error } = useQuery("ghosts/scan", {}, ["trash.changed"]);
-  const ghosts = (0, import_react29.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
+  const ghosts = (0, import_react30.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
   const selection = useSelection(ghosts);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -3059,52 +3145,48 @@ function Ghosts() {
     if (cleaned.length > 0) toast(t3("cleaned", { count: cleaned.length }));
   }
   const count = t3(chosen.length > 0 ? "selected" : "ghosts", { count: counted.length });
-  const action = /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("p", { className: "tb-muted", children: [
+  const action = /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(import_jsx_runtime34.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("p", { className: "tb-muted", children: [
       t3("ghostIntro"),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "error", children: error }),
-    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Waiting2, { children: t3("scanning") }),
-    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
-    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Row2, { ghost }) })
+    error && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Banner, { tone: "error", children: error }),
+    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Waiting2, { children: t3("scanning") }),
+    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
+    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Row2, { ghost }) })
   ] });
 }
 function Row2({ ghost }) {
   const reason = `${noticeText(ghost.reason)} ${ghost.cleanable ? "" : t3("byHand")}`.trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(import_jsx_runtime34.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(
       "button",
       {
         type: "button",
         className: "tb-grow tb-trash-text",
         disabled: ghost.kind !== "orphan",
-        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Preview, { session: ghost, close })),
+        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Preview, { session: ghost, close })),
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-clip", children: ghost.title }),
-          /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
+          /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "tb-clip", children: ghost.title }),
+          /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
   ] });
 }
 
 // src/trash/Picker.tsx
-var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react30 = require("react");
-var import_jsx_runtime33 = require("react/jsx-runtime");
-function useHostList(list) {
-  const subscribe2 = (0, import_react30.useMemo)(() => list.subscribe.bind(list), [list]);
-  return (0, import_react30.useSyncExternalStore)(subscribe2, () => list.getSnapshot());
-}
+var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react31 = require("react");
+var import_jsx_runtime35 = require("react/jsx-runtime");
 function Picker({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react30.useMemo)(() => {
+  const sessions = (0, import_react31.useMemo)(() => {
     const archived = new Set(archivedSessionIds);
     return Object.values(byId).filter(({ origin, blank }) => origin !== "subagent" && !blank).map(({ id, displayTitle, cwd = "", updatedAt = 0, running }) => {
       const tag = running ? "running" : archived.has(id) && "archived";
@@ -3115,36 +3197,36 @@ function Picker({ close }) {
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "outline", onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => deleteWithUndo(chosen).then(close)), children: t3("delete") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => deleteWithUndo(chosen).then(close)), children: t3("delete") })
   ] });
   const summary = chosen.length > 0 ? t3("selected", { count: chosen.length }) : t3("sessions", { count: found.length });
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-trash-line", children: field }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
+  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("div", { className: "tb-trash-line", children: field }),
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
       ] }),
-      session.tag && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
+      session.tag && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
     ] }) })
   ] });
 }
 
 // src/trash/Page.tsx
-var import_jsx_runtime34 = require("react/jsx-runtime");
+var import_jsx_runtime36 = require("react/jsx-runtime");
 function Page2() {
-  const [view, setView] = (0, import_react31.useState)("trashView");
+  const [view, setView] = (0, import_react32.useState)("trashView");
   const options = ["trashView", "ghostView"].map((value) => ({ value, label: t3(value) }));
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("h2", { children: t3("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-trash-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Picker, { close })), children: t3("pick") })
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("h2", { children: t3("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-trash-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Picker, { close })), children: t3("pick") })
     ] }),
-    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Ghosts, {})
+    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Ghosts, {})
   ] });
 }
 
@@ -3152,7 +3234,7 @@ function Page2() {
 var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash .tb-trash-search input::placeholder { color: var(--tb-muted); }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n";
 
 // src/trash/index.tsx
-var import_jsx_runtime35 = require("react/jsx-runtime");
+var import_jsx_runtime37 = require("react/jsx-runtime");
 function remove(id) {
   const title = sessionList().getSnapshot().byId[id]?.displayTitle ?? "";
   const reopen = currentSession() === id ? () => openSession(id) : void 0;
@@ -3164,11 +3246,11 @@ function MenuItem({ sessionId, useMenuOpenState }) {
     setOpen(false);
     remove(sessionId);
   }
-  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
+  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
 }
 function HeaderButton({ sessionId }) {
   if (sessionList().getSnapshot().byId[sessionId]?.origin === "subagent") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Icon, { name: "Trash" }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Icon, { name: "Trash" }) }) });
 }
 function register4() {
   addStyles(trash_default);

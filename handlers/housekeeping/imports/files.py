@@ -16,6 +16,8 @@ Time = Annotated[float, msgspec.Meta(ge=0, lt=1e14)] | datetime
 """Milliseconds since the epoch, or ISO 8601."""
 
 _MAX_BYTES = 64 << 20
+_YEAR_1973_MS = 1e11
+"""A time before this is in seconds. Taken as it is, any retention would remove the item at once."""
 
 
 def read_text(path: Path) -> str:
@@ -28,9 +30,9 @@ def read_text(path: Path) -> str:
 
 
 def read_json(path: Path) -> object:
-    text = read_text(path)
+    """None if there is no such file."""
     try:
-        return json.loads(text) if text.strip() else None
+        return json.loads(read_text(path)) if path.exists() else None
     except json.JSONDecodeError as failure:
         raise Refused(
             "{path}, line {line}: {cause}", path=path, line=failure.lineno, cause=failure.msg
@@ -52,4 +54,4 @@ def as_type(value: object, kind: type[T], path: Path) -> T:
 def milliseconds(time: float | datetime) -> int:
     if isinstance(time, datetime):
         return int(time.replace(tzinfo=time.tzinfo or UTC).timestamp() * 1000)
-    return int(time)
+    return int(time * 1000 if time < _YEAR_1973_MS else time)

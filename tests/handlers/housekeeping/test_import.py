@@ -164,6 +164,15 @@ async def test_recycled_sessions_enter_the_trash_once(keeper, home, workspace):
     assert (await keeper.call("trash/list"))["items"] == [] and path.read_bytes() == before
 
 
+@pytest.mark.parametrize("written", [1_790_000_000, "1790000000000", "2026-09-21T14:13:20Z"])
+async def test_a_time_is_read_however_it_is_written(keeper, home, workspace, written):
+    store_session(home, workspace, turn("Hello"), id="session-a")
+    path = recycle(home, "session-a")
+    path.write_text(path.read_text().replace("1790000000000", json.dumps(written)))
+    await keeper.call("import/run")
+    assert (await keeper.call("trash/list"))["items"][0]["deletedAt"] == 1_790_000_000_000
+
+
 async def test_an_index_of_another_version_is_left_alone(keeper, home):
     recycle(home, "session-a", version=3)
     assert "version 3" in skipped(await keeper.call("import/run"))["dsh-session-recycle"]

@@ -83,6 +83,12 @@ async def test_a_broken_file_is_named_with_its_line_and_never_overwritten(keeper
     assert keeper.context.problems.current() == []
 
 
+async def test_a_whole_number_may_be_written_with_a_point_or_an_exponent(keeper):
+    keeper.context.state.settings.write_text('{"retentionDays": 90.0, "maxStoreBytes": 2e9}')
+    values = (await keeper.call("settings/get"))["values"]
+    assert (values["retentionDays"], values["maxStoreBytes"]) == (90, 2_000_000_000)
+
+
 async def test_a_broken_exclude_list_is_named_with_its_line_and_never_overwritten(keeper):
     keeper.context.state.excludes.write_bytes(content := b"one\ncaf\xe9\n")
     assert "exclude.txt, line 2:" in (await keeper.call("settings/get"))["excludesBroken"]["message"]

@@ -65,7 +65,7 @@ function Outcome({ imported: { checkpoints, sessions, known, skipped } }: { impo
           <div className="tb-settings-skipped">
             {skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => (
               <div key={index}>
-                <code>{item}</code> {noticeText(reason)}
+                <code>{item}</code> · {noticeText(reason)}
               </div>
             ))}
             {skipped.length > MOST_SKIPPED_SHOWN && t('moreSkipped')}
