@@ -93,10 +93,14 @@ class Host(Protocol):
         """A new session that ends just before the message.
 
         Its inbox is empty, and it has the original's title and present model, permissions and directory.
+        Raises if the permissions cannot be carried over; the others fail as warnings.
         """
 
     async def find_fork(self, session_id: str, message_id: str, since: int) -> Fork | None:
         """The fork that an interrupted `fork_before` began after `since`, completed."""
+
+    async def unarchive(self, session_id: str) -> None:
+        """Show it in the session list again. One in the trash is `not-found`."""
 
     async def hand_over(self, source_id: str, target_id: str, *, archive: bool) -> Sequence[Notice]:
         """Show `target_id` in place of `source_id`: unarchive it, move scheduled tasks, archive the source.

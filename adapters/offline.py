@@ -53,6 +53,9 @@ class OfflineHost:
         """Refuses, since None would say that there is no fork, and only a host can complete one."""
         raise needs_host()
 
+    async def unarchive(self, session_id: str) -> None:
+        raise needs_host()
+
     async def hand_over(self, source_id: str, target_id: str, *, archive: bool) -> Sequence[Notice]:
         raise needs_host()
 

@@ -48,7 +48,7 @@ export async function agentOf(ctx, id) {
  * @param {string} id
  * @returns {Promise<{header: any, events: readonly LogEvent[]}>}
  */
-async function readLog(ctx, id) {
+export async function readLog(ctx, id) {
   const loaded = service(ctx, 'sessions').get(id)
   if (loaded) return { header: loaded.header, events: eventsOf(loaded) }
   // `readSession` throws on a fork in 0.1.5, so it serves only where there is no controller.

@@ -100,10 +100,13 @@ class LiveHost(ABC):
             return Fork(fork_id, cut.seq, waiting, await self._complete_fork(session_id, fork_id, cut))
         return None
 
+    async def unarchive(self, session_id: str) -> None:
+        await self.conversation(session_id)
+        if await self._calls.call("archive.has", bool, sessionId=session_id):
+            await self._calls.call("archive.remove", NoneType, sessionId=session_id)
+
     async def hand_over(self, source_id: str, target_id: str, *, archive: bool) -> Sequence[Notice]:
-        await self.conversation(target_id)
-        if await self._calls.call("archive.has", bool, sessionId=target_id):
-            await self._calls.call("archive.remove", NoneType, sessionId=target_id)
+        await self.unarchive(target_id)
         with suppress(HostError):
             await self._calls.call("pin.copy", NoneType, sourceId=source_id, targetId=target_id)
         try:
@@ -148,11 +151,24 @@ class LiveHost(ABC):
         if cut.note:
             with suppress(OSError):
                 await self.leave_note(fork_id, cut.note)
+        warnings = []
+        try:
+            await self._calls.call("fork.equip", NoneType, sourceId=source_id, forkId=fork_id)
+        except HostError as failure:
+            warnings.append(
+                notice(
+                    "settings",
+                    "The new conversation may have an earlier model or working directory. {cause}",
+                    cause=failure,
+                )
+            )
         try:
             await self._calls.call("fork.name", NoneType, sourceId=source_id, forkId=fork_id)
         except HostError as failure:
-            return (notice("rename", "The new conversation could not be named. {cause}", cause=failure),)
-        return ()
+            warnings.append(
+                notice("rename", "The new conversation could not be named. {cause}", cause=failure)
+            )
+        return tuple(warnings)
 
     async def _archive(self, session_id: str) -> list[Notice]:
         try:

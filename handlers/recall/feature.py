@@ -5,15 +5,16 @@ from pathlib import Path
 
 from dsh_takeback.adapters.events import SessionEvent
 from dsh_takeback.adapters.host import Conversation
-from dsh_takeback.handlers.core.errors import NotFound
+from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.errors import NotFound, Refused
 from dsh_takeback.handlers.core.feature import Context, Operation
 from dsh_takeback.handlers.core.records import OperationRecord
 from dsh_takeback.handlers.recall import lineage, wire
 from dsh_takeback.handlers.recall.activity import blockers_of
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, as_item
-from dsh_takeback.handlers.recall.history import history
+from dsh_takeback.handlers.recall.history import RecalledTexts, history
 from dsh_takeback.handlers.recall.operations import Operations
-from dsh_takeback.handlers.recall.planner import Planner
+from dsh_takeback.handlers.recall.planner import Intent, Planner
 from dsh_takeback.handlers.recall.plans import Plans
 from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.timeline import Interval, Timeline
@@ -31,6 +32,7 @@ class Recall:
         self._host = context.host
         self._workspaces = workspaces
         self._timeline = Timeline(context.catalog)
+        self._recalled_texts = RecalledTexts(context.host)
         self.checkpoints = Checkpoints(context, workspaces, self._timeline)
         self.planner = Planner(context, workspaces, self._timeline)
         self.plans = Plans(context, workspaces, self.planner)
@@ -52,6 +54,7 @@ class Recall:
             "history/list": self.list_history,
             "versions/list": self.list_versions,
             "versions/switch": self.switch_version,
+            "versions/show": self.show_version,
             "commands/run": self.run_command,
         }
 
@@ -70,6 +73,18 @@ class Recall:
         await self._workspaces.adopt_stores()
         return conversation, self._workspaces.at(conversation.cwd)
 
+    def _intent(
+        self, workspace: Workspace, choices: wire.Choices, conversation: Conversation | None
+    ) -> Intent:
+        intent = self.planner.intent(workspace, choices, conversation)
+        if intent.undoes and intent.scope != "files":
+            self._require_out_of_trash(intent.undoes.session_id)
+        return intent
+
+    def _require_out_of_trash(self, session_id: str | None) -> None:
+        if session_id in lineage.trashed(self._catalog):
+            raise Refused("The conversation to return to is in the trash. Restore it first.")
+
     async def list_checkpoints(self, request: wire.SessionRequest) -> Items:
         conversation = await self._host.conversation(request.session_id)
         return {"items": [as_item(each) for each in await self.checkpoints.of_conversation(conversation)]}
@@ -80,7 +95,7 @@ class Recall:
 
     async def preview(self, request: wire.PreviewRequest) -> wire.Preview:
         conversation, workspace = await self._session(request.session_id)
-        return await self.plans.preview(self.planner.intent(workspace, request, conversation))
+        return await self.plans.preview(self._intent(workspace, request, conversation))
 
     async def diff(self, request: wire.DiffRequest) -> wire.Diff:
         return await self.plans.diff(request.plan_id, request.path)
@@ -93,11 +108,12 @@ class Recall:
         if operation is None:
             raise NotFound("There is no operation {id}.", id=request.operation_id)
         if session_id := operation.session_id or operation.result_session_id:
+            self._require_out_of_trash(session_id)
             conversation, workspace = await self._session(session_id)
         else:
             conversation, workspace = None, self._workspaces.by_id(operation.workspace_id)
         choices = wire.Choices(operation_id=operation.id)
-        return await self.applier.undo(self.planner.intent(workspace, choices, conversation))
+        return await self.applier.undo(self._intent(workspace, choices, conversation))
 
     async def stop(self, request: wire.SessionRequest) -> dict[str, object]:
         _, workspace = await self._session(request.session_id)
@@ -113,7 +129,9 @@ class Recall:
         await self._host.conversation(request.session_id)
         return {
             "items": [
-                wire.OperationItem(each.id, each.kind, each.time, each.scope, each.changed, each.undone)
+                wire.OperationItem(
+                    each.id, each.kind, each.time, each.scope, each.changed, each.undone, shown_after(each)
+                )
                 for each in lineage.operations_of(self._catalog, request.session_id)
             ]
         }
@@ -126,9 +144,9 @@ class Recall:
         if marks and await self._workspaces.git_is_usable() and (store := await workspace.stored()):
             _, intervals = await self._timeline.since(store, workspace.id, min(marks))
         operations = lineage.operations_of(self._catalog, conversation.id)
-        return {
-            "items": history(await self._host.messages(conversation.id), checkpoints, operations, intervals)
-        }
+        messages = await self._host.messages(conversation.id)
+        quoted = await self._recalled_texts.of(operations, messages)
+        return {"items": history(messages, checkpoints, operations, quoted, intervals)}
 
     async def list_versions(self, request: wire.SessionRequest) -> Items:
         conversation = await self._host.conversation(request.session_id)
@@ -139,24 +157,34 @@ class Recall:
         target = request.to_session_id
         if target == conversation.id or target not in lineage.family(self._catalog, conversation.id):
             raise NotFound("{id} is not another version of this conversation.", id=target)
+        self._require_out_of_trash(target)
         await self._host.conversation(target)
-        left = self._catalog.checkpoints.first(
-            "session_id = ? AND kind = 'safety' AND state = 'ready' ORDER BY time DESC", target
-        )
+        left = self._checkpoint_on_leaving(target)
         async with workspace.locked():
             await self.checkpoints.take_on_leaving(workspace, conversation.id)
         archive = self._context.settings.current.archive_original
         warnings = await self._host.hand_over(conversation.id, target, archive=archive)
-        return wire.Switched(target, left.id if left else None, list(warnings))
+        return wire.Switched(target, left, list(warnings))
 
-    async def run_command(self, request: wire.CommandRequest) -> dict[str, str]:
+    async def show_version(self, request: wire.SessionRequest) -> wire.Switched:
+        """Of any archived session, so that it depends neither on its fork nor on the catalog."""
+        self._require_out_of_trash(request.session_id)
+        await self._host.unarchive(request.session_id)
+        return wire.Switched(request.session_id, self._checkpoint_on_leaving(request.session_id), [])
+
+    def _checkpoint_on_leaving(self, session_id: str) -> str | None:
+        left = self._catalog.checkpoints.first(
+            "session_id = ? AND kind = 'safety' AND state = 'ready' ORDER BY time DESC", session_id
+        )
+        return left.id if left else None
+
+    async def run_command(self, request: wire.CommandRequest) -> Notice:
         """`/recall` and `/undo-recall` only ask the page for the dialog: no file changes unseen."""
         conversation, workspace = await self._session(request.session_id)
         if request.name == "checkpoint":
             checkpoint = await self.checkpoints.take_named(workspace, request.input, conversation)
-            return {
-                "text": f"Checkpoint {checkpoint.label or checkpoint.id[:8]} saved. History leads back to it."
-            }
+            name = checkpoint.label or checkpoint.id[:8]
+            return notice("saved", "Checkpoint {name} saved. History leads back to it.", name=name)
         if request.name == "recall":
             if not conversation.message_ids:
                 raise NotFound("There is no message to recall.")
@@ -166,12 +194,17 @@ class Recall:
         else:
             operation = latest_recall(lineage.operations_of(self._catalog, conversation.id), conversation.id)
             self._context.publish(wire.RecallRequested(conversation.id, operation_id=operation.id))
-        return {"text": "Nothing changes until you confirm the plan in the dialog."}
+        return notice(
+            "asked", "This only shows the plan in an open DSH page. Nothing changes until you confirm it."
+        )
+
+
+def shown_after(operation: OperationRecord) -> str | None:
+    return operation.result_session_id or operation.session_id
 
 
 def latest_recall(operations: Sequence[OperationRecord], session_id: str) -> OperationRecord:
     for operation in reversed(operations):
-        shown_id = operation.result_session_id or operation.session_id
-        if operation.kind == "recall" and not operation.undone and shown_id == session_id:
+        if operation.kind == "recall" and not operation.undone and shown_after(operation) == session_id:
             return operation
     raise NotFound("There is no recall to undo.")

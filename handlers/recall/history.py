@@ -1,8 +1,10 @@
 """A conversation's checkpoints, recalls and undos in order, with what each changed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
-from dsh_takeback.adapters.host import Message
+from dsh_takeback.adapters.host import Host, Message
+from dsh_takeback.adapters.notice import HostError
 from dsh_takeback.handlers.core.records import Checkpoint, OperationRecord
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.plan import listed
@@ -15,10 +17,42 @@ _TEXT_LENGTH = 200
 _LISTED_CHANGES = 20
 
 
+class RecalledTexts:
+    """A recalled message is only in its original. The catalog holds no text, so the host is asked, once."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._known: dict[str, str] = {}
+
+    async def of(self, operations: Sequence[OperationRecord], at_hand: Sequence[Message]) -> dict[str, str]:
+        """By operation. An undo has the text of what it undid."""
+        texts = {message.id: message.text[:_TEXT_LENGTH] for message in at_hand}
+        quoted: dict[str, str] = {}
+        for operation in operations:
+            message_id, original = operation.message_id or "", operation.session_id
+            if operation.undoes:
+                quoted[operation.id] = quoted.get(operation.undoes, "")
+            elif message_id in texts or not (message_id and original):
+                quoted[operation.id] = texts.get(message_id, "")
+            else:
+                quoted[operation.id] = await self._read(original, message_id)
+        return quoted
+
+    async def _read(self, session_id: str, message_id: str) -> str:
+        if message_id not in self._known:
+            # The original may be in the trash.
+            with suppress(HostError):
+                for message in await self._host.messages(session_id):
+                    if message.id == message_id:
+                        self._known[message_id] = message.text[:_TEXT_LENGTH]
+        return self._known.get(message_id, "")
+
+
 def history(
     messages: Sequence[Message],
     checkpoints: Sequence[Checkpoint],
     operations: Sequence[OperationRecord],
+    quoted: Mapping[str, str],
     intervals: Iterable[Interval],
 ) -> list[HistoryItem]:
     by_worker: dict[str, dict[bytes, Difference]] = {}
@@ -28,7 +62,6 @@ def history(
             for change in changes:
                 net[change.path] = Difference(change.path, net.get(change.path, change).before, change.after)
     by_message = {checkpoint.message_id: checkpoint for checkpoint in checkpoints}
-    texts = {message.id: message.text[:_TEXT_LENGTH] for message in messages}
     items = []
     for message in messages:
         checkpoint = by_message.get(message.id)
@@ -38,7 +71,7 @@ def history(
                 id=message.id,
                 kind="message",
                 time=checkpoint.time if checkpoint else message.time,
-                text=texts[message.id],
+                text=message.text[:_TEXT_LENGTH],
                 message_id=message.id,
                 checkpoint_id=checkpoint.id if checkpoint else None,
                 state=checkpoint.state if checkpoint else "failed",
@@ -66,7 +99,7 @@ def history(
             id=operation.id,
             kind=operation.kind,
             time=operation.time,
-            text=texts.get(operation.message_id or "", ""),
+            text=quoted[operation.id],
             message_id=operation.message_id,
             checkpoint_id=operation.safety_id,
             operation_id=operation.id,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dsh_takeback.handlers.core.catalog import AMONG, Catalog, among
-from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.core.records import PURGED, OperationRecord
 from dsh_takeback.handlers.recall.wire import Versions
 
 _FAMILY = """
@@ -17,6 +17,10 @@ WITH RECURSIVE family(id) AS (
 
 def family(catalog: Catalog, session_id: str) -> list[str]:
     return [member for (member,) in catalog.execute(_FAMILY, session_id)]
+
+
+def trashed(catalog: Catalog) -> set[str]:
+    return {session_id for (session_id,) in catalog.execute("SELECT id FROM trash")}
 
 
 def operations_of(catalog: Catalog, session_id: str) -> list[OperationRecord]:
@@ -41,7 +45,7 @@ def versions(catalog: Catalog, session_id: str, message_ids: Sequence[str]) -> l
         for operation in operations_of(catalog, session_id)
         if operation.kind == "recall" and operation.result_session_id
     }
-    hidden = {"", *(trashed for (trashed,) in catalog.execute("SELECT id FROM trash"))}
+    hidden = {PURGED, *trashed(catalog)}
     # A fork that was undone before anything was said in it is no version worth going to.
     hidden.update(
         fork

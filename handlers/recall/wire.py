@@ -149,6 +149,7 @@ class OperationItem(Answer, frozen=True):
     scope: Scope
     changed: int
     undone: bool
+    shown_session_id: str | None
 
 
 class PathChange(Answer, frozen=True):

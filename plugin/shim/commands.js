@@ -1,9 +1,11 @@
 // The slash commands. What they do is the sidecar's `commands/run`.
+import { notice } from './notice.js'
 
+// As notices, so that the client has their translations.
 const COMMANDS = [
-  { name: 'checkpoint', description: 'Save the workspace as a named checkpoint', input: { hint: '[label]' } },
-  { name: 'recall', description: 'Take back your last message and its file changes' },
-  { name: 'undo-recall', description: 'Undo the last recall' },
+  { name: 'checkpoint', description: notice('command', 'Save the workspace as a named checkpoint').message, input: { hint: '[label]' } },
+  { name: 'recall', description: notice('command', 'Take back your last message and its file changes').message },
+  { name: 'undo-recall', description: notice('command', 'Undo the last recall').message },
 ]
 
 /**
@@ -18,7 +20,7 @@ export function registerCommands(ctx, api) {
       if (!sidecar) return { kind: 'error', text: api.unavailable.message }
       try {
         const request = { sessionId: agent.id, name: command.name, input: rawInput.trim() }
-        return { kind: 'success', text: (await sidecar.awaiting(sidecar.link.request('command', request))).text }
+        return { kind: 'success', text: (await sidecar.awaiting(sidecar.link.request('command', request))).message }
       } catch (/** @type {any} */ error) {
         return { kind: 'error', text: (error.notice ?? api.unavailable).message }
       }

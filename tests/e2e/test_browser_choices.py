@@ -4,7 +4,7 @@ import pytest
 from playwright.async_api import expect
 
 from dsh_takeback.adapters.testing.steps import bash
-from tests.e2e.chat import show, texts_in, titled_session
+from tests.e2e.chat import Chat, show, texts_in, titled_session
 from tests.folders import write_files
 
 newest = pytest.mark.hosts("0.2.1")
@@ -159,6 +159,7 @@ async def test_history_returns_to_a_named_checkpoint_and_to_an_archived_original
     await chat.shows("say hello")
     await chat.page.reload()
     await chat.button("History").click()
+    await expect(chat.row("do the work")).to_contain_text("Recalled")
     await chat.button("Undo…").first.click()
     await chat.button("Undo", chat.dialog).click()
     await chat.shows("say hello", "do the work")
@@ -172,6 +173,29 @@ async def test_a_recalled_first_message_leaves_a_way_back_to_the_original(after_
     await chat.shows()
     await chat.button("Previous version").click()
     await chat.shows("say hello", "do the work")
+
+
+@pytest.mark.hosts("0.1.2a3", "0.1.5")
+async def test_without_an_archive_view_an_original_comes_back_once_its_fork_is_purged(
+    dsh, workspace, open_page
+):
+    session = await titled_session(dsh, workspace)
+    message = await session.send("do the work", bash("touch agent.txt"))
+    title = (await dsh.sessions())[session.id]["projections"]["values"]["title"]
+    fork_id = (await session.recall(message))["sessionId"]
+    for operation in ("trash/delete", "trash/purge"):
+        assert (await dsh.api(operation, sessionIds=[fork_id]))["done"] == [fork_id]
+
+    chat = Chat(await open_page(dsh))
+    await chat.button("Settings").click()
+    await chat.button("Archived").click()
+    await chat.button("Show again", chat.row(title)).click()
+    await chat.shows("do the work")
+    await chat.button("Bring the files along…").click()
+    await expect(chat.row("agent.txt")).to_contain_text("Restored")
+    assert texts_in(workspace) == {}
+    await chat.apply()
+    assert texts_in(workspace) == {"agent.txt": ""}
 
 
 @pytest.mark.hosts("0.1.2a3", "0.2.1")

@@ -195,6 +195,18 @@ async def test_chinese_follows_the_host_for_our_words_and_the_servers(dsh, works
     assert re.findall("[A-Za-z]+", (await chat.dialog.inner_text()).replace(str(workspace), "")) == []
 
 
+@pytest.mark.hosts("0.1.2a3", "0.2.1")
+async def test_slash_commands_are_described_and_answered_in_chinese(dsh, workspace, open_page):
+    session = await titled_session(dsh, workspace)
+    await session.send("开始")
+    await session.command("/checkpoint 好的")
+    await session.command("/undo-recall")
+    chat = await show(await open_page(dsh, locale="zh-CN"), session)
+    await expect(chat.page.locator(".tb-command")).to_contain_text(["检查点 好的 已保存", "没有可以撤销"])
+    await chat.type("/undo")
+    await expect(chat.page.get_by_text("撤销上一次撤回")).to_be_visible()
+
+
 NEIGHBOUR = """
 window.__ModuleLoader__.load({ id: 'neighbour', factory: require => ({ inject: ['slots'], apply({ slots }) {
   const { createElement: h } = require('react'), name = 'conversation.chat.node'

@@ -38,8 +38,8 @@ export function strings<Key extends string>(table: Record<Key, Phrase>) {
 
 const CHINESE: Record<string, string | undefined> = chineseNotices
 
-/** A `cause` is often another of the server's sentences, and arrives with its values already filled in. */
-function chineseCause(cause: string): string {
+/** A `cause`, or a slash command's result, is a sentence of the server's with its values already filled in. */
+function chineseSentence(cause: string): string {
   for (const template of Object.keys(CHINESE)) {
     // A template that is little but fields would match anything.
     if (!/\w \w/.test(template)) continue
@@ -52,13 +52,16 @@ function chineseCause(cause: string): string {
 }
 
 function inChinese(template: string, values: Record<string, string> = {}): string {
-  return fill(CHINESE[template]!, values.cause ? { ...values, cause: chineseCause(values.cause) } : values)
+  return fill(CHINESE[template]!, values.cause ? { ...values, cause: chineseSentence(values.cause) } : values)
 }
 
 /** A sentence of the server's, in the person's language if the table has its template. */
 export function noticeText({ message, template = message, values }: Notice): string {
   return language() === 'zh' && CHINESE[template] ? inChinese(template, values) : message
 }
+
+/** The same, where only the English has reached the page. */
+export const sentenceText = (sentence: string) => (language() === 'zh' ? chineseSentence(sentence) : sentence)
 
 export function formatTime(time: number): string {
   const today = new Date(time).toDateString() === new Date().toDateString()

@@ -33,6 +33,7 @@ export interface Context {
     subscribe(name: string, listener: () => void): Dispose
   }
   locale: Observable<{ active: string }>
+  inject(services: string[], start: (scope: Context) => void): unknown
   effect(start: () => Dispose): unknown
   on(event: string, listener: (...values: any[]) => void): Dispose
   get(service: string): any

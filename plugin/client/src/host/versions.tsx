@@ -1,7 +1,7 @@
 /** Every difference between the pages of DSH 0.1.x and 0.2.x. Each is chosen by what the host has. */
 
 import * as primitives from '@deepseek-ai/dsh-client-ui-primitives'
-import { type FC, type ReactNode, type RefObject, useLayoutEffect, useRef } from 'react'
+import { type FC, type ReactNode, type RefObject, useLayoutEffect, useMemo, useRef, useSyncExternalStore } from 'react'
 import { context, type Dispose, type Observable } from './context'
 
 const optional = primitives as unknown as Record<string, FC<any> | undefined>
@@ -102,6 +102,14 @@ export const sessionList = (): Observable<{ byId: Record<string, SessionSummary>
 
 export const workspaceList = (): Observable<{ archivedSessionIds: readonly string[] }> => context.get('workspaces').list
 
+export function useHostList<Value>(list: Observable<Value>): Value {
+  const subscribe = useMemo(() => list.subscribe.bind(list), [list])
+  return useSyncExternalStore(subscribe, () => list.getSnapshot())
+}
+
+/** 0.1 can neither list nor bring back an archived session. Its session menu, which takes no additions, tells it apart. */
+export const hasArchiveView = MenuItemButton !== undefined
+
 export function currentSession(): string | undefined {
   const { byId, current } = sessionList().getSnapshot()
   return current ?? Object.values(byId).find(session => session.retainedBy?.mainView)?.id
@@ -183,6 +191,24 @@ export function writeComposer(sessionId: string, { text, files }: Composed): voi
   else input.addImages(ids(conversation.createDraftImages(files)))
   if (input.focus) input.focus()
   else document.querySelector<HTMLElement>('[data-composer-input]')?.focus()
+}
+
+/** Private: the composer's menu translates only DSH's own commands, and has no hook for others. */
+export function describeCommands(names: readonly string[], translate: (description: string) => string): void {
+  context.inject(['commandUi'], scope => {
+    const found = scope.get('commandUi')
+    const menu = found[Symbol.for('cordis.original')] ?? found
+    const inner: ((...asked: unknown[]) => Promise<{ name: string; description?: string }[]>) | undefined = menu.candidates
+    if (!inner) return
+    scope.effect(() => {
+      const outer = async (...asked: unknown[]) =>
+        (await inner.apply(menu, asked)).map(row =>
+          names.includes(row.name) && row.description ? { ...row, description: translate(row.description) } : row,
+        )
+      menu.candidates = outer
+      return () => void (menu.candidates === outer && (menu.candidates = inner))
+    })
+  })
 }
 
 // Transport

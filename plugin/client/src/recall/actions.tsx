@@ -1,6 +1,6 @@
 /** What the person can set off, and what the page does once the server has done it. */
 
-import { call, closeDialogs, common, errorCode, type Notice, noticeText, refetch, showDialog, toast } from '../frame'
+import { call, closeDialogs, common, errorCode, type Notice, noticeText, openSession, refetch, showDialog, toast } from '../frame'
 import { leaving, moveTo } from './drafts'
 import { PlanDialog } from './plan/PlanDialog'
 import type { Question } from './plan/usePlan'
@@ -59,10 +59,17 @@ export async function switchVersion(sessionId: string, { sessionIds }: Versions,
   await moveTo(shown.sessionId, typed, null)
   refetch()
   warn(shown.warnings)
-  const { checkpointId } = shown
-  const bring = checkpointId && (() => ask({ purpose: 'version', sessionId: shown.sessionId, target: { checkpointId } }))
-  toast(t('switched', { number: index + 1, count: sessionIds.length }), {
-    key: LATEST,
-    action: bring ? { label: t('bringFiles'), run: bring } : undefined,
-  })
+  offerFiles(shown, t('switched', { number: index + 1, count: sessionIds.length }))
+}
+
+export async function showArchived(sessionId: string): Promise<void> {
+  const shown = await call<Switched>('versions/show', { sessionId })
+  await openSession(sessionId)
+  refetch()
+  offerFiles(shown, t('unarchived'))
+}
+
+function offerFiles({ sessionId, checkpointId }: Switched, text: string): void {
+  const bring = checkpointId && (() => ask({ purpose: 'version', sessionId, target: { checkpointId } }))
+  toast(text, { key: LATEST, action: bring ? { label: t('bringFiles'), run: bring } : undefined })
 }

@@ -22,7 +22,8 @@ async function openWithoutEvent(sessionId: string, command: string): Promise<voi
     open({ sessionId, messageId: items.findLast(({ kind }) => kind === 'message')?.messageId })
   } else if (command === 'undo-recall') {
     const { items } = await call<Items<Operation>>('operations/list', { sessionId })
-    open({ sessionId, operationId: items.findLast(({ kind, undone }) => kind === 'recall' && !undone)?.id })
+    const latest = items.findLast(({ kind, undone, shownSessionId }) => kind === 'recall' && !undone && shownSessionId === sessionId)
+    open({ sessionId, operationId: latest?.id })
   } else if (command === 'checkpoint') refetch()
 }
 

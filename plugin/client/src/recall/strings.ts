@@ -113,6 +113,16 @@ export const t = strings({
   switched: { en: 'Version {number} of {count}. No file was changed.', zh: '第 {number} 个版本，共 {count} 个。文件没有改动。' },
   bringFiles: { en: 'Bring the files along…', zh: '同时切换文件…' },
 
+  archived: { en: 'Archived', zh: '已归档' },
+  archivedIntro: {
+    en: 'A recall archives the original conversation, whole. Showing one again changes no file.',
+    zh: '撤回会把原对话完整归档。重新显示不会改动任何文件。',
+  },
+  noneArchived: { en: 'No session is archived.', zh: '没有已归档的会话。' },
+  showAgain: { en: 'Show again', zh: '重新显示' },
+  unarchived: { en: 'The session is back in the list. No file was changed.', zh: '会话已回到列表中。文件没有改动。' },
+  commandRunning: { en: 'Running…', zh: '执行中…' },
+
   history: { en: 'History', zh: '历史' },
   noHistory: { en: 'Each message that you send gets a checkpoint here.', zh: '你发送的每条消息都会在这里留下一个检查点。' },
   checkpointName: { en: 'Name a checkpoint of the files as they are now', zh: '为文件的当前状态命名一个检查点' },

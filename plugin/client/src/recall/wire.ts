@@ -95,6 +95,7 @@ export interface Operation {
   id: string
   kind: 'recall' | 'undo'
   undone: boolean
+  shownSessionId: string | null
 }
 
 export interface HistoryItem {

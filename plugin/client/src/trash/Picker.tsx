@@ -1,16 +1,11 @@
-/** Deletes many sessions at once. On 0.1 it is also the only way to reach one that is archived. */
+/** Deletes many sessions at once. On 0.1 it is also the only way to delete one that is archived. */
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useMemo, useSyncExternalStore } from 'react'
-import { common, Dialog, formatTime, sessionList, workspaceList } from '../frame'
+import { useMemo } from 'react'
+import { common, Dialog, formatTime, sessionList, useHostList, workspaceList } from '../frame'
 import { deleteWithUndo, folderName, titleOf } from './api'
 import { Chooser, useAction, useSearch, useSelection } from './choosing'
 import { t } from './strings'
-
-function useHostList<Value>(list: { subscribe(listener: () => void): () => void; getSnapshot(): Value }): Value {
-  const subscribe = useMemo(() => list.subscribe.bind(list), [list])
-  return useSyncExternalStore(subscribe, () => list.getSnapshot())
-}
 
 export function Picker({ close }: { close(): void }) {
   const { byId } = useHostList(sessionList())
