@@ -179,32 +179,21 @@ class Recall:
         return left.id if left else None
 
     async def run_command(self, request: wire.CommandRequest) -> Notice:
-        """`/recall` and `/undo-recall` only ask the page for the dialog: no file changes unseen."""
+        """`/recall` and `/undo-recall` change nothing: on their success, the page shows the plan."""
         conversation, workspace = await self._session(request.session_id)
         if request.name == "checkpoint":
             checkpoint = await self.checkpoints.take_named(workspace, request.input, conversation)
             name = checkpoint.label or checkpoint.id[:8]
             return notice("saved", "Checkpoint {name} saved. History leads back to it.", name=name)
-        if request.name == "recall":
-            if not conversation.message_ids:
-                raise NotFound("There is no message to recall.")
-            self._context.publish(
-                wire.RecallRequested(conversation.id, message_id=conversation.message_ids[-1])
-            )
-        else:
-            operation = latest_recall(lineage.operations_of(self._catalog, conversation.id), conversation.id)
-            self._context.publish(wire.RecallRequested(conversation.id, operation_id=operation.id))
-        return notice(
-            "asked", "This only shows the plan in an open DSH page. Nothing changes until you confirm it."
-        )
+        if request.name == "recall" and not conversation.message_ids:
+            raise NotFound("There is no message to recall.")
+        if request.name == "undo-recall" and not any(
+            each.kind == "recall" and not each.undone and shown_after(each) == conversation.id
+            for each in lineage.operations_of(self._catalog, conversation.id)
+        ):
+            raise NotFound("There is no recall to undo.")
+        return notice("asked", "Nothing changes until you confirm the plan, in the page that sent this.")
 
 
 def shown_after(operation: OperationRecord) -> str | None:
     return operation.result_session_id or operation.session_id
-
-
-def latest_recall(operations: Sequence[OperationRecord], session_id: str) -> OperationRecord:
-    for operation in reversed(operations):
-        if operation.kind == "recall" and not operation.undone and shown_after(operation) == session_id:
-            return operation
-    raise NotFound("There is no recall to undo.")

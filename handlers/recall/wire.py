@@ -201,12 +201,6 @@ class Forked(Result, frozen=True, tag="session.forked"):
     parent_id: str
 
 
-class RecallRequested(Result, frozen=True, tag="recall.requested", omit_defaults=True):
-    session_id: str
-    message_id: str | None = None
-    operation_id: str | None = None
-
-
 class RecallCompleted(Result, frozen=True, tag="recall.completed"):
     operation_id: str
     kind: str

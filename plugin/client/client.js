@@ -130,6 +130,7 @@ var notices_zh_default = {
   "No limit was applied, since the settings are broken: {cause}": "设置有误，因此没有应用任何上限：{cause}",
   "No profile in {path} has the plugin.": "{path} 中没有任何配置档包含本插件。",
   "Not every session could be seen, so none is removed. {cause}": "未能列出全部会话，因此不会移除任何会话。{cause}",
+  "Nothing changes until you confirm the plan, in the page that sent this.": "在发送此命令的页面中确认计划之前，不会有任何改动。",
   "Nothing was ever said in this session.": "此会话中从未有过消息。",
   "Nothing was set aside as {name}.": "没有名为 {name} 的已移出内容。",
   "One of these checkpoints belongs to work that is still running. Nothing was deleted.": "其中有检查点属于仍在运行的任务。没有删除任何内容。",
@@ -229,7 +230,6 @@ var notices_zh_default = {
   "This is expected if DSH was stopped or killed just after a message.": "如果 DSH 在消息发出后随即被停止或终止，这是正常现象。",
   "This message has no checkpoint, so only the conversation can go back.": "这条消息没有检查点，因此只能回退对话。",
   "This needs a running DSH. Start it, and do this on its page.": "此操作需要 DSH 正在运行。请启动它，并在它的页面上操作。",
-  "This only shows the plan in an open DSH page. Nothing changes until you confirm it.": "此命令只会在已打开的 DSH 页面中显示计划。确认之前不会有任何改动。",
   "This plan has expired or was already applied. Preview again.": "此计划已过期或已执行。请重新预览。",
   "This session has a second folder, {path}.": "此会话还有另一个文件夹：{path}。",
   "This session has no message {id}.": "此会话中没有消息 {id}。",
@@ -381,7 +381,7 @@ function wrapSlot(name2, key, Wrapper) {
     return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Wrapper, { host: props, children: inner && /* @__PURE__ */ (0, import_jsx_runtime.jsx)(inner.component, { ...props }) });
   }
   let priority = -Infinity;
-  function follow() {
+  function follow2() {
     const next = others().find((entry) => (entry.options.priority ?? 0) > priority);
     if (next === inner) return;
     inner = next;
@@ -394,8 +394,8 @@ function wrapSlot(name2, key, Wrapper) {
   guarded(
     name2,
     () => context.slots.inject(name2, () => {
-      guarded(name2, follow);
-      const unsubscribe = guarded(name2, () => context.slots.subscribe(name2, () => guarded(name2, follow)));
+      guarded(name2, follow2);
+      const unsubscribe = guarded(name2, () => context.slots.subscribe(name2, () => guarded(name2, follow2)));
       return () => {
         unsubscribe?.();
         unregister();
@@ -653,26 +653,26 @@ var HOLD_MS = 5e3;
 var HOLD_FOR_ACTION_MS = 15e3;
 var toasts = new Store([]);
 function toast(text, options = {}) {
-  const dismiss = () => toasts.update((all) => all.filter((other) => other !== shown));
-  const shown = { key: text, ...options, text, dismiss };
+  const dismiss = () => toasts.update((all) => all.filter((other) => other !== shown2));
+  const shown2 = { key: text, ...options, text, dismiss };
   toasts.update((all) => {
-    const index = all.findIndex(({ key }) => key === shown.key);
-    return index < 0 ? [...all, shown] : all.with(index, shown);
+    const index = all.findIndex(({ key }) => key === shown2.key);
+    return index < 0 ? [...all, shown2] : all.with(index, shown2);
   });
   return dismiss;
 }
 function toastError(failure) {
   toast(errorText(failure), { tone: "warning", sticky: true });
 }
-function Toast({ shown }) {
-  const { text, tone = "success", action, sticky, dismiss, onDismiss } = shown;
+function Toast({ shown: shown2 }) {
+  const { text, tone = "success", action, sticky, dismiss, onDismiss } = shown2;
   const [hovered, setHovered] = (0, import_react5.useState)(false);
   const [focused, setFocused] = (0, import_react5.useState)(false);
   (0, import_react5.useEffect)(() => {
     if (sticky || hovered || focused) return;
-    const timer = setTimeout(dismiss, shown.holdMs ?? (action ? HOLD_FOR_ACTION_MS : HOLD_MS));
+    const timer = setTimeout(dismiss, shown2.holdMs ?? (action ? HOLD_FOR_ACTION_MS : HOLD_MS));
     return () => clearTimeout(timer);
-  }, [shown, hovered, focused]);
+  }, [shown2, hovered, focused]);
   function close() {
     dismiss();
     onDismiss?.();
@@ -702,7 +702,7 @@ function Toast({ shown }) {
 }
 function Toasts() {
   return (0, import_react_dom.createPortal)(
-    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { className: "tb-toasts", children: useStore(toasts).map((shown) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Toast, { shown }, shown.key)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("div", { className: "tb-toasts", children: useStore(toasts).map((shown2) => /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Toast, { shown: shown2 }, shown2.key)) }),
     document.body
   );
 }
@@ -759,7 +759,6 @@ var FIRST_RETRY_MS = 500;
 var LAST_RETRY_MS = 3e4;
 var bus = new EventTarget();
 var socket;
-var isConnected = () => socket?.readyState === WebSocket.OPEN;
 function onEvent(type, listener) {
   const forward = (event) => listener(event.detail);
   bus.addEventListener(type, forward);
@@ -777,7 +776,7 @@ var refetch = () => emit("refetch");
 function connect() {
   let timer;
   let delay = FIRST_RETRY_MS;
-  function open2() {
+  function open() {
     let opened = false;
     socket = guarded("the event socket", () => new WebSocket(socketUrl("takeback/events")));
     if (!socket) return;
@@ -792,12 +791,12 @@ function connect() {
       emit(event.type, event);
     };
     socket.onclose = () => {
-      timer = setTimeout(open2, delay);
+      timer = setTimeout(open, delay);
       delay = Math.min(delay * 2, LAST_RETRY_MS);
       if (opened) emit("disconnected");
     };
   }
-  open2();
+  open();
   return () => {
     clearTimeout(timer);
     if (!socket) return;
@@ -1032,7 +1031,7 @@ function WindowedList({ label, items, itemKey, rowHeight, className = "", childr
 
 // src/recall/Archived.tsx
 var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react15 = require("react");
+var import_react16 = require("react");
 
 // src/recall/drafts.ts
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -1136,6 +1135,8 @@ var t = strings({
   wentBack: { en: ["{count} file went back.", "{count} files went back."], zh: "已还原 {count} 个文件。" },
   lostAttachment: { en: "{name} could not be attached again: {cause}", zh: "无法重新附加 {name}：{cause}" },
   notOpened: { en: "The conversation could not be opened here: {cause}", zh: "无法在此打开对话：{cause}" },
+  movedElsewhere: { en: "This conversation was taken back in another window.", zh: "此对话已在另一个窗口中被撤回或还原。" },
+  follow: { en: "Continue here", zh: "在此继续" },
   copyDraft: { en: "Copy my draft", zh: "复制我的草稿" },
   versions: { en: "Versions", zh: "版本" },
   previousVersion: { en: "Previous version", zh: "上一个版本" },
@@ -1234,18 +1235,53 @@ async function moveTo(sessionId, typed, draft) {
   }
 }
 
+// src/recall/otherPages.ts
+var import_react10 = require("react");
+var LATEST = "recall";
+var JUST_LEFT_MS = 1e4;
+var shown = /* @__PURE__ */ new Map();
+var ownOperation;
+function markAsOwn(request) {
+  ownOperation = request.then(({ operationId }) => operationId, () => void 0);
+  return request;
+}
+function ComposerWatch({ sessionId }) {
+  (0, import_react10.useEffect)(() => {
+    const seen = { typed: typedIn(sessionId) };
+    shown.set(sessionId, seen);
+    const unsubscribe = onComposerChange(sessionId, () => {
+      if (currentSession() === sessionId) seen.typed = typedIn(sessionId);
+    });
+    return () => {
+      unsubscribe();
+      setTimeout(() => shown.get(sessionId) === seen && shown.delete(sessionId), JUST_LEFT_MS);
+    };
+  }, [sessionId]);
+  return null;
+}
+function followOtherPages() {
+  whileLoaded(
+    () => onEvent("recall.completed", async ({ operationId, sessionId, shownSessionId }) => {
+      const seen = shown.get(sessionId);
+      if (!seen || shownSessionId === sessionId || operationId === await ownOperation) return;
+      const action = { label: t("follow"), run: () => moveTo(shownSessionId, seen.typed, null) };
+      toast(t("movedElsewhere"), { key: LATEST, sticky: true, action });
+    })
+  );
+}
+
 // src/recall/plan/PlanDialog.tsx
 var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react14 = require("react");
+var import_react15 = require("react");
 
 // src/recall/plan/Blockers.tsx
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react10 = require("react");
+var import_react11 = require("react");
 var import_jsx_runtime7 = require("react/jsx-runtime");
 function Blockers({ sessionId, blockers, onChange }) {
-  const [stopping, setStopping] = (0, import_react10.useState)(false);
+  const [stopping, setStopping] = (0, import_react11.useState)(false);
   const sessions = () => sessionList().getSnapshot().byId;
-  (0, import_react10.useEffect)(() => {
+  (0, import_react11.useEffect)(() => {
     const running = () => blockers.filter((blocker) => sessions()[blocker.sessionId]?.running).length;
     let before = running();
     return sessionList().subscribe(() => {
@@ -1272,17 +1308,17 @@ function Blockers({ sessionId, blockers, onChange }) {
 }
 
 // src/recall/plan/Files.tsx
-var import_react11 = require("react");
+var import_react12 = require("react");
 
 // src/recall/plan/Path.tsx
 var import_jsx_runtime8 = require("react/jsx-runtime");
 var visible = (text) => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (hidden) => `\\u${hidden.charCodeAt(0).toString(16).padStart(4, "0")}`);
 function Path({ path, folder }) {
-  const shown = visible(path) + (folder && !path.endsWith("/") ? "/" : "");
-  const cut = shown.lastIndexOf("/", shown.length - 2) + 1;
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { className: "tb-path", title: shown, "aria-label": shown, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: shown.slice(0, cut) }),
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: shown.slice(cut) })
+  const shown2 = visible(path) + (folder && !path.endsWith("/") ? "/" : "");
+  const cut = shown2.lastIndexOf("/", shown2.length - 2) + 1;
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { className: "tb-path", title: shown2, "aria-label": shown2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: shown2.slice(0, cut) }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: shown2.slice(cut) })
   ] });
 }
 
@@ -1423,17 +1459,17 @@ function* treeRows(layout, section2, changes, prefix = "", depth = 0) {
     if (end - start < FEWEST_FOR_A_FOLDER) {
       const key2 = fileKey(change2.path);
       const loaded = layout.diffs.get(change2.path) ?? {};
-      const open3 = layout.opened.get(key2) ?? false;
-      yield { type: "file", key: key2, depth, change: change2, diff: loaded.diff, open: open3 };
-      if (open3) yield* diffRows(change2, depth, loaded);
+      const open2 = layout.opened.get(key2) ?? false;
+      yield { type: "file", key: key2, depth, change: change2, diff: loaded.diff, open: open2 };
+      if (open2) yield* diffRows(change2, depth, loaded);
       continue;
     }
     const inside = changes.slice(start, end);
     const path = commonFolder(change2.path, inside.at(-1).path);
     const key = `folder:${section2}:${path}`;
-    const open2 = layout.opened.get(key) ?? (inside.length <= MOST_IN_AN_OPEN_FOLDER || inside.length === changes.length);
-    yield { type: "folder", key, depth, path, paths: inside.map((item) => item.path), open: open2 };
-    if (open2) yield* treeRows(layout, section2, inside, path, depth + 1);
+    const open = layout.opened.get(key) ?? (inside.length <= MOST_IN_AN_OPEN_FOLDER || inside.length === changes.length);
+    yield { type: "folder", key, depth, path, paths: inside.map((item) => item.path), open };
+    if (open) yield* treeRows(layout, section2, inside, path, depth + 1);
   }
 }
 function commonFolder(one, other) {
@@ -1444,9 +1480,9 @@ function commonFolder(one, other) {
 function* section(layout, name2, count, rows, startsOpen = true) {
   if (count === 0) return;
   const key = `section:${name2}`;
-  const open2 = layout.opened.get(key) ?? startsOpen;
-  yield { type: "section", key, depth: 0, title: t(`section.${name2}`), count, open: open2 };
-  if (open2) yield* rows;
+  const open = layout.opened.get(key) ?? startsOpen;
+  yield { type: "section", key, depth: 0, title: t(`section.${name2}`), count, open };
+  if (open) yield* rows;
 }
 function* layOut(layout) {
   const changes = layout.changes.toSorted(byPath);
@@ -1504,9 +1540,9 @@ var import_jsx_runtime10 = require("react/jsx-runtime");
 var ACTIONS = ["modify", "restore", "delete"];
 var keyed = (...lists) => new Map(lists.flat().map((item) => [item.path, item]));
 function useDiffs(whole, plan, selection, paths) {
-  const { askedOf, loaded } = (0, import_react11.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
-  const [arrived, setArrived] = (0, import_react11.useState)(0);
-  (0, import_react11.useEffect)(() => {
+  const { askedOf, loaded } = (0, import_react12.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
+  const [arrived, setArrived] = (0, import_react12.useState)(0);
+  (0, import_react12.useEffect)(() => {
     for (const path of paths) {
       const holdsAll = plan && !selection.hunks.has(path) && plan.changes.some((change2) => change2.path === path);
       const source = holdsAll ? plan : askedOf.get(path) ?? whole;
@@ -1518,20 +1554,20 @@ function useDiffs(whole, plan, selection, paths) {
       });
     }
   }, [whole, plan, paths]);
-  return (0, import_react11.useMemo)(() => new Map(loaded), [loaded, arrived]);
+  return (0, import_react12.useMemo)(() => new Map(loaded), [loaded, arrived]);
 }
 function Files({ whole, plan, selection, select, attributed }) {
-  const [opened, setOpened] = (0, import_react11.useState)(/* @__PURE__ */ new Map());
-  const last = (0, import_react11.useRef)({ whole, plan: whole });
+  const [opened, setOpened] = (0, import_react12.useState)(/* @__PURE__ */ new Map());
+  const last = (0, import_react12.useRef)({ whole, plan: whole });
   if (plan || last.current.whole !== whole) last.current = { whole, plan: plan ?? whole };
-  const shown = last.current.plan;
-  const changes = (0, import_react11.useMemo)(() => keyed(whole.changes, shown.changes), [whole, shown]);
-  const ticked = (0, import_react11.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
-  const openPaths = (0, import_react11.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
+  const shown2 = last.current.plan;
+  const changes = (0, import_react12.useMemo)(() => keyed(whole.changes, shown2.changes), [whole, shown2]);
+  const ticked = (0, import_react12.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
+  const openPaths = (0, import_react12.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
   const diffs = useDiffs(whole, plan, selection, openPaths);
   const locale = useLocale();
-  const rows = (0, import_react11.useMemo)(() => {
-    const uncovered = [...keyed(whole.uncovered, shown.uncovered).values()].filter(({ path }) => !changes.has(path));
+  const rows = (0, import_react12.useMemo)(() => {
+    const uncovered = [...keyed(whole.uncovered, shown2.uncovered).values()].filter(({ path }) => !changes.has(path));
     return [...layOut({ changes: [...changes.values()], uncovered, attributed, opened, diffs })];
   }, [changes, attributed, opened, diffs, locale]);
   const choosing = {
@@ -1545,7 +1581,7 @@ function Files({ whole, plan, selection, select, attributed }) {
     hasHunksToChoose: ({ path, action }) => action === "modify" && !selection.picked.has(path),
     choosePaths: (paths, on) => select(withPaths(selection, whole, paths, on)),
     chooseHunks: (path, ids, total) => select(withHunks(selection, whole, path, ids, total)),
-    setOpen: (key, open2) => setOpened(new Map(opened).set(key, open2))
+    setOpen: (key, open) => setOpened(new Map(opened).set(key, open))
   };
   const all = [...changes.keys()];
   const counts = ACTIONS.map((action) => ({ action, count: all.filter((path) => ticked.has(path) && changes.get(path).action === action).length }));
@@ -1563,10 +1599,10 @@ function Files({ whole, plan, selection, select, attributed }) {
 }
 
 // src/recall/plan/Progress.tsx
-var import_react12 = require("react");
+var import_react13 = require("react");
 var import_jsx_runtime11 = require("react/jsx-runtime");
 function Progress({ sessionId, label }) {
-  const [step, setStep] = (0, import_react12.useState)();
+  const [step, setStep] = (0, import_react13.useState)();
   useEvent("progress", (reported) => {
     if (reported.task !== "clean-up" && reported.workspace === sessionList().getSnapshot().byId[sessionId]?.cwd) setStep(reported);
   });
@@ -1579,10 +1615,10 @@ function Progress({ sessionId, label }) {
 }
 
 // src/recall/plan/usePlan.ts
-var import_react13 = require("react");
+var import_react14 = require("react");
 function usePreview(request) {
-  const [previewed, setPreviewed] = (0, import_react13.useState)();
-  (0, import_react13.useEffect)(() => {
+  const [previewed, setPreviewed] = (0, import_react14.useState)();
+  (0, import_react14.useEffect)(() => {
     if (!request) return;
     const superseded = new AbortController();
     call("recall/preview", request, superseded.signal).then((plan) => ({ plan }), (failure) => ({ failure })).then((answer) => superseded.signal.aborted || setPreviewed({ request, ...answer }));
@@ -1591,20 +1627,20 @@ function usePreview(request) {
   return previewed;
 }
 function usePlan({ purpose, sessionId, target, text }) {
-  const [scope, setScope] = (0, import_react13.useState)("checkpointId" in target ? "files" : void 0);
-  const [keepOthers, setKeepOthers] = (0, import_react13.useState)(false);
-  const [selection, setSelection] = (0, import_react13.useState)(EVERYTHING);
-  const [round, setRound] = (0, import_react13.useState)(0);
-  const [noCheckpoint, setNoCheckpoint] = (0, import_react13.useState)();
-  const [others, setOthers] = (0, import_react13.useState)([]);
-  const wholeRequest = (0, import_react13.useMemo)(
+  const [scope, setScope] = (0, import_react14.useState)("checkpointId" in target ? "files" : void 0);
+  const [keepOthers, setKeepOthers] = (0, import_react14.useState)(false);
+  const [selection, setSelection] = (0, import_react14.useState)(EVERYTHING);
+  const [round, setRound] = (0, import_react14.useState)(0);
+  const [noCheckpoint, setNoCheckpoint] = (0, import_react14.useState)();
+  const [others, setOthers] = (0, import_react14.useState)([]);
+  const wholeRequest = (0, import_react14.useMemo)(
     () => ({ sessionId, ...target, scope, keepOthers: keepOthers || void 0, edit: purpose === "edit" ? text : void 0 }),
     [scope, keepOthers, round]
   );
   const wholeAnswer = usePreview(wholeRequest);
   const wholeIsCurrent = wholeAnswer?.request === wholeRequest;
   const whole = wholeAnswer?.plan;
-  const narrowed = (0, import_react13.useMemo)(() => {
+  const narrowed = (0, import_react14.useMemo)(() => {
     const fields = whole && wholeIsCurrent && whole.scope !== "conversation" && narrowing(selection, whole);
     if (!fields) return void 0;
     if (fields.paths || fields.hunks) return { request: { ...wholeRequest, ...fields } };
@@ -1614,12 +1650,12 @@ function usePlan({ purpose, sessionId, target, text }) {
   const awaited = narrowed ? narrowed.request : wholeRequest;
   const answer = [wholeAnswer, narrowAnswer].find((candidate) => awaited && candidate?.request === awaited);
   const fallsBack = errorCode(answer?.failure) === "no-checkpoint" && "messageId" in target && scope !== "conversation";
-  (0, import_react13.useEffect)(() => {
+  (0, import_react14.useEffect)(() => {
     if (!fallsBack) return;
     setNoCheckpoint(errorText(answer.failure));
     setScope("conversation");
   }, [fallsBack]);
-  (0, import_react13.useEffect)(() => {
+  (0, import_react14.useEffect)(() => {
     if (whole && wholeIsCurrent && !keepOthers) setOthers(whole.changes.filter(({ by }) => by !== "agent"));
   }, [whole, wholeIsCurrent]);
   function previewAgain() {
@@ -1669,19 +1705,22 @@ function PlanDialog({ question, apply: apply2, close }) {
   const { purpose, sessionId, text } = question;
   const state = usePlan(question);
   const { whole, plan, scope, others, noCheckpoint, waiting } = state;
-  const [applying, setApplying] = (0, import_react14.useState)(false);
-  const [acknowledged, setAcknowledged] = (0, import_react14.useState)(false);
-  const [renewed, setRenewed] = (0, import_react14.useState)(question.stale ? "stale" : void 0);
-  const [refusal, setRefusal] = (0, import_react14.useState)();
-  const confirmId = (0, import_react14.useId)();
-  const open2 = (0, import_react14.useRef)(true);
-  (0, import_react14.useEffect)(() => () => void (open2.current = false), []);
+  const [applying, setApplying] = (0, import_react15.useState)(false);
+  const [acknowledged, setAcknowledged] = (0, import_react15.useState)(false);
+  const [renewed, setRenewed] = (0, import_react15.useState)(question.stale ? "stale" : void 0);
+  const [refusal, setRefusal] = (0, import_react15.useState)();
+  const confirmId = (0, import_react15.useId)();
+  const open = (0, import_react15.useRef)(true);
+  (0, import_react15.useEffect)(() => () => void (open.current = false), []);
+  useEvent("recall.completed", (event) => {
+    if (!applying && event.sessionId === sessionId && event.shownSessionId !== sessionId) close();
+  });
   const { warnings = [], blockers = [] } = plan ?? whole ?? {};
   const replaced = warnings.find(({ code }) => code === "workspace-replaced");
   const idle = plan?.scope === "files" && plan.changes.length === 0;
   const confirmable = plan !== void 0 && !idle && !applying && (!replaced || acknowledged);
   const asksAboutOthers = others.length > 0 && scope !== "conversation" && purpose !== "undo" && purpose !== "version";
-  (0, import_react14.useEffect)(() => {
+  (0, import_react15.useEffect)(() => {
     if (confirmable && document.activeElement?.matches("body, .tb-dialog, [data-modal-autofocus]")) {
       document.getElementById(confirmId)?.focus();
     }
@@ -1694,7 +1733,7 @@ function PlanDialog({ question, apply: apply2, close }) {
     try {
       await apply2(plan.planId);
     } catch (failure) {
-      if (!open2.current) return toastError(failure);
+      if (!open.current) return toastError(failure);
       const code = errorCode(failure);
       if (code === "stale") setRenewed("stale");
       else if (code === "not-found") setRenewed("expired");
@@ -1760,12 +1799,11 @@ function PlanDialog({ question, apply: apply2, close }) {
 
 // src/recall/actions.tsx
 var import_jsx_runtime13 = require("react/jsx-runtime");
-var LATEST = "recall";
 function warn(warnings) {
   for (const warning of warnings) toast(noticeText(warning), { tone: "warning", sticky: true });
 }
 async function perform(sessionId, op, request) {
-  const [outcome, typed] = await leaving(sessionId, () => call(op, request));
+  const [outcome, typed] = await leaving(sessionId, () => markAsOwn(call(op, request)));
   closeDialogs();
   if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft);
   refetch();
@@ -1799,18 +1837,18 @@ function ask(question, onApplied) {
   showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(PlanDialog, { question, apply: apply2, close }));
 }
 async function switchVersion(sessionId, { sessionIds }, index) {
-  const [shown, typed] = await leaving(sessionId, () => call("versions/switch", { sessionId, toSessionId: sessionIds[index] }));
+  const [shown2, typed] = await leaving(sessionId, () => call("versions/switch", { sessionId, toSessionId: sessionIds[index] }));
   closeDialogs();
-  await moveTo(shown.sessionId, typed, null);
+  await moveTo(shown2.sessionId, typed, null);
   refetch();
-  warn(shown.warnings);
-  offerFiles(shown, t("switched", { number: index + 1, count: sessionIds.length }));
+  warn(shown2.warnings);
+  offerFiles(shown2, t("switched", { number: index + 1, count: sessionIds.length }));
 }
 async function showArchived(sessionId) {
-  const shown = await call("versions/show", { sessionId });
+  const shown2 = await call("versions/show", { sessionId });
   await openSession(sessionId);
   refetch();
-  offerFiles(shown, t("unarchived"));
+  offerFiles(shown2, t("unarchived"));
 }
 function offerFiles({ sessionId, checkpointId }, text) {
   const bring = checkpointId && (() => ask({ purpose: "version", sessionId, target: { checkpointId } }));
@@ -1822,7 +1860,7 @@ var import_jsx_runtime14 = require("react/jsx-runtime");
 function Archived({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react15.useMemo)(
+  const sessions = (0, import_react16.useMemo)(
     () => archivedSessionIds.flatMap((id) => byId[id] ?? []).filter(({ origin, blank }) => origin !== "subagent" && !blank).reverse(),
     [byId, archivedSessionIds]
   );
@@ -1861,36 +1899,24 @@ function CommandResult({ node: { name: name2, outcome } }) {
 }
 
 // src/recall/commands.ts
-function open({ sessionId, messageId, operationId }) {
-  if (messageId) ask({ purpose: "message", sessionId, target: { messageId } });
-  else if (operationId) ask({ purpose: "undo", sessionId, target: { operationId } });
-}
-async function openWithoutEvent(sessionId, command) {
+var history = async (sessionId) => (await call("history/list", { sessionId })).items;
+async function follow(sessionId, command) {
   if (command === "recall") {
-    const { items } = await call("history/list", { sessionId });
-    open({ sessionId, messageId: items.findLast(({ kind }) => kind === "message")?.messageId });
+    const last = (await history(sessionId)).findLast(({ kind }) => kind === "message");
+    if (last) ask({ purpose: "message", sessionId, target: { messageId: last.id }, text: last.text });
   } else if (command === "undo-recall") {
-    const { items } = await call("operations/list", { sessionId });
-    const latest = items.findLast(({ kind, undone, shownSessionId }) => kind === "recall" && !undone && shownSessionId === sessionId);
-    open({ sessionId, operationId: latest?.id });
+    const [{ items }, entries] = await Promise.all([call("operations/list", { sessionId }), history(sessionId)]);
+    const last = items.findLast(({ kind, undone, shownSessionId }) => kind === "recall" && !undone && shownSessionId === sessionId);
+    if (last) ask({ purpose: "undo", sessionId, target: { operationId: last.id }, text: entries.find(({ id }) => id === last.id)?.text });
   } else if (command === "checkpoint") refetch();
 }
 function followCommands() {
-  whileLoaded(
-    () => onEvent("recall.requested", (request) => {
-      if (!document.hidden && request.sessionId === currentSession()) open(request);
-    })
-  );
-  whileLoaded(
-    () => onCommand((sessionId, command) => {
-      if (!isConnected()) openWithoutEvent(sessionId, command).catch(toastError);
-    })
-  );
+  whileLoaded(() => onCommand((sessionId, command) => void follow(sessionId, command).catch(toastError)));
 }
 
 // src/recall/History.tsx
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react16 = require("react");
+var import_react17 = require("react");
 
 // src/recall/offered.ts
 function useOffered(sessionId) {
@@ -1906,7 +1932,7 @@ function wayBack(sessionId, item, undoable) {
   if (undoable && operationId) return { purpose: "undo", sessionId, target: { operationId }, text };
   if (checkpointId && item.state !== "failed") return { purpose: "checkpoint", sessionId, target: { checkpointId }, text };
 }
-function Entry({ item: { kind, text, time, state, changed, changes }, question, open: open2, toggle }) {
+function Entry({ item: { kind, text, time, state, changed, changes }, question, open, toggle }) {
   const icon = kind === "message" ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Icon, { name: "User" }) : kind === "named" ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Icon, { name: "Check" }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(RecallIcon, {});
   return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-entry", children: [
     /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "tb-entry-icon", children: icon }),
@@ -1917,9 +1943,9 @@ function Entry({ item: { kind, text, time, state, changed, changes }, question, 
         /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: formatTime(time) }),
         state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: t("pending") }),
         state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "tb-failed", children: t("noCheckpoint") }),
-        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": open2, onClick: toggle, children: t("filesChanged", { count: changed }) })
+        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": open, onClick: toggle, children: t("filesChanged", { count: changed }) })
       ] }),
-      open2 && /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("ul", { className: "tb-entry-changes", children: [
+      open && /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("ul", { className: "tb-entry-changes", children: [
         changes.map(({ path, action }) => /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("li", { children: [
           /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Path, { path }),
           /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { "data-action": action, children: t(`did.${action}`) })
@@ -1931,9 +1957,9 @@ function Entry({ item: { kind, text, time, state, changed, changes }, question, 
   ] });
 }
 function NewCheckpoint({ sessionId }) {
-  const [label, setLabel] = (0, import_react16.useState)("");
-  const [saving, setSaving] = (0, import_react16.useState)(false);
-  const [error, setError] = (0, import_react16.useState)();
+  const [label, setLabel] = (0, import_react17.useState)("");
+  const [saving, setSaving] = (0, import_react17.useState)(false);
+  const [error, setError] = (0, import_react17.useState)();
   async function save() {
     setSaving(true);
     setError(void 0);
@@ -1978,8 +2004,8 @@ function NewCheckpoint({ sessionId }) {
 function History({ sessionId, close }) {
   const { data, error } = useQuery("history/list", { sessionId }, NEWS);
   const operations = useQuery("operations/list", { sessionId }, ["recall.completed"]).data?.items;
-  const [opened, setOpened] = (0, import_react16.useState)();
-  const items = (0, import_react16.useMemo)(() => data?.items.toReversed(), [data]);
+  const [opened, setOpened] = (0, import_react17.useState)();
+  const items = (0, import_react17.useMemo)(() => data?.items.toReversed(), [data]);
   const undoable = (item) => !!operations?.some(({ id, kind, undone }) => id === item.operationId && kind === "recall" && !undone);
   return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(Dialog, { title: t("history"), size: "medium", onClose: close, children: [
     /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(NewCheckpoint, { sessionId }),
@@ -2002,18 +2028,18 @@ function HistoryButton({ sessionId }) {
 
 // src/recall/Message.tsx
 var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react19 = require("react");
+var import_react20 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // src/recall/Editor.tsx
 var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react17 = require("react");
+var import_react18 = require("react");
 var import_jsx_runtime18 = require("react/jsx-runtime");
 function Editor({ text, attachments, onCancel, onSubmit }) {
-  const area = (0, import_react17.useRef)(null);
-  const [edited, setEdited] = (0, import_react17.useState)(text);
+  const area = (0, import_react18.useRef)(null);
+  const [edited, setEdited] = (0, import_react18.useState)(text);
   const empty = edited.trim() === "" && attachments === 0;
-  (0, import_react17.useEffect)(() => {
+  (0, import_react18.useEffect)(() => {
     area.current.focus();
     area.current.setSelectionRange(text.length, text.length);
   }, []);
@@ -2039,13 +2065,13 @@ function Editor({ text, attachments, onCancel, onSubmit }) {
 }
 
 // src/recall/Pager.tsx
-var import_react18 = require("react");
+var import_react19 = require("react");
 var import_jsx_runtime19 = require("react/jsx-runtime");
 function useVersions(sessionId) {
   return useQuery("versions/list", { sessionId }, ["recall.completed", "trash.changed"]).data?.items ?? [];
 }
 function Pager({ sessionId, versions }) {
-  const [switching, setSwitching] = (0, import_react18.useState)(false);
+  const [switching, setSwitching] = (0, import_react19.useState)(false);
   const { current, sessionIds } = versions;
   function go(index) {
     setSwitching(true);
@@ -2061,7 +2087,7 @@ function Pager({ sessionId, versions }) {
 }
 function MessagePager({ sessionId, messageId }) {
   const all = useVersions(sessionId);
-  (0, import_react18.useEffect)(() => {
+  (0, import_react19.useEffect)(() => {
     if (all.some((versions2) => versions2.messageId === null)) refetch();
   }, [messageId]);
   const versions = all.find((item) => item.messageId === messageId);
@@ -2089,10 +2115,10 @@ function FailedCheckpoint({ sessionId, messageId }) {
 }
 function Message({ host: { sessionId, node }, children }) {
   const offered = useOffered(sessionId);
-  const stock = (0, import_react19.useRef)(null);
-  const [row, setRow] = (0, import_react19.useState)(null);
-  const [editing, setEditing] = (0, import_react19.useState)(false);
-  (0, import_react19.useLayoutEffect)(() => setRow(actionRow(stock.current)));
+  const stock = (0, import_react20.useRef)(null);
+  const [row, setRow] = (0, import_react20.useState)(null);
+  const [editing, setEditing] = (0, import_react20.useState)(false);
+  (0, import_react20.useLayoutEffect)(() => setRow(actionRow(stock.current)));
   const target = { messageId: node.id };
   const { content } = node.data;
   const text = content.map((block) => block.type === "text" ? block.text : "").join("");
@@ -2126,7 +2152,7 @@ function Message({ host: { sessionId, node }, children }) {
 var plan_default = ".tb-plan { display: contents; }\n/* Holds the focus until there is a plan, so that an early Enter presses nothing. */\n.tb-plan-focus { position: absolute; outline: 0; }\n.tb-plan blockquote {\n  display: -webkit-box; flex: none; margin: 0; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); overflow: hidden;\n  color: var(--tb-secondary); overflow-wrap: anywhere; -webkit-box-orient: vertical; -webkit-line-clamp: 2;\n}\n.tb-plan .tb-banner ul { margin: 0; padding-left: 16px; }\n.tb-plan .tb-banner .tb-checkbox { justify-self: start; font-weight: 500; }\n.tb-plan-effect { color: var(--tb-secondary); font-size: 13px; }\n.tb-plan-status { display: flex; align-items: center; gap: 8px; color: var(--tb-muted); font-size: 13px; }\n/* Room for code, once there is some to read. */\n.tb-modal-medium[role]:has(.tb-diff-line, .tb-row-file [aria-expanded='true']) { width: min(820px, 100%); }\n\n.tb-files { display: flex; flex-direction: column; min-height: 0; overflow: hidden; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); font-size: 13px; }\n.tb-files:has([role='listitem']:nth-child(4)) { min-height: 128px; }\n.tb-files-head { display: flex; flex: none; align-items: center; gap: 12px; height: 36px; padding: 0 12px; color: var(--tb-secondary); }\n.tb-files-head > .tb-checkbox { margin-right: -4px; }\n.tb-files > .tb-list { max-height: 420px; border-top: 1px solid var(--tb-border); }\n\n.tb-dialog [data-action='modify'], .tb-dialog [data-action='modified'] { color: var(--tb-accent); }\n.tb-dialog [data-action='restore'], .tb-dialog [data-action='added'] { color: var(--tb-good); }\n.tb-dialog [data-action='delete'], .tb-dialog [data-action='deleted'] { color: var(--tb-bad); }\n\n.tb-row { display: flex; align-items: center; gap: 8px; height: 30px; padding: 0 10px 0 calc(12px + var(--tb-depth) * 18px); }\n.tb-row:has(> button):hover { background: var(--tb-hover); }\n.tb-row > button {\n  display: flex; flex: 1; align-items: center; gap: 6px; min-width: 0; height: 100%; padding: 0; border: 0; outline: 0;\n  background: none; color: inherit; font: inherit; text-align: start; cursor: pointer;\n}\n.tb-row:has(> button:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n.tb-row .tb-icon { color: var(--tb-muted); }\n.tb-row-note { flex: none; color: var(--tb-muted); font-size: 12px; }\n.tb-row-section { background: color-mix(in srgb, var(--tb-hover) 60%, transparent); color: var(--tb-secondary); font-size: 12px; }\n.tb-row-uncovered { padding-right: 28px; color: var(--tb-secondary); }\n.tb-no-box { flex: none; width: 15px; }\n.tb-line-counts { flex: none; margin-right: 6px; font: 12px var(--tb-mono); }\n\n.tb-path { display: flex; min-width: 0; }\n.tb-path > span { overflow: hidden; text-overflow: ellipsis; white-space: pre; }\n.tb-path > :first-child { color: var(--tb-muted); }\n.tb-path > :last-child { flex: none; max-width: 100%; }\n\n.tb-diff { display: flex; font-size: 12px; line-height: 20px; }\n.tb-diff-head, .tb-diff-summary { align-items: center; gap: 8px; padding: 3px 12px 3px calc(35px + var(--tb-depth) * 18px); color: var(--tb-muted); }\n.tb-diff-summary { overflow-wrap: anywhere; }\n.tb-diff-head { justify-content: space-between; background: color-mix(in srgb, var(--tb-accent) 7%, transparent); white-space: pre; }\n.tb-diff-line { font-family: var(--tb-mono); }\n.tb-diff-line > :first-child { flex: none; width: 48px; color: var(--tb-muted); text-align: end; user-select: none; }\n.tb-diff-line > :nth-child(2) { flex: none; width: 24px; text-align: center; user-select: none; }\n.tb-diff-line > code { min-width: 0; padding-right: 12px; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }\n.tb-diff-line[data-sign='+'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 13%, transparent); }\n.tb-diff-line[data-sign='-'] { background: color-mix(in srgb, var(--tb-bad) 11%, transparent); }\n.tb-diff-line[data-chosen='false'] { opacity: 0.45; }\n";
 
 // src/recall/recall.css
-var recall_default = ".tb-own-actions { display: flex; align-items: center; justify-content: flex-end; gap: 8px; }\n.tb-failed { display: inline-flex; color: var(--tb-warn); }\n\n.tb-pager { display: inline-flex; align-items: center; gap: 2px; color: var(--tb-muted); font-size: 13px; font-variant-numeric: tabular-nums; }\n.tb-pager .tb-icon-button { width: 22px; }\n.tb-open-end {\n  display: flex; align-items: center; justify-content: flex-end; gap: 4px; box-sizing: border-box;\n  width: 100%; max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; padding: 0 12px;\n  color: var(--tb-muted); font-size: 13px;\n}\n\n.tb-editor {\n  box-sizing: border-box; width: min(100%, 640px); margin-left: auto; padding: 10px 12px 10px 16px;\n  border-radius: var(--dsw-radius-xl, 22px); background: var(--dsw-specific-bubble);\n}\n.tb-editor:has(textarea:focus) { box-shadow: inset 0 0 0 1px var(--tb-accent); }\n.tb-editor textarea {\n  display: block; width: 100%; min-height: 44px; max-height: 50vh; padding: 0; border: 0; outline: 0; resize: none; field-sizing: content;\n  background: none; color: var(--tb-text); font: inherit; font-size: var(--dsh-content-font-size, 14px); line-height: 1.6;\n}\n.tb-editor > div { display: flex; align-items: center; gap: 8px; margin-top: 6px; color: var(--tb-muted); font-size: 12px; }\n\n.tb-new-checkpoint { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-new-checkpoint > :is(span, button) { box-sizing: border-box; height: 36px; }\n.tb-history { max-height: 440px; margin: 0 -12px; }\n.tb-entry { display: flex; align-items: flex-start; gap: 12px; padding: 7px 12px; border-radius: var(--tb-radius); }\n.tb-entry:hover { background: var(--tb-hover); }\n.tb-entry > button { flex: none; margin-top: 7px; }\n.tb-entry-icon {\n  display: grid; flex: none; place-items: center; width: 28px; height: 28px; margin-top: 7px;\n  border-radius: 14px; background: var(--tb-hover); color: var(--tb-secondary);\n}\n.tb-entry-facts { display: flex; flex-wrap: wrap; gap: 0 10px; color: var(--tb-muted); font-size: 12px; line-height: 20px; }\n.tb-entry-facts > * { white-space: nowrap; }\n.tb-entry-changes { margin: 4px 0; padding: 0; font-size: 12px; list-style: none; }\n.tb-entry-changes li { display: flex; justify-content: space-between; gap: 12px; }\n\n.tb-archived { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-archived h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-archived p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-archived .tb-entry-facts { flex-wrap: nowrap; }\n\n.tb-command { display: flex; gap: 8px; color: var(--tb-secondary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 24px; white-space: nowrap; }\n.tb-command > svg { flex: none; margin-top: 4px; }\n.tb-command > span { color: var(--tb-muted); white-space: normal; overflow-wrap: anywhere; }\n.tb-command[data-kind='error'] > span { color: var(--tb-bad); }\n";
+var recall_default = ".tb-own-actions { display: flex; align-items: center; justify-content: flex-end; gap: 8px; }\n.tb-failed { display: inline-flex; color: var(--tb-warn); }\n\n.tb-pager { display: inline-flex; align-items: center; gap: 2px; color: var(--tb-muted); font-size: 13px; font-variant-numeric: tabular-nums; }\n.tb-pager .tb-icon-button { width: 22px; }\n.tb-open-end {\n  display: flex; align-items: center; justify-content: flex-end; gap: 4px; box-sizing: border-box;\n  width: 100%; max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; padding: 0 12px;\n  color: var(--tb-muted); font-size: 13px;\n}\n\n.tb-editor {\n  box-sizing: border-box; width: min(100%, 640px); margin-left: auto; padding: 10px 12px 10px 16px;\n  border-radius: var(--dsw-radius-xl, 22px); background: var(--dsw-specific-bubble);\n}\n.tb-editor:has(textarea:focus) { box-shadow: inset 0 0 0 1px var(--tb-accent); }\n.tb-editor textarea {\n  display: block; width: 100%; min-height: 44px; max-height: 50vh; padding: 0; border: 0; outline: 0; resize: none; field-sizing: content;\n  background: none; color: var(--tb-text); font: inherit; font-size: var(--dsh-content-font-size, 14px); line-height: 1.6;\n}\n.tb-editor > div { display: flex; align-items: center; gap: 8px; margin-top: 6px; color: var(--tb-muted); font-size: 12px; }\n\n.tb-new-checkpoint { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-new-checkpoint > :is(span, button) { box-sizing: border-box; height: 36px; }\n.tb-history { max-height: 440px; margin: 0 -12px; }\n.tb-entry { display: flex; align-items: flex-start; gap: 12px; padding: 7px 12px; border-radius: var(--tb-radius); }\n.tb-entry:hover { background: var(--tb-hover); }\n.tb-entry > button { flex: none; margin-top: 7px; }\n.tb-entry-icon {\n  display: grid; flex: none; place-items: center; width: 28px; height: 28px; margin-top: 7px;\n  border-radius: 14px; background: var(--tb-hover); color: var(--tb-secondary);\n}\n.tb-entry-facts { display: flex; flex-wrap: wrap; gap: 0 10px; color: var(--tb-muted); font-size: 12px; line-height: 20px; }\n.tb-entry-facts > * { white-space: nowrap; }\n.tb-entry-changes { margin: 4px 0; padding: 0; font-size: 12px; list-style: none; }\n.tb-entry-changes li { display: flex; justify-content: space-between; gap: 12px; }\n\n.tb-archived { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-archived h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-archived p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-archived .tb-entry-facts { flex-wrap: nowrap; }\n\n.tb-command { display: flex; gap: 8px; color: var(--tb-secondary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 24px; white-space: nowrap; }\n.tb-command > svg { flex: none; margin-top: 4px; }\n.tb-command > span { color: var(--tb-muted); white-space: normal; overflow-wrap: anywhere; }\n.tb-command > span::before { content: '·'; margin-right: 8px; color: var(--tb-muted); }\n.tb-command[data-kind='error'] > span { color: var(--tb-bad); }\n";
 
 // src/recall/index.ts
 var COMMANDS = ["checkpoint", "recall", "undo-recall"];
@@ -2137,19 +2163,21 @@ function register2() {
   slot("conversation.input.dock", { id: "takeback-versions", order: -50 }, OpenEndPager);
   if (!hasArchiveView) slot("settings.section", { id: "takeback-archived", order: 91, label: () => t("archived") }, Archived);
   for (const key of COMMANDS) slot("conversation.chat.commandview", { key }, CommandResult);
+  slot("conversation.input.dock", { id: "takeback-composer" }, ComposerWatch);
+  followOtherPages();
   followCommands();
   describeCommands(COMMANDS, sentenceText);
 }
 
 // src/settings/Page.tsx
-var import_react27 = require("react");
+var import_react28 = require("react");
 
 // src/settings/Doctor.tsx
 var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react21 = require("react");
+var import_react22 = require("react");
 
 // src/settings/parts.tsx
-var import_react20 = require("react");
+var import_react21 = require("react");
 var import_jsx_runtime21 = require("react/jsx-runtime");
 var useSettings = () => useQuery("settings/get", {}, ["settings.changed"]);
 var folderName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
@@ -2178,7 +2206,7 @@ var Job = class extends Store {
   forget = () => this.set({});
 };
 function useProgress(...tasks) {
-  const [progress, setProgress] = (0, import_react20.useState)();
+  const [progress, setProgress] = (0, import_react21.useState)();
   useEvent("progress", (event) => tasks.includes(event.task) && setProgress(event));
   return progress;
 }
@@ -2354,10 +2382,10 @@ var t2 = strings({
 // src/settings/Doctor.tsx
 var import_jsx_runtime22 = require("react/jsx-runtime");
 function Doctor() {
-  const [job] = (0, import_react21.useState)(() => new Job("doctor/run"));
+  const [job] = (0, import_react22.useState)(() => new Job("doctor/run"));
   const { running, answer, error } = useStore(job);
   const problems = useStatus()?.problems ?? [];
-  (0, import_react21.useEffect)(() => void job.start(), []);
+  (0, import_react22.useEffect)(() => void job.start(), []);
   async function copy() {
     const copied = await (0, import_dsh_client_ui_primitives10.writeClipboard)(answer?.text ?? "");
     toast(t2(copied ? "copied" : "notCopied"), { tone: copied ? "success" : "warning" });
@@ -2387,7 +2415,7 @@ function Doctor() {
 
 // src/settings/Excludes.tsx
 var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react22 = require("react");
+var import_react23 = require("react");
 var import_jsx_runtime23 = require("react/jsx-runtime");
 function Excludes() {
   const { data, error } = useSettings();
@@ -2421,10 +2449,10 @@ function Excludes() {
   ] });
 }
 function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
-  const id = (0, import_react22.useId)();
-  const [draft, setDraft] = (0, import_react22.useState)();
-  const [refusal, setRefusal] = (0, import_react22.useState)();
-  (0, import_react22.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
+  const id = (0, import_react23.useId)();
+  const [draft, setDraft] = (0, import_react23.useState)();
+  const [refusal, setRefusal] = (0, import_react23.useState)();
+  (0, import_react23.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
   async function submit() {
     if (!draft) return;
     setRefusal(void 0);
@@ -2522,7 +2550,7 @@ function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
 
 // src/settings/Settings.tsx
 var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react23 = require("react");
+var import_react24 = require("react");
 
 // src/settings/fields.ts
 var MIB = 2 ** 20;
@@ -2567,12 +2595,12 @@ function Settings() {
   ] });
 }
 function Setting({ field, answer }) {
-  const id = (0, import_react23.useId)();
+  const id = (0, import_react24.useId)();
   const value = answer.values[field];
   const [unit, scale = 1] = UNITS[field] ?? [];
-  const [typed, setTyped] = (0, import_react23.useState)();
-  const [refusal, setRefusal] = (0, import_react23.useState)();
-  (0, import_react23.useEffect)(() => setTyped(void 0), [value]);
+  const [typed, setTyped] = (0, import_react24.useState)();
+  const [refusal, setRefusal] = (0, import_react24.useState)();
+  (0, import_react24.useEffect)(() => setTyped(void 0), [value]);
   const overridden = answer.overridden.includes(field);
   const disabled = overridden || answer.broken !== null;
   async function save(next) {
@@ -2625,21 +2653,21 @@ function Setting({ field, answer }) {
 
 // src/settings/Storage.tsx
 var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react26 = require("react");
+var import_react27 = require("react");
 
 // src/settings/Contents.tsx
-var import_react25 = require("react");
+var import_react26 = require("react");
 
 // src/settings/DeleteDialog.tsx
 var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react24 = require("react");
+var import_react25 = require("react");
 var import_jsx_runtime26 = require("react/jsx-runtime");
 function DeleteButton(deletion) {
   return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "Trash" }) });
 }
 function DeleteDialog({ what, count, op = "storage/delete", request, close }) {
-  const [busy, setBusy] = (0, import_react24.useState)(false);
-  const [refusal, setRefusal] = (0, import_react24.useState)();
+  const [busy, setBusy] = (0, import_react25.useState)(false);
+  const [refusal, setRefusal] = (0, import_react25.useState)();
   async function remove2() {
     setBusy(true);
     try {
@@ -2680,8 +2708,8 @@ async function exclude(fileId) {
 }
 function Contents({ workspaceId }) {
   const { data, error } = useQuery("storage/contents", { workspaceId }, ["checkpoints.changed", "settings.changed"]);
-  const [opened, setOpened] = (0, import_react25.useState)();
-  const rows = (0, import_react25.useMemo)(
+  const [opened, setOpened] = (0, import_react26.useState)();
+  const rows = (0, import_react26.useMemo)(
     () => (data?.sessions ?? []).flatMap((session) => [
       { session },
       ...session.id === opened ? session.checkpoints.map((checkpoint) => ({ session, checkpoint })) : []
@@ -2690,11 +2718,11 @@ function Contents({ workspaceId }) {
   );
   if (!data) return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Waiting, { error });
   function sessionRow(session) {
-    const open2 = session.id === opened;
+    const open = session.id === opened;
     const request = { workspaceId, checkpointIds: session.checkpoints.map(({ id }) => id) };
     return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-item", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open2, onClick: () => setOpened(open2 ? void 0 : session.id), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Icon, { name: open2 ? "ChevronDown" : "ChevronRight", size: 14 }),
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
         /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
         /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
       ] }),
@@ -2727,7 +2755,7 @@ function Storage() {
   const { data, error } = useQuery("storage/list", {}, ["storage.changed", "settings.changed", "checkpoint.ready"]);
   const job = cleaning ??= new Job("storage/clean");
   const { running, answer, error: failure } = useStore(job);
-  (0, import_react26.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
+  (0, import_react27.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
   if (!data) return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Waiting, { error });
   const used = formatBytes(data.bytes);
   return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
@@ -2773,12 +2801,12 @@ function Outcome2({ cleaned: { freed, dropped, failed, warnings } }) {
   ] });
 }
 function Workspace({ item, share }) {
-  const [open2, setOpen] = (0, import_react26.useState)(false);
+  const [open, setOpen] = (0, import_react27.useState)(false);
   const name2 = folderName(item.path);
   return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
     /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open2, title: item.path, onClick: () => setOpen(!open2), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Icon, { name: open2 ? "ChevronDown" : "ChevronRight", size: 14 }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
         /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-clip", children: name2 }),
         item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
         item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
@@ -2789,7 +2817,7 @@ function Workspace({ item, share }) {
       /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
-    open2 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Contents, { workspaceId: item.id })
+    open && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Contents, { workspaceId: item.id })
   ] });
 }
 
@@ -2797,7 +2825,7 @@ function Workspace({ item, share }) {
 var import_jsx_runtime29 = require("react/jsx-runtime");
 var VIEWS = { settingsView: Settings, excludesView: Excludes, storageView: Storage, doctorView: Doctor };
 function Page() {
-  const [view, setView] = (0, import_react27.useState)("settingsView");
+  const [view, setView] = (0, import_react28.useState)("settingsView");
   const options = Object.keys(VIEWS).map((value) => ({ value, label: t2(value) }));
   const Shown = VIEWS[view];
   return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
@@ -2933,19 +2961,19 @@ async function deleteWithUndo(sessions, afterUndo) {
 
 // src/trash/Page.tsx
 var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react32 = require("react");
+var import_react33 = require("react");
 
 // src/trash/Deleted.tsx
 var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react29 = require("react");
+var import_react30 = require("react");
 
 // src/trash/choosing.tsx
 var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react28 = require("react");
+var import_react29 = require("react");
 var import_jsx_runtime30 = require("react/jsx-runtime");
 function useSearch(items) {
-  const [query, setQuery] = (0, import_react28.useState)("");
-  const found = (0, import_react28.useMemo)(() => {
+  const [query, setQuery] = (0, import_react29.useState)("");
+  const found = (0, import_react29.useMemo)(() => {
     const words = query.toLowerCase().split(/\s+/);
     return items.filter((item) => {
       const text = `${titleOf2(item)}
@@ -2967,8 +2995,8 @@ ${item.cwd}`.toLowerCase();
   return { found, field };
 }
 function useSelection(items) {
-  const [ids, setIds] = (0, import_react28.useState)(/* @__PURE__ */ new Set());
-  const chosen = (0, import_react28.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
+  const [ids, setIds] = (0, import_react29.useState)(/* @__PURE__ */ new Set());
+  const chosen = (0, import_react29.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
   if (chosen.length < ids.size) setIds(new Set(chosen.map(({ id }) => id)));
   function set(changed, on) {
     const next = new Set(ids);
@@ -2978,7 +3006,7 @@ function useSelection(items) {
   return { items, chosen, has: ({ id }) => ids.has(id), set };
 }
 function useAction() {
-  const [busy, setBusy] = (0, import_react28.useState)(false);
+  const [busy, setBusy] = (0, import_react29.useState)(false);
   function run(action) {
     setBusy(true);
     void action().catch(toastError).finally(() => setBusy(false));
@@ -3076,8 +3104,8 @@ function Deleted() {
   ] });
 }
 function List({ items }) {
-  const [order, setOrder] = (0, import_react29.useState)("latest");
-  const { found, field } = useSearch((0, import_react29.useMemo)(() => [...items].sort(ORDERS[order]), [items, order]));
+  const [order, setOrder] = (0, import_react30.useState)("latest");
+  const { found, field } = useSearch((0, import_react30.useMemo)(() => [...items].sort(ORDERS[order]), [items, order]));
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -3131,11 +3159,11 @@ function Row({ item, busy, onRestore }) {
 
 // src/trash/Ghosts.tsx
 var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react30 = require("react");
+var import_react31 = require("react");
 var import_jsx_runtime34 = require("react/jsx-runtime");
 function Ghosts() {
   const { data, error } = useQuery("ghosts/scan", {}, ["trash.changed"]);
-  const ghosts = (0, import_react30.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
+  const ghosts = (0, import_react31.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
   const selection = useSelection(ghosts);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -3181,12 +3209,12 @@ function Row2({ ghost }) {
 
 // src/trash/Picker.tsx
 var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react31 = require("react");
+var import_react32 = require("react");
 var import_jsx_runtime35 = require("react/jsx-runtime");
 function Picker({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react31.useMemo)(() => {
+  const sessions = (0, import_react32.useMemo)(() => {
     const archived = new Set(archivedSessionIds);
     return Object.values(byId).filter(({ origin, blank }) => origin !== "subagent" && !blank).map(({ id, displayTitle, cwd = "", updatedAt = 0, running }) => {
       const tag = running ? "running" : archived.has(id) && "archived";
@@ -3217,7 +3245,7 @@ function Picker({ close }) {
 // src/trash/Page.tsx
 var import_jsx_runtime36 = require("react/jsx-runtime");
 function Page2() {
-  const [view, setView] = (0, import_react32.useState)("trashView");
+  const [view, setView] = (0, import_react33.useState)("trashView");
   const options = ["trashView", "ghostView"].map((value) => ({ value, label: t3(value) }));
   return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
     /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("h2", { children: t3("title") }),

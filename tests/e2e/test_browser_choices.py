@@ -217,3 +217,24 @@ async def test_slash_commands_show_the_plan_before_anything_changes(after_work, 
     await chat.button("Undo", chat.dialog).click()
     await chat.shows("say hello", "do the work")
     assert texts_in(workspace) == {"agent.txt": ""}
+
+
+@pytest.mark.hosts("0.1.2a3", "0.2.1")
+async def test_a_second_tab_gets_no_dialog_and_can_follow_with_its_draft(dsh, workspace, open_page):
+    session = await titled_session(dsh, workspace)
+    await session.send("say hello")
+    await session.send("do the work", bash("touch agent.txt"))
+    chat, other = [await show(await open_page(dsh), session) for _ in range(2)]
+    await other.type("half a thought")
+    await chat.send("/recall ")
+    await expect(chat.dialog.locator("blockquote")).to_have_text("do the work")
+    await expect(chat.confirm).to_be_enabled()
+    await expect(other.dialog).to_be_hidden()
+
+    await other.preview("say hello")
+    await chat.apply()
+    await expect(other.dialog).to_be_hidden()
+    await other.button("Continue here").click()
+    await other.shows("say hello")
+    await other.has_draft("half a thought")
+    await expect(chat.button("Continue here")).to_be_hidden()

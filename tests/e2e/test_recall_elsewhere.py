@@ -5,7 +5,7 @@ import pytest
 from dsh_takeback.adapters.testing.client import CallFailed
 from dsh_takeback.adapters.testing.runtimes import runtime
 from dsh_takeback.adapters.testing.steps import write
-from tests.e2e.hosting import codes_of, files_in, until_quiet
+from tests.e2e.hosting import codes_of, files_in, plugin_row, until_quiet
 
 
 async def made_read_only_after_two_turns(dsh, workspace):
@@ -83,3 +83,28 @@ async def test_an_undo_returns_to_the_original_while_the_fork_is_in_the_trash(ds
     assert (undone["sessionId"], undone["warnings"]) == (session.id, [])
     assert sorted(files_in(workspace)) == ["a.txt"]
     assert session.id not in await dsh.archived()
+
+
+REFUSING_PRESETS = """
+export const inject = ['permissionPresets']
+export function apply(ctx) {
+  const presets = ctx.permissionPresets[Symbol.for('cordis.original')], set = presets.set
+  presets.set = function (session, name) {
+    if (session.header.parentSession) throw new Error('no preset for a fork')
+    return set.call(this, session, name)
+  }
+}
+"""
+
+
+@pytest.mark.hosts("0.2.1")
+async def test_a_fork_that_would_have_wider_permissions_fails_the_recall(new_dsh, workspace, tmp_path):
+    dsh = await new_dsh(patches=[plugin_row(tmp_path, "refusing", REFUSING_PRESETS)])
+    session, message = await made_read_only_after_two_turns(dsh, workspace)
+    with pytest.raises(CallFailed, match="no preset for a fork"):
+        await session.recall(message)
+    assert sorted(files_in(workspace)) == ["a.txt"]
+    assert set(await dsh.sessions()) - await dsh.archived() == {session.id}
+
+    recalled = await session.recall(await session.send("sent while read-only"))
+    assert recalled["warnings"] == []

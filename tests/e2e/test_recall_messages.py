@@ -23,7 +23,7 @@ export function apply(ctx) {
 """
 
 
-async def test_slash_commands_make_a_checkpoint_and_ask_for_the_dialog(dsh, workspace):
+async def test_slash_commands_make_a_checkpoint_and_change_no_file_with_no_page_open(dsh, workspace):
     session = await dsh.new_session(workspace)
     assert (await session.command("/recall"))["kind"] == "error"
     message = await session.send("write", write("a.txt", "A"))
@@ -32,15 +32,13 @@ async def test_slash_commands_make_a_checkpoint_and_ask_for_the_dialog(dsh, work
     items = (await dsh.api("checkpoints/list", sessionId=session.id))["items"]
     assert items[-1]["label"] == "before the 重构"
 
-    async with dsh.events() as events:
-        assert (await session.command("/recall"))["kind"] == "success"
-        await events.next("recall.requested", sessionId=session.id, messageId=message)
-        assert sorted(files_in(workspace)) == ["a.txt"]
+    assert (await session.command("/recall"))["kind"] == "success"
+    assert sorted(files_in(workspace)) == ["a.txt"]
+    assert (await session.command("/undo-recall"))["kind"] == "error"
 
-        recalled = await session.recall(message, scope="files")
-        assert (await session.command("/undo-recall"))["kind"] == "success"
-        await events.next("recall.requested", sessionId=session.id, operationId=recalled["operationId"])
-        assert files_in(workspace) == {}
+    await session.recall(message, scope="files")
+    assert (await session.command("/undo-recall"))["kind"] == "success"
+    assert files_in(workspace) == {}
 
 
 async def test_the_model_is_told_once_of_a_files_only_recall_also_after_a_restart(new_dsh, model, workspace):

@@ -10,8 +10,6 @@ const LAST_RETRY_MS = 30_000
 const bus = new EventTarget()
 let socket: WebSocket | undefined
 
-export const isConnected = () => socket?.readyState === WebSocket.OPEN
-
 /** Besides the server's types there are `connected`, `disconnected` and `refetch`, from the page itself. */
 export function onEvent<Event>(type: string, listener: (event: Event) => void): Dispose {
   const forward = (event: unknown) => listener((event as CustomEvent<Event>).detail)

@@ -2,20 +2,18 @@
 
 import { call, closeDialogs, common, errorCode, type Notice, noticeText, openSession, refetch, showDialog, toast } from '../frame'
 import { leaving, moveTo } from './drafts'
+import { LATEST, markAsOwn } from './otherPages'
 import { PlanDialog } from './plan/PlanDialog'
 import type { Question } from './plan/usePlan'
 import { t } from './strings'
 import type { Outcome, Switched, Versions } from './wire'
-
-/** One toast for all of these: the action of an earlier one would no longer mean what it says. */
-const LATEST = 'recall'
 
 function warn(warnings: Notice[]): void {
   for (const warning of warnings) toast(noticeText(warning), { tone: 'warning', sticky: true })
 }
 
 async function perform(sessionId: string, op: string, request: object): Promise<Outcome> {
-  const [outcome, typed] = await leaving(sessionId, () => call<Outcome>(op, request))
+  const [outcome, typed] = await leaving(sessionId, () => markAsOwn(call<Outcome>(op, request)))
   closeDialogs()
   if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft)
   refetch()

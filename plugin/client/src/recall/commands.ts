@@ -1,41 +1,22 @@
-/** `/recall` and `/undo-recall` only ask for the dialog. */
+/** `/recall` and `/undo-recall` only show a plan, and only in the page that ran them: in another, Enter could confirm it unread. */
 
-import { call, currentSession, isConnected, onCommand, onEvent, refetch, toastError, whileLoaded } from '../frame'
+import { call, onCommand, refetch, toastError, whileLoaded } from '../frame'
 import { ask } from './actions'
 import type { HistoryItem, Items, Operation } from './wire'
 
-interface Requested {
-  sessionId: string
-  messageId?: string | null
-  operationId?: string | null
-}
+const history = async (sessionId: string) => (await call<Items<HistoryItem>>('history/list', { sessionId })).items
 
-function open({ sessionId, messageId, operationId }: Requested): void {
-  if (messageId) ask({ purpose: 'message', sessionId, target: { messageId } })
-  else if (operationId) ask({ purpose: 'undo', sessionId, target: { operationId } })
-}
-
-/** What the server's event would have said, had there been a socket. */
-async function openWithoutEvent(sessionId: string, command: string): Promise<void> {
+async function follow(sessionId: string, command: string): Promise<void> {
   if (command === 'recall') {
-    const { items } = await call<Items<HistoryItem>>('history/list', { sessionId })
-    open({ sessionId, messageId: items.findLast(({ kind }) => kind === 'message')?.messageId })
+    const last = (await history(sessionId)).findLast(({ kind }) => kind === 'message')
+    if (last) ask({ purpose: 'message', sessionId, target: { messageId: last.id }, text: last.text })
   } else if (command === 'undo-recall') {
-    const { items } = await call<Items<Operation>>('operations/list', { sessionId })
-    const latest = items.findLast(({ kind, undone, shownSessionId }) => kind === 'recall' && !undone && shownSessionId === sessionId)
-    open({ sessionId, operationId: latest?.id })
+    const [{ items }, entries] = await Promise.all([call<Items<Operation>>('operations/list', { sessionId }), history(sessionId)])
+    const last = items.findLast(({ kind, undone, shownSessionId }) => kind === 'recall' && !undone && shownSessionId === sessionId)
+    if (last) ask({ purpose: 'undo', sessionId, target: { operationId: last.id }, text: entries.find(({ id }) => id === last.id)?.text })
   } else if (command === 'checkpoint') refetch()
 }
 
 export function followCommands(): void {
-  whileLoaded(() =>
-    onEvent<Requested>('recall.requested', request => {
-      if (!document.hidden && request.sessionId === currentSession()) open(request)
-    }),
-  )
-  whileLoaded(() =>
-    onCommand((sessionId, command) => {
-      if (!isConnected()) openWithoutEvent(sessionId, command).catch(toastError)
-    }),
-  )
+  whileLoaded(() => onCommand((sessionId, command) => void follow(sessionId, command).catch(toastError)))
 }

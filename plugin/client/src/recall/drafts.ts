@@ -10,7 +10,7 @@ const EMPTY: Composed = { text: '', files: [] }
 /** The recalled message that we put into each session's composer. It is not the person's typing. */
 const refilled = new Map<string, Composed>()
 
-function typedIn(sessionId: string): Composed {
+export function typedIn(sessionId: string): Composed {
   const { text, files } = readComposer(sessionId)
   const ours = refilled.get(sessionId) ?? EMPTY
   const untouched = ours.text !== '' && (text === ours.text || text.startsWith(`${ours.text}\n`))

@@ -6,6 +6,7 @@ import { CommandResult } from './CommandResult'
 import { followCommands } from './commands'
 import { HistoryButton } from './History'
 import { Message } from './Message'
+import { ComposerWatch, followOtherPages } from './otherPages'
 import { OpenEndPager } from './Pager'
 import planCss from './plan/plan.css'
 import css from './recall.css'
@@ -20,6 +21,8 @@ export function register(): void {
   slot('conversation.input.dock', { id: 'takeback-versions', order: -50 }, OpenEndPager)
   if (!hasArchiveView) slot('settings.section', { id: 'takeback-archived', order: 91, label: () => t('archived') }, Archived)
   for (const key of COMMANDS) slot('conversation.chat.commandview', { key }, CommandResult)
+  slot('conversation.input.dock', { id: 'takeback-composer' }, ComposerWatch)
+  followOtherPages()
   followCommands()
   describeCommands(COMMANDS, sentenceText)
 }

@@ -105,6 +105,8 @@ export const t = strings({
   wentBack: { en: ['{count} file went back.', '{count} files went back.'], zh: '已还原 {count} 个文件。' },
   lostAttachment: { en: '{name} could not be attached again: {cause}', zh: '无法重新附加 {name}：{cause}' },
   notOpened: { en: 'The conversation could not be opened here: {cause}', zh: '无法在此打开对话：{cause}' },
+  movedElsewhere: { en: 'This conversation was taken back in another window.', zh: '此对话已在另一个窗口中被撤回或还原。' },
+  follow: { en: 'Continue here', zh: '在此继续' },
   copyDraft: { en: 'Copy my draft', zh: '复制我的草稿' },
 
   versions: { en: 'Versions', zh: '版本' },

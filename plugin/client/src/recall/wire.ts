@@ -85,6 +85,12 @@ export interface Outcome {
   warnings: Notice[]
 }
 
+export interface Completed {
+  operationId: string
+  sessionId: string
+  shownSessionId: string
+}
+
 export interface Checkpoint {
   messageId: string | null
   state: 'pending' | 'ready' | 'failed'

@@ -2,9 +2,9 @@
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useId, useRef, useState } from 'react'
-import { Banner, Checkbox, common, Dialog, errorCode, errorText, noticeText, Segmented, toastError } from '../../frame'
+import { Banner, Checkbox, common, Dialog, errorCode, errorText, noticeText, Segmented, toastError, useEvent } from '../../frame'
 import { t } from '../strings'
-import type { Scope } from '../wire'
+import type { Completed, Scope } from '../wire'
 import { Blockers } from './Blockers'
 import { Files } from './Files'
 import { Progress } from './Progress'
@@ -40,6 +40,10 @@ export function PlanDialog({ question, apply, close }: Props) {
   const confirmId = useId()
   const open = useRef(true)
   useEffect(() => () => void (open.current = false), [])
+  // Another tab has moved the conversation on, so this plan would fork one that has been left.
+  useEvent<Completed>('recall.completed', event => {
+    if (!applying && event.sessionId === sessionId && event.shownSessionId !== sessionId) close()
+  })
 
   const { warnings = [], blockers = [] } = plan ?? whole ?? {}
   const replaced = warnings.find(({ code }) => code === 'workspace-replaced')
