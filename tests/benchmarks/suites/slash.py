@@ -10,12 +10,12 @@ from tests.benchmarks.processes import quiet, sidecar
 
 
 async def run(bench):
-    async with bench.dsh().running() as dsh, dsh.events() as events:
+    async with bench.dsh().running() as dsh:
         for size in bench.sizes:
-            await measure(bench, dsh, events, size)
+            await measure(bench, dsh, size)
 
 
-async def measure(bench, dsh, events, size):
+async def measure(bench, dsh, size):
     folder, commands = bench.path(), defaultdict(Times)
     names = trees.generate(folder, size)
     session = await dsh.new_session(folder)
@@ -33,9 +33,7 @@ async def measure(bench, dsh, events, size):
         items = (await dsh.api("checkpoints/list", sessionId=session.id))["items"]
         assert {item["label"]: item["state"] for item in items}[f"number {turn}"] == "ready"
         await timed("/recall")
-        await events.next("recall.requested", messageId=message_id)
-        recalled = await session.recall(message_id, scope="files")
+        await session.recall(message_id, scope="files")
         await timed("/undo-recall")
-        await events.next("recall.requested", operationId=recalled["operationId"])
     for name, times in commands.items():
         bench.record(name, files(size), times)
