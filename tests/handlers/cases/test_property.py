@@ -190,8 +190,10 @@ class History(RuleBasedStateMachine):
             elif path in others and not is_folder(before.get(path)) and path in before:
                 assert after[path][1] == before[path][1] or after_turn.get(path, (0, 0))[1] == before[path][1]
             elif not any(related(path, each) for each in others):
-                seen = not oracle.in_ignored_folder(after_turn, path)
-                assert after.get(path) in [whole.get(path), *[before.get(path)] * (not seen)]
+                # What an ignore rule hid when the turn ended is not known to be the agent's, and may stay.
+                within = [path, *(each for each in before if path in above(each))]
+                may_stay = any(oracle.in_ignored_folder(after_turn, each) for each in within)
+                assert after.get(path) in [whole.get(path), *[before.get(path)] * may_stay]
 
     @precondition(lambda self: self.operations)
     @rule()
