@@ -20,6 +20,8 @@ def host_error(code: str, detail: str) -> HostError:
     match code:
         case "lacking":
             return HostError("unavailable", "This build of DSH lacks {call}.", call=detail)
+        case "held":
+            return HostError("refused", "Another DSH process has the session open.")
         case "not-found":
             return HostError("not-found", "DSH could not find it: {cause}", cause=detail)
         case "busy" | "refused" | "unavailable":

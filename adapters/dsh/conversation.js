@@ -37,6 +37,8 @@ export function isFromPerson(message) {
  */
 export async function agentOf(ctx, id) {
   const found = (await service(ctx, 'sessionController')?.resolveAgent(id)) ?? { agent: ctx.get('agents').get(id) }
+  // 0.1.5 says only in the message that another process holds the log's lock.
+  if (/already owned/.test(found.error?.message)) throw new CallError('held', id)
   if (found.error) throw found.error
   if (!found.agent) throw new CallError('refused', 'the session is not open')
   return found.agent

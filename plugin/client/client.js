@@ -86,6 +86,7 @@ var notices_zh_default = {
   "A subagent whose parent session is gone.": "父会话已不存在的子智能体。",
   "A tool had to run before the checkpoint was complete, after {ms} ms.": "等待 {ms} 毫秒后检查点仍未完成，工具只能先运行。",
   "An event of the log is larger than {limit} MiB.": "日志中有一个事件大于 {limit} MiB。",
+  "Another DSH process has the session open.": "另一个 DSH 进程已打开该会话。",
   "Another DSH process is running, and may have this session open. Stop that one first.": "另一个 DSH 进程正在运行，可能打开着此会话。请先停止那个进程。",
   "Checkpoint {name} saved. History leads back to it.": "检查点 {name} 已保存，可从“历史”回到这里。",
   "Checkpoints are turned off.": "检查点功能已关闭。",
@@ -2371,6 +2372,7 @@ var t2 = strings({
   import: { en: "Import", zh: "导入" },
   notNow: { en: "Not now", zh: "暂不导入" },
   importing: { en: "Importing…", zh: "正在导入…" },
+  packing: { en: "Compressing what was imported…", zh: "正在压缩已导入的内容…" },
   importingCount: { en: "Importing… {done} of {total}", zh: "正在导入… {done} / {total}" },
   imported: { en: "Imported {checkpoints} and {sessions}.", zh: "已导入 {checkpoints}和 {sessions}。" },
   deletedSessions: { en: ["{count} deleted session", "{count} deleted sessions"], zh: "{count} 个已删除的会话" },
@@ -2520,8 +2522,9 @@ function Import({ always }) {
   return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
 }
 function Importing() {
-  const progress = useProgress("import");
-  const label = progress ? t2("importingCount", { done: progress.done, total: progress.total }) : t2("importing");
+  const latest = useProgress("import", "clean-up");
+  const progress = latest?.task === "import" ? latest : void 0;
+  const label = progress ? t2("importingCount", { done: progress.done, total: progress.total }) : t2(latest ? "packing" : "importing");
   return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Banner, { tone: "info", children: [
     label,
     /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })

@@ -42,6 +42,17 @@ async def test_a_source_that_cannot_be_loaded_still_gives_the_fork_its_permissio
     await assert_recalled_with_present_permissions(other.session(held.id), message, workspace)
 
 
+@pytest.mark.hosts("0.1.5")
+async def test_a_host_that_must_load_the_source_says_who_holds_it_and_keeps_the_files(new_dsh, workspace):
+    holder, other = await new_dsh(), await new_dsh(start=False)
+    held, message = await made_read_only_after_two_turns(holder, workspace)
+    other.home, other.state = holder.home, holder.state
+    await other.start()
+    with pytest.raises(CallFailed, match="409 refused: Another DSH process"):
+        await other.session(held.id).recall(message)
+    assert (sorted(files_in(workspace)), list(await other.sessions())) == (["a.txt"], [held.id])
+
+
 @pytest.mark.hosts("0.2.1")
 async def test_a_trashed_original_is_no_version_and_is_named_as_the_reason_until_restored(dsh, workspace):
     async def versions():
