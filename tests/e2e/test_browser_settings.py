@@ -1,7 +1,5 @@
 """The Checkpoints page by mouse, on each real host: settings, storage, the doctor and the import."""
 
-# ruff: noqa: RUF001
-
 import json
 import os
 import re

@@ -26,6 +26,8 @@ from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 NAME = "dsh-recall-plugin"
 _FOLDER = "dsh-recall-snapshots"
 _TAGS = "refs/tags/snap-"
+_BATCH = 250
+"""Each snapshot leaves a pack of its own, and hundreds of them slow the import and the next message."""
 _USUAL_EXCLUDES = f"node_modules/\n.{_FOLDER}/\n{_FOLDER}/"
 
 
@@ -64,19 +66,17 @@ async def import_snapshots(context: Context, workspaces: Workspaces, tally: Tall
     await workspaces.adopt_stores()
     done, total = 0, sum(len(source.snapshots) for source in sources)
     for source in sources:
-        before = tally.result.checkpoints
-        try:
-            for found in source.snapshots:
+        for start in range(0, len(source.snapshots), _BATCH):
+            before = tally.result.checkpoints
+            for found in source.snapshots[start : start + _BATCH]:
                 tally.progress(source.workspace.name, done, total)
                 with tally.attempt(found.message_id):
                     await _import(context, source, found, tally)
                 done += 1
-        finally:
-            context.publish(CheckpointsChanged())
-        if tally.result.checkpoints > before:
-            # Each snapshot has left a pack of its own, and hundreds of them would slow the next message.
-            with tally.attempt(source.workspace.name):
-                await compact(context, source.workspace, keep_warm=True)
+            if tally.result.checkpoints > before:
+                context.publish(CheckpointsChanged())
+                with tally.attempt(source.workspace.name):
+                    await compact(context, source.workspace, keep_warm=True, hasty=True)
     if total:
         tally.progress("", total, total)
 

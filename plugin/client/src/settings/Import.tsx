@@ -42,8 +42,9 @@ export function Import({ always }: { always: boolean }) {
 }
 
 function Importing() {
-  const progress = useProgress('import')
-  const label = progress ? t('importingCount', { done: progress.done, total: progress.total }) : t('importing')
+  const latest = useProgress('import', 'clean-up')
+  const progress = latest?.task === 'import' ? latest : undefined
+  const label = progress ? t('importingCount', { done: progress.done, total: progress.total }) : t(latest ? 'packing' : 'importing')
   return (
     <Banner tone="info">
       {label}

@@ -160,6 +160,7 @@ export const t = strings({
   import: { en: 'Import', zh: '导入' },
   notNow: { en: 'Not now', zh: '暂不导入' },
   importing: { en: 'Importing…', zh: '正在导入…' },
+  packing: { en: 'Compressing what was imported…', zh: '正在压缩已导入的内容…' },
   importingCount: { en: 'Importing… {done} of {total}', zh: '正在导入… {done} / {total}' },
   imported: { en: 'Imported {checkpoints} and {sessions}.', zh: '已导入 {checkpoints}和 {sessions}。' },
   deletedSessions: { en: ['{count} deleted session', '{count} deleted sessions'], zh: '{count} 个已删除的会话' },
