@@ -40,7 +40,7 @@ class ToolAboutToRun(SessionEvent, frozen=True):
 
 
 class WorkStarted(SessionEvent, frozen=True):
-    """A turn, subagent or background job is at work where none was. Comes before that turn's `MessageSent`."""
+    """A turn, subagent or background job is at work where none was. Comes before its `MessageSent`."""
 
 
 class WorkEnded(SessionEvent, frozen=True):

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import anyio
 import msgspec
 from anyio.abc import TaskGroup
 
@@ -44,6 +45,11 @@ class Context:
     def in_background(self, work: Callable[[], Awaitable[object]]) -> None:
         """Run `work` so that its failure is logged and stops nothing else."""
         self.tasks.start_soon(self.problems.contain, work)
+
+
+async def let_answer_leave() -> None:
+    """Before work that follows an answer: begun at once, it would compete with that for the interpreter."""
+    await anyio.sleep(0.005)
 
 
 class Feature(Protocol):

@@ -17,7 +17,7 @@ from dsh_takeback.handlers.core.errors import (
     Unavailable,
     explain,
 )
-from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.feature import Context, let_answer_leave
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.records import OperationRecord
 from dsh_takeback.handlers.recall.activity import blockers_of, busy
@@ -77,7 +77,11 @@ class Operations:
         message = await self._recalled_message(intent)
         if plan.files:
             await self._plans.confirmed(workspace)
-        outcome: _Outcome = await self._context.tasks.start(self._apply_locked, plan, operation)
+        try:
+            outcome: _Outcome = await self._context.tasks.start(self._apply_locked, plan, operation)
+        except TakebackError as failure:
+            await announce_failure(self._host, workspace, operation, failure)
+            raise
         fork, warnings = outcome
         shown_id = operation.result_session_id or operation.session_id
         self._context.publish(RecallCompleted(operation.id, operation.kind, operation.session_id, shown_id))
@@ -112,6 +116,7 @@ class Operations:
                     self._plans.close(plan)
             task_status.started((fork, going_on + warnings))
             if files:
+                await let_answer_leave()
                 await self._context.problems.contain(lambda: self._files.wind_up(workspace, operation))
 
     async def _recalled_message(self, intent: Intent) -> Message | None:
@@ -128,7 +133,7 @@ class Operations:
 
     async def _still_true(self, plan: Plan, previewed: FilePlan) -> FilePlan:
         try:
-            files = await self._planner.plan_files(plan.intent, previewed)
+            files = await self._planner.plan_files(plan.intent, plan.stored)
         except BadRequest:
             raise Stale("The chosen files have changed since the plan was made.") from None
         differing = {change.path for change in set(files.changes.values()) ^ set(previewed.changes.values())}
@@ -163,7 +168,6 @@ class Operations:
                 await self._take_back(workspace, operation, failure)
             if isinstance(cause, GitFailed):
                 await workspace.set_aside_if_damaged()
-            await announce_failure(self._host, workspace, operation, failure)
             raise failure from cause
         # The conversation has moved, so the files stay: what fails from here on, recovery finishes.
         if fork:
@@ -216,5 +220,9 @@ def _record_of(intent: Intent) -> OperationRecord:
     if undone := intent.undoes:
         operation.undoes = undone.id
         if intent.scope != "files":
-            operation.session_id, operation.result_session_id = undone.result_session_id, undone.session_id
+            # The person may have gone on to a later fork, which is then the one to put away.
+            shown_id = (
+                undone.result_session_id if intent.session_id == undone.session_id else intent.session_id
+            )
+            operation.session_id, operation.result_session_id = shown_id, undone.session_id
     return operation

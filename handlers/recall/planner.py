@@ -17,7 +17,7 @@ from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.texts import Conflict, Texts
 from dsh_takeback.handlers.recall.timeline import Interval, Timeline, changes_between, workers_between
 from dsh_takeback.handlers.recall.wire import By, Choices
-from dsh_takeback.handlers.snapshots.compare import Comparison, compare
+from dsh_takeback.handlers.snapshots.compare import Comparison, compare, compare_present
 from dsh_takeback.handlers.snapshots.entries import Difference, is_folder
 from dsh_takeback.handlers.snapshots.git import GitFailed
 from dsh_takeback.handlers.snapshots.manifest import HIDDEN_BY_IGNORE_RULES, Snapshot
@@ -129,11 +129,17 @@ class Planner:
             undoes,
         )
 
-    async def plan_files(self, intent: Intent, known: FilePlan | None = None) -> FilePlan:
-        """For the holder of the lock. `known` is given back if the files are still as it saw them."""
+    async def plan_files(
+        self, intent: Intent, known: FilePlan | None = None, *, to_show: bool = False
+    ) -> FilePlan:
+        """For the holder of the lock. `known` is given back if the files are still as it saw them.
+
+        A plan that is only `to_show` may rest on a glance, unless its choices need the files' content.
+        """
         workspace = intent.workspace
         self._target(intent)
-        present = await workspace.present(confirm=False)
+        may_glance = to_show and not (intent.choices.keep_others or intent.choices.hunks)
+        present = (may_glance and await workspace.glance()) or await workspace.present()
         # Again, since the snapshot may have found the store damaged.
         checkpoint, target_id = self._target(intent)
         if (
@@ -144,7 +150,7 @@ class Planner:
             return dataclasses.replace(known, present=present, safety=present)
         store = await workspace.store()
         try:
-            safety, comparison = await self._compare(intent, store, present, target_id)
+            present, safety, comparison = await self._compare(intent, store, present, target_id)
         except GitFailed as failure:
             await workspace.set_aside_if_damaged()
             raise NoCheckpoint(
@@ -185,8 +191,8 @@ class Planner:
 
     async def _compare(
         self, intent: Intent, store: Store, present: Snapshot, target_id: SnapshotId
-    ) -> tuple[Snapshot, Comparison]:
-        comparison = await compare(store, present.id, target_id)
+    ) -> tuple[Snapshot, Snapshot, Comparison]:
+        comparison = await compare_present(store, present, target_id)
         target = comparison.after
         wanted = {*comparison.differences, *target.seen, *_written_by(intent.undoes)}
         hidden = [
@@ -195,9 +201,11 @@ class Planner:
             if present.manifest.hides(path) in HIDDEN_BY_IGNORE_RULES and not target.hides(path)
         ]
         if not hidden:
-            return present, comparison
+            return present, present, comparison
+        if present.unstored is not None:
+            return await self._compare(intent, store, await intent.workspace.present(), target_id)
         safety = await intent.workspace.supplement(present, hidden, same_moment=True)
-        return safety, await compare(store, safety.id, target_id)
+        return present, safety, await compare(store, safety.id, target_id)
 
     async def _trace(
         self,
@@ -216,6 +224,7 @@ class Planner:
                 changes = [Difference(path, each.after, each.before) for path, each in candidates.items()]
             else:
                 changes = await changes_between(store, last.snapshot_id, present.id)
+                changes += present.unstored or ()
             workers = workers_between(last.after, self._workspaces.leases.workers(intent.workspace.root))
             intervals.append(Interval(workers, changes))
         if not intent.session_id:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import anyio
 
 from dsh_takeback.adapters.notice import Notice, notice
-from dsh_takeback.handlers.core.errors import BadRequest, NotFound
-from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.errors import BadRequest, NotFound, TakebackError
+from dsh_takeback.handlers.core.feature import Context, let_answer_leave
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.records import Pin
 from dsh_takeback.handlers.recall.activity import blockers_of, busy
@@ -24,10 +24,13 @@ LIFETIME_MS = 30 * 60 * 1000
 _MOST_OPEN = 32
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plan:
     intent: Intent
     files: FilePlan | None
+    """As it was shown."""
+    stored: FilePlan | None = None
+    """The same, made of stored snapshots."""
     id: str = field(default_factory=new_id)
     until: int = field(default_factory=lambda: now() + LIFETIME_MS)
 
@@ -47,7 +50,7 @@ class Plans:
         self._open: dict[str, Plan] = {}
         self._scans: dict[str, _Scan] = {}
 
-    async def make(self, intent: Intent) -> Plan:
+    async def make(self, intent: Intent, *, to_show: bool = False) -> Plan:
         if intent.scope == "conversation":
             return self._keep(Plan(intent, None))
         workspace = intent.workspace
@@ -55,12 +58,25 @@ class Plans:
         if scan := self._scans.pop(workspace.id, None):
             scan.scope.cancel()
         async with workspace.locked():
-            files = await self._planner.plan_files(intent)
+            files = await self._planner.plan_files(intent, to_show=to_show)
             plan = self._keep(Plan(intent, files))
-            with self._context.catalog.transaction(durable=False):
-                for snapshot_id in {files.safety.id, files.checkpoint.snapshot_id or files.safety.id}:
-                    self._pin(Pin(snapshot_id, workspace.id, intent.session_id, plan.until))
+            if files.present.unstored is None:
+                self._hold(plan, files)
         return plan
+
+    async def _stored(self, plan: Plan) -> FilePlan:
+        if plan.stored:
+            return plan.stored
+        async with plan.intent.workspace.locked():
+            return plan.stored or self._hold(plan, await self._planner.plan_files(plan.intent))
+
+    def _hold(self, plan: Plan, files: FilePlan) -> FilePlan:
+        """Keep what the plan uses from the limits and from clean-up."""
+        with self._context.catalog.transaction(durable=False):
+            for snapshot_id in {files.safety.id, files.checkpoint.snapshot_id or files.safety.id}:
+                self._pin(Pin(snapshot_id, plan.intent.workspace.id, plan.intent.session_id, plan.until))
+        plan.stored = files
+        return files
 
     def _pin(self, pin: Pin) -> None:
         # A command removes its pins when it ends, so it must not take over one of a running DSH.
@@ -82,13 +98,18 @@ class Plans:
                     "workspace_id = ? AND until = ?", intent.workspace.id, plan.until
                 )
 
-    def scan_meanwhile(self, workspace: Workspace) -> None:
-        """While the person reads, confirm what the hint said."""
+    def _confirm_meanwhile(self, plan: Plan) -> None:
+        """While the person reads, store what was only glanced at, and confirm what the hint said."""
+        workspace = plan.intent.workspace
         scan = self._scans[workspace.id] = _Scan()
 
         async def run() -> None:
             try:
                 with scan.scope:
+                    await let_answer_leave()
+                    # Apply meets the same failure, and has someone to tell.
+                    with suppress(TakebackError, OSError):
+                        await self._stored(plan)
                     await workspace.confirm()
                     scan.whole = True
             finally:
@@ -118,7 +139,7 @@ class Plans:
         return plan
 
     async def preview(self, intent: Intent) -> Preview:
-        plan = await self.make(intent)
+        plan = await self.make(intent, to_show=True)
         blockers = await blockers_of(intent.workspace.root, self._context.host, self._leases)
         if (files := plan.files) is None:
             going_on = [blocker for blocker in blockers if blocker.session_id == intent.session_id]
@@ -138,12 +159,13 @@ class Plans:
             Uncovered(shown(path), why, why == PICKABLE) for path, why in sorted(files.uncovered.items())
         ]
         warnings = _warnings(intent.workspace, files) + [busy(blocker).notice for blocker in blockers[:1]]
-        self.scan_meanwhile(intent.workspace)
+        self._confirm_meanwhile(plan)
         return Preview(plan.id, intent.scope, changes, uncovered, warnings, blockers)
 
     async def diff(self, plan_id: str, name: str) -> Diff:
         """Of a planned change, or else of one that could be chosen."""
-        if files := self.get(plan_id).files:
+        if (plan := self.get(plan_id)).files:
+            files = await self._stored(plan)
             for differences in (files.changes, files.candidates):
                 difference = differences.get(name.encode()) or next(
                     (each for path, each in differences.items() if shown(path) == name), None

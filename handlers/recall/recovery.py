@@ -8,6 +8,7 @@ from dsh_takeback.adapters.notice import HostError, Notice, notice
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.recall.aftermath import announce_recall
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.conclusion import complete, hand_over, show_fork
 from dsh_takeback.handlers.recall.files import FileChanges, some_of
@@ -43,7 +44,7 @@ class Recovery:
         if operation.state == "switching":
             if self._host.version is None:
                 return  # The files are whole, and only a running host can tell how far the rest got.
-            if await self._finish_switching(operation):
+            if await self._finish_switching(workspace, operation):
                 return
         journal = Journal.of(operation)
         if not journal.changes:
@@ -84,7 +85,8 @@ class Recovery:
             workspace=workspace.name,
         )
 
-    async def _finish_switching(self, operation: OperationRecord) -> bool:
+    async def _finish_switching(self, workspace: Workspace, operation: OperationRecord) -> bool:
+        fork = None
         try:
             if operation.kind == "undo":
                 await hand_over(self._host, operation, archive=True)
@@ -102,4 +104,5 @@ class Recovery:
         self._context.publish(
             RecallCompleted(operation.id, operation.kind, operation.session_id, operation.result_session_id)
         )
+        await announce_recall(self._context, workspace, operation, fork)
         return True

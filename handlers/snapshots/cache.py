@@ -3,8 +3,9 @@
 import os
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import deque
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import asynccontextmanager, suppress
 from itertools import chain
 
 import anyio
@@ -20,13 +21,14 @@ from dsh_takeback.handlers.snapshots.manifest import Manifest, Snapshot
 from dsh_takeback.handlers.snapshots.paths import ROOT
 from dsh_takeback.handlers.snapshots.policy import Policy
 from dsh_takeback.handlers.snapshots.projects import TrackedFiles
-from dsh_takeback.handlers.snapshots.scan import scan, unsettled_files
+from dsh_takeback.handlers.snapshots.scan import Scan, SecondCore, unsettled_files
 from dsh_takeback.handlers.snapshots.store import Store
 from dsh_takeback.handlers.snapshots.survey import Survey, Suspects
 from dsh_takeback.handlers.snapshots.tree import Tree, note_folder
 from dsh_takeback.handlers.snapshots.watch import Watcher, is_watchable
 
 _FILE = "stat-cache"
+_WORTH_A_SECOND_CORE = 3000
 _FS_IOC_GETVERSION = 0x80087601
 
 
@@ -56,6 +58,8 @@ class StatCache:
         self._publish = publish
         self._umask = store.info().umask
         self._tracked = TrackedFiles(store.git)
+        self._resident = watching
+        self._second_core: SecondCore | None = None
         self._watching = watching and is_watchable(root)
         self._watcher: Watcher | None = None
         self._suspects = Suspects()
@@ -74,7 +78,13 @@ class StatCache:
                 write_durably(self.store.path / _FILE, msgspec.msgpack.encode(self.tree), sync=False)
             self.unsaved_reads = 0
 
-    def stop_watching(self) -> None:
+    def release(self) -> None:
+        self._stop_watching()
+        if self._second_core:
+            self._second_core.close()
+        self._second_core, self._resident = None, False
+
+    def _stop_watching(self) -> None:
         if self._watcher:
             self._watcher.close()
         self._watcher, self._scanned = None, False
@@ -98,15 +108,14 @@ class StatCache:
         if (identity := identify(self._root)) is None:
             raise NotFound("The folder {workspace} does not exist.", workspace=os.fsdecode(self._root))
         if self.tree.snapshot and self.tree.snapshot.manifest.identity != identity:
-            self.stop_watching()
+            self._stop_watching()
             self._suspects.subtrees.add(ROOT)
         if not await self._take_hint():
             await self.confirm()
             self._scanned, confirm = True, False
         if not confirm:
             return await self._store(policy, identity, description)
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(self.confirm, frozenset(self._suspects.folders))
+        async with self._scanning(self._suspects.folders):
             snapshot = await self._store(policy, identity, description)
         return (
             await self._store(policy, identity, description, snapshot) if self._suspects.folders else snapshot
@@ -121,13 +130,42 @@ class StatCache:
     def hinted(self) -> bool:
         return self._watcher is not None
 
-    async def confirm(self, skipping: frozenset[bytes] = frozenset()) -> None:
+    async def confirm(self) -> None:
         """Scan for what the hint missed, which the next snapshot then stores. Needs no lock."""
+        async with self._scanning(()):
+            pass
+
+    @asynccontextmanager
+    async def _scanning(self, skipping: Iterable[bytes]) -> AsyncIterator[None]:
+        """The scan begins beside the block, and this process joins in once the block has ended."""
         folders = self.tree.folders.copy()
         for path in skipping:
             folders.pop(path, None)
-        found = await anyio.to_thread.run_sync(scan, self._root, folders.items())
-        self._suspects.absorb(found)
+        scan = Scan(self._root, folders)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(scan.work, self._second_core)
+            yield
+            if self._second_core:
+                await scan.work()
+        self._suspects.absorb(scan.found)
+
+    async def glance(self, policy: Policy) -> Snapshot | None:
+        """The present as the hint has it, hashed but not stored. None where a snapshot is as quick."""
+        base = self.tree.snapshot
+        if not (base and self.store.has(base.id) and identify(self._root) == base.manifest.identity):
+            return None
+        if not (await self._take_hint() and self._suspects.folders):
+            return None
+        survey = Survey(self._root, self.tree, policy, self._tracked, self._watch)
+        suspects = Suspects()
+        suspects.absorb(self._suspects)
+
+        def look() -> Snapshot:
+            survey.run(suspects)
+            deque(capture(survey, lambda _: b"", Reporter(self._publish, "snapshot", self._root)), maxlen=0)
+            return Snapshot(base.id, "", self._manifest(survey, base.manifest.identity), survey.differences())
+
+        return await anyio.to_thread.run_sync(look)
 
     async def suspect_unsettled(self) -> bool:
         due = time.time_ns() - SETTLING_NS
@@ -140,12 +178,12 @@ class StatCache:
     async def _take_hint(self) -> bool:
         if self._watcher and self._watcher.exhausted:
             self._watching = False
-            self.stop_watching()
+            self._stop_watching()
         if self._watcher:
             if (reported := self._watcher.drain()) is not None:
                 self._suspects.absorb(reported)
                 return self._scanned
-            self.stop_watching()
+            self._stop_watching()
         if self._watching:
             with suppress(OSError):
                 self._watcher = Watcher(self._root)
@@ -190,6 +228,14 @@ class StatCache:
             raise
         survey.commit()
         self.tree.snapshot = base
+        if (
+            self._resident
+            and not self._second_core
+            and self.tree.count > _WORTH_A_SECOND_CORE
+            and (os.cpu_count() or 1) > 1
+        ):
+            with suppress(OSError):
+                self._second_core = SecondCore()
         self.unsaved_reads += sum(map(len, survey.unread.values())) + len(survey.listed)
         return base
 

@@ -17,11 +17,11 @@ from dsh_takeback.handlers.snapshots.entries import (
     hash_file,
     object_id,
     open_to_read,
-    stamp,
     trusted_stamp,
 )
 from dsh_takeback.handlers.snapshots.manifest import LeftOut, git_mode
 from dsh_takeback.handlers.snapshots.paths import ROOT, absolute, child, parent
+from dsh_takeback.handlers.snapshots.stamps import stamp
 from dsh_takeback.handlers.snapshots.survey import Survey
 from dsh_takeback.handlers.snapshots.tree import Folder
 

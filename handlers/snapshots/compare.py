@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.snapshots.entries import NO_OBJECT, Difference, Entry, ObjectId
-from dsh_takeback.handlers.snapshots.manifest import GIT_FOLDER, Manifest
+from dsh_takeback.handlers.snapshots.manifest import GIT_FOLDER, Manifest, Snapshot
 from dsh_takeback.handlers.snapshots.store import Store, ref
 
 _PREFIX = b"files/"
@@ -30,6 +30,8 @@ class Comparison(NamedTuple):
 
 
 async def compare(store: Store, before_id: SnapshotId, after_id: SnapshotId) -> Comparison:
+    if store.known_alike(before_id, after_id):
+        return Comparison({}, await store.manifest(before_id), await store.manifest(after_id))
     # By their refs, so that a snapshot that clean-up may be removing is an error.
     output = await store.run(
         "diff-tree", "-r", "-t", "-z", "--no-renames", ref(before_id), ref(after_id), "--"
@@ -54,6 +56,16 @@ async def compare(store: Store, before_id: SnapshotId, after_id: SnapshotId) -> 
         if difference.before != difference.after:
             differences[path] = difference
     return Comparison(differences, before, after)
+
+
+async def compare_present(store: Store, present: Snapshot, after_id: SnapshotId) -> Comparison:
+    """`present` may be a glance."""
+    differences, _, after = await compare(store, present.id, after_id)
+    for change in present.unstored or ():
+        stored = differences.pop(change.path, None)
+        if change.after != (wanted := stored.after if stored else change.before):
+            differences[change.path] = Difference(change.path, change.after, wanted)
+    return Comparison(differences, present.manifest, after)
 
 
 def _entry(manifest: Manifest, path: bytes, stored: Stored) -> Entry | None:

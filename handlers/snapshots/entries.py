@@ -6,10 +6,11 @@ import stat
 import sys
 import time
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import BinaryIO, Literal, NewType
 
 import msgspec
+
+from dsh_takeback.handlers.snapshots.stamps import stamp
 
 ObjectId = NewType("ObjectId", bytes)
 NO_OBJECT = ObjectId(b"")
@@ -57,13 +58,7 @@ def object_id(content: bytes) -> ObjectId:
     return hasher.oid()
 
 
-stamp_fields = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino", "st_mode")
 DISTRUSTED = 0
-
-
-def stamp(status: os.stat_result) -> int:
-    """Differs whenever the file may. Hashes of integers are the same in every process."""
-    return hash(stamp_fields(status))
 
 
 def changed_at(status: os.stat_result) -> int:

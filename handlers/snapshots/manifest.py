@@ -9,6 +9,7 @@ import msgspec
 from dsh_takeback.handlers.core.errors import Unavailable
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.state import FORMAT
+from dsh_takeback.handlers.snapshots.entries import Difference
 from dsh_takeback.handlers.snapshots.paths import parent
 
 LeftOut = Literal[
@@ -113,3 +114,5 @@ class Snapshot(msgspec.Struct, frozen=True):
     tree: str
     """Git's id of the top tree, which is equal for snapshots that hold the same."""
     manifest: Manifest
+    unstored: tuple[Difference, ...] | None = None
+    """Set for a mere glance, which has no tree: these changes lie on top of the stored snapshot `id`."""

@@ -1,32 +1,78 @@
 """The stat scan: which folders differ from the cache. It is most of the cost of a small checkpoint."""
 
+import marshal
 import os
-from collections.abc import Iterable
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 
 import anyio.from_thread
+import anyio.to_thread
 
-from dsh_takeback.handlers.snapshots.entries import changed_at, stamp, stamp_fields
-from dsh_takeback.handlers.snapshots.paths import absolute, child, parent
+from dsh_takeback.handlers.snapshots import stamps
+from dsh_takeback.handlers.snapshots.entries import changed_at
+from dsh_takeback.handlers.snapshots.paths import absolute, child
+from dsh_takeback.handlers.snapshots.stamps import Probe, differing
 from dsh_takeback.handlers.snapshots.survey import Suspects
 from dsh_takeback.handlers.snapshots.tree import Folder
 
+_LEAST_FOLDERS_IN_A_SHARE = 32
+_MOST_FOLDERS_IN_A_SHARE = 1024
 
-def scan(root: bytes, folders: Iterable[tuple[bytes, Folder]]) -> Suspects:
-    """In a worker thread. A new or removed name shows in its folder's stamp, so nothing is listed."""
-    suspects = Suspects()
-    for number, (path, folder) in enumerate(folders):
-        if not number % 256:
+
+class SecondCore:
+    """A small process that scans beside us. Threads would hand over the interpreter for each file."""
+
+    def __init__(self) -> None:
+        pipe = subprocess.PIPE
+        command = [sys.executable, "-I", "-S", stamps.__file__]
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        self._in_use = threading.Lock()
+
+    def differing(self, root: bytes, probes: list[Probe]) -> list[bytes]:
+        """If the process has died, the share is scanned here."""
+        assert self._process.stdin and self._process.stdout
+        request = marshal.dumps((root, probes), 2)
+        with self._in_use, suppress(OSError, EOFError, ValueError):
+            self._process.stdin.write(len(request).to_bytes(8) + request)
+            self._process.stdin.flush()
+            return list(marshal.load(self._process.stdout))
+        return differing(root, probes)
+
+    def close(self) -> None:
+        self._process.kill()
+        with suppress(OSError), self._process:
+            pass  # Leaving closes the pipes and waits.
+
+
+class Scan:
+    """One pass over the folders, in shares that any number of workers take."""
+
+    def __init__(self, root: bytes, folders: Mapping[bytes, Folder]) -> None:
+        self._root = root
+        self._left = list(folders.items())
+        self._taking = threading.Lock()
+        self.found = Suspects()
+
+    async def work(self, second_core: SecondCore | None = None) -> None:
+        await anyio.to_thread.run_sync(self._work, second_core.differing if second_core else differing)
+
+    def _work(self, scan: Callable[[bytes, list[Probe]], list[bytes]]) -> None:
+        while share := self._take():
             anyio.from_thread.check_cancelled()
-        location = absolute(root, path)
-        try:
-            statuses = map(os.lstat, map(os.path.join(location, b"").__add__, folder.stamps))
-            if stamp(os.lstat(location)) != folder.stamp or (
-                list(map(hash, map(stamp_fields, statuses))) != list(folder.stamps.values())
-            ):
-                suspects.folders.add(path)
-        except OSError:
-            suspects.folders.update((path, parent(path)))
-    return suspects
+            self.found.folders.update(
+                scan(self._root, [(path, each.stamp, each.stamps) for path, each in share])
+            )
+
+    def _take(self) -> list[tuple[bytes, Folder]]:
+        """Shares shrink towards the end, so that the workers finish together."""
+        with self._taking:
+            count = min(max(len(self._left) // 4, _LEAST_FOLDERS_IN_A_SHARE), _MOST_FOLDERS_IN_A_SHARE)
+            share = self._left[-count:]
+            del self._left[-count:]
+            return share
 
 
 def unsettled_files(root: bytes, folders: Iterable[tuple[bytes, Folder]]) -> Suspects:

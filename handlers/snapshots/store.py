@@ -82,6 +82,7 @@ class Store:
         self.path = path
         self.packs = path / "objects" / "pack"
         self._manifests: dict[SnapshotId, Manifest] = {}
+        self._trees: dict[SnapshotId, str] = {}
         self._scaffolds: list[str] = []
 
     def info(self) -> StoreInfo:
@@ -166,6 +167,7 @@ class Store:
                 oid = self._scaffolds.pop()
                 with suppress(OSError):
                     (self.path / "objects" / oid[:2] / oid[2:]).unlink()
+        self._trees[snapshot_id] = snapshot.tree
         self._remember(snapshot_id, snapshot.manifest)
         return snapshot
 
@@ -184,7 +186,14 @@ class Store:
         self._manifests.pop(snapshot_id, None)
         self._manifests[snapshot_id] = manifest
         if len(self._manifests) > _CACHED_MANIFESTS:
-            del self._manifests[next(iter(self._manifests))]
+            del self._manifests[oldest := next(iter(self._manifests))]
+            self._trees.pop(oldest, None)
+
+    def known_alike(self, one: SnapshotId, other: SnapshotId) -> bool:
+        """Whether both exist and are known, without asking git, to hold the same."""
+        return (
+            self._trees.get(one, one) == self._trees.get(other, other) and self.has(one) and self.has(other)
+        )
 
     def sweep(self, pack_files: Iterable[str] = ()) -> None:
         """Remove what a killed writer leaves, and `pack_files`."""

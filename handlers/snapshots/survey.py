@@ -12,7 +12,13 @@ from typing import NamedTuple
 import anyio.from_thread
 
 from dsh_takeback.handlers.core.errors import Refused
-from dsh_takeback.handlers.snapshots.entries import DISTRUSTED, is_plain_folder, stamp, trusted_stamp
+from dsh_takeback.handlers.snapshots.entries import (
+    DISTRUSTED,
+    Difference,
+    Entry,
+    is_plain_folder,
+    trusted_stamp,
+)
 from dsh_takeback.handlers.snapshots.ignore import Layer, is_ignored
 from dsh_takeback.handlers.snapshots.manifest import LeftOut
 from dsh_takeback.handlers.snapshots.paths import ROOT, absolute, child, lineage, parent, shown
@@ -26,6 +32,7 @@ from dsh_takeback.handlers.snapshots.projects import (
     read_small,
     source_stamp,
 )
+from dsh_takeback.handlers.snapshots.stamps import stamp
 from dsh_takeback.handlers.snapshots.tree import Folder, Tree
 
 
@@ -133,6 +140,21 @@ class Survey:
         tree.folders |= self.listed
         tree.sources |= self._sources
         tree.policy = self.policy.digest
+
+    def differences(self) -> tuple[Difference, ...]:
+        """From the tree to the disk, once the files have been read."""
+        before: dict[bytes, Entry] = {}
+        after: dict[bytes, Entry] = {}
+        for path in self.removed | self.listed.keys():
+            old, new = (folders.get(path) for folders in (self.tree.folders, self.listed))
+            for entries, folder, other in ((before, old, new), (after, new, old)):
+                if folder and not folder.closed:
+                    own = folder.files.items() - (other.files.items() if other else ())
+                    entries.update({child(path, name): entry for name, entry in own})
+                    entries[path] = Entry(folder.mode)
+        paths = (before.keys() | after.keys()) - {ROOT}
+        pairs = (Difference(path, before.get(path), after.get(path)) for path in paths)
+        return tuple(pair for pair in pairs if pair.before != pair.after)
 
     def _with_changed_sources(self) -> set[bytes]:
         found = set()

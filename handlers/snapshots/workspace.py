@@ -157,12 +157,20 @@ class Workspace:
             self._set_aside(store)
         return damaged
 
-    async def present(self, *, confirm: bool) -> Snapshot:
-        """As `snapshot`, but a folder that is gone counts as empty."""
+    async def present(self) -> Snapshot:
+        """A snapshot that believes the hint. A folder that is gone counts as empty."""
         if identify(self.root) is not None:
-            return await self.snapshot(confirm=confirm)
+            return await self.snapshot(confirm=False)
         store = await self.store()
         return await store.write(None, (), lambda: Manifest(identity=None, umask=store.info().umask))
+
+    async def glance(self) -> Snapshot | None:
+        """Enough to show a plan, with no wait for git or the disk. It must never serve to apply one."""
+        return (
+            await (await self._open_cache()).glance(self.policy())
+            if self._cache and self._cache.hinted
+            else None
+        )
 
     async def after_writing(self, paths: Collection[bytes]) -> Snapshot:
         """The latest snapshot, with what we have just written to `paths`."""
@@ -193,7 +201,7 @@ class Workspace:
     def release(self) -> None:
         """Give back the memory and the watches."""
         if self._cache:
-            self._cache.stop_watching()
+            self._cache.release()
         self._cache = None
 
     async def close(self) -> None:

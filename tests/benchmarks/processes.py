@@ -41,13 +41,14 @@ def wake_ups(process):
 
 @contextmanager
 def peak_memory(process):
-    """Samples resident MB: `.own` of the process, `.with_git` together with its children."""
+    """Samples resident MB: `.own` of the process and its scanning helper, `.with_git` with git too."""
     peak, done = SimpleNamespace(own=0.0, with_git=0.0), threading.Event()
 
     def sample():
         while True:
             with suppress(psutil.NoSuchProcess):
-                own = process.memory_info().rss / MB
+                helpers = [child for child in process.children() if "-S" in child.cmdline()]
+                own = sum(each.memory_info().rss for each in (process, *helpers)) / MB
                 peak.own = max(peak.own, own)
                 # A child that has not yet become git still reports its parent's memory.
                 gits = [child for child in process.children(recursive=True) if child.name().startswith("git")]
