@@ -18,10 +18,11 @@ from dsh_takeback.adapters import events
 from dsh_takeback.adapters.dsh.choose import ADAPTERS
 from dsh_takeback.adapters.dsh.live import LiveHost
 from dsh_takeback.handlers.core.errors import explain
-from dsh_takeback.handlers.core.problems import log_failure
+from dsh_takeback.handlers.core.problems import log_event, log_failure
 from dsh_takeback.plugin.app import App, open_app
 from dsh_takeback.plugin.bus import Bus
 from dsh_takeback.plugin.link import Line, Link
+from dsh_takeback.plugin.log import log_to
 from dsh_takeback.plugin.row_settings import record_row_settings
 
 FINISH_SECONDS = 3
@@ -94,6 +95,8 @@ class Sidecar:
 
     async def _serve(self, secret: str, *, task_status: TaskStatus[int]) -> None:
         # A headless run never gets here, and aiohttp takes as long to import as all the rest.
+        # It would also load every certificate authority for its client, which we do not use.
+        os.environ["SSL_CERT_FILE"] = os.environ["SSL_CERT_DIR"] = os.devnull
         from dsh_takeback.plugin.server import serving
 
         async with serving(self._call, self._bus, secret) as port:
@@ -147,13 +150,9 @@ async def main() -> None:
 def _start_log(path: Path, crashes: int) -> None:
     # structlog loads rich whenever it is installed, for a console that we do not have.
     sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
-    import structlog
-
-    from dsh_takeback.plugin.log import log_to
-
     log_to(path)
     if crashes:
-        structlog.get_logger().warning("sidecar.restarted", crashes=crashes)
+        log_event("sidecar.restarted", crashes=crashes)
 
 
 if __name__ == "__main__":

@@ -111,7 +111,9 @@ class Dsh(Client):
                 cwd=cwd or self.root / "user",
                 env=self.environment,
             )
-        self.http = aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True))
+        # Node closes an idle connection after 5 s, which a caller that was busy meanwhile would not notice.
+        connector = aiohttp.TCPConnector(keepalive_timeout=3)
+        self.http = aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.CookieJar(unsafe=True))
 
         def login_url() -> re.Match[bytes] | None:
             if process.returncode is not None:

@@ -1,5 +1,6 @@
 """What is wrong at present, for `status`, and told to the pages once."""
 
+import traceback
 from collections.abc import Awaitable, Callable
 
 from dsh_takeback.adapters.notice import Notice
@@ -7,7 +8,7 @@ from dsh_takeback.handlers.core.errors import explain
 from dsh_takeback.handlers.core.events import Problem, Publish
 
 before_logging: list[Callable[[], None]] = []
-"""Each is called once, before the next line is logged: a command sets up its log only if it needs one."""
+"""Each is called once, before the next line is logged: the log is set up only if it is needed."""
 
 
 class Problems:
@@ -36,19 +37,21 @@ class Problems:
             log_failure("work.failed", failure)
 
 
-def log_failure(event: str, failure: BaseException) -> None:
-    """Logs the kind of failure and where it arose, but no values: they can hold session ids or text."""
-    # Imported here because most commands never log, and structlog takes longer to load than they run.
-    import traceback
-
+def log_event(event: str, **fields: object) -> None:
+    # Imported here because most runs never log, and structlog takes longer to load than a command runs.
     import structlog
 
     while before_logging:
         before_logging.pop()()
+    structlog.get_logger().warning(event, **fields)
+
+
+def log_failure(event: str, failure: BaseException) -> None:
+    """Logs the kind of failure and where it arose, but no values: they can hold session ids or text."""
     while isinstance(failure, BaseExceptionGroup):
         failure = failure.exceptions[0]
     told = explain(failure).notice
-    structlog.get_logger().warning(
+    log_event(
         event,
         code=told.code,
         template=told.template,

@@ -3,5 +3,6 @@
 `work` follows the host's events, and `checkpoints` takes and lists checkpoints. `planner` turns the person's
 choices into a plan, by the pure functions of `plan`, with `timeline` and `attribution` to tell when a path
 changed and `texts` for hunks and merges. `operations` applies a plan through `files`, whose `writer` is the
-only code that changes a workspace, and `recovery` finishes or reverts what a crash interrupted.
+only code that changes a workspace, and `recovery` finishes or reverts what a crash interrupted. `lookup`,
+`spans` and `patches` serve the command line.
 """

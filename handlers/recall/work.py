@@ -18,7 +18,7 @@ from dsh_takeback.adapters.events import (
 )
 from dsh_takeback.adapters.notice import HostError, notice
 from dsh_takeback.handlers.core.errors import TakebackError, explain
-from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.feature import Context, let_answer_leave
 from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.core.leases import Lease
 from dsh_takeback.handlers.core.records import Checkpoint
@@ -216,6 +216,7 @@ class WorkTracker:
                 self._leases.remove(work.lease)
                 if not (work.lease.worker and self._enabled):
                     return
+                await let_answer_leave()
                 snapshot = await self._checkpoints.automatic_snapshot(workspace, confirm=False)
                 self._checkpoints.record(
                     workspace, [], snapshot, before, self._leases.workers(workspace.root)

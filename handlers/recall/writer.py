@@ -44,6 +44,7 @@ class Writer:
         self._content = content
         self._report = report
         self._skipped: list[bytes] | None = None
+        self._resolved: dict[bytes, tuple[int, int, int] | None] = {}
 
     def apply(self, changes: Sequence[Difference]) -> None:
         """Stops at the first path that is not as `before` says, or that cannot be written."""
@@ -165,8 +166,12 @@ class Writer:
     def _locate(self, path: bytes) -> bytes:
         """Raises if a folder on the way has become a link."""
         location = os.path.normpath(absolute(self._root, path))
-        if os.path.realpath(folder := os.path.dirname(location)) != folder:
-            raise _changed(parent(path))
+        folder = os.path.dirname(location)
+        # Resolving costs a call for each level, so it is done again only if another folder is there now.
+        if not (identity := _identity(folder)) or identity != self._resolved.get(folder):
+            if os.path.realpath(folder) != folder:
+                raise _changed(parent(path))
+            self._resolved[folder] = identity
         return location
 
     def _look(self, path: bytes) -> Entry | None:
@@ -203,6 +208,13 @@ class Writer:
                 raise Refused(
                     "{path} cannot be written: {cause}", path=shown(path), cause=failure.strerror
                 ) from None
+
+
+def _identity(location: bytes) -> tuple[int, int, int] | None:
+    with suppress(OSError):
+        status = os.lstat(location)
+        return status.st_dev, status.st_ino, stat.S_IFMT(status.st_mode)
+    return None
 
 
 def _changed(path: bytes) -> Stale:

@@ -60,6 +60,9 @@ def _environment() -> dict[str, str]:
         "GIT_NO_REPLACE_OBJECTS": "1",
         "GIT_OPTIONAL_LOCKS": "0",
         "GIT_TERMINAL_PROMPT": "0",
+        # Or else glibc gives zlib's buffers back to the kernel after each object, and faults them in again.
+        "MALLOC_TRIM_THRESHOLD_": str(8 << 20),
+        "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
     }
 
 

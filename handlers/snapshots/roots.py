@@ -1,5 +1,7 @@
 """The folders that hold stores: the one that `storeRoot` names, and all that it named before."""
 
+import os
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +11,8 @@ from dsh_takeback.handlers.core.durable import write_durably
 from dsh_takeback.handlers.core.errors import Unavailable
 from dsh_takeback.handlers.core.settings import SettingsFile
 from dsh_takeback.handlers.core.state import StateFolder
+
+_OWNER = ".owner"
 
 
 def stores_in(store_root: str) -> Path:
@@ -24,7 +28,15 @@ class StoreRoots:
 
     def current(self) -> Path:
         chosen = self._settings.current.store_root
-        return stores_in(chosen) if chosen else self._default
+        if not chosen:
+            return self._default
+        # Each catalog's clean-up would remove the other's snapshots, so a second DSH home gets another folder.
+        folder = stores_in(chosen)
+        with suppress(OSError):
+            owner = Path(os.fsdecode((folder / _OWNER).read_bytes()))
+            if owner != self._record.parent and owner.exists() and folder not in self._recorded():
+                return folder.with_name(f"stores-{zlib.crc32(bytes(self._record)):08x}")
+        return folder
 
     def all(self) -> list[Path]:
         return list(dict.fromkeys([self.current(), *self._recorded(), self._default]))
@@ -38,6 +50,7 @@ class StoreRoots:
         root, recorded = self.current(), self._recorded()
         if root != self._default and root not in recorded:
             root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_durably(root / _OWNER, bytes(self._record.parent))
             write_durably(self._record, msgspec.json.encode([str(path) for path in [*recorded, root]]))
         # To make the folder anew where its disk belongs would make the stores on that disk seem removed.
         self.require_mounted(place := root / f"{workspace_id}.git")

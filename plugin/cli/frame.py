@@ -4,8 +4,6 @@ import asyncio
 import signal
 import sys
 from collections.abc import Awaitable, Callable
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import anyio
@@ -15,10 +13,11 @@ from dsh_takeback.adapters.offline import OfflineHost
 from dsh_takeback.adapters.profile import dsh_home
 from dsh_takeback.handlers.core.errors import TakebackError, explain
 from dsh_takeback.handlers.core.events import Problem, Progress
-from dsh_takeback.handlers.core.problems import before_logging, log_failure
+from dsh_takeback.handlers.core.problems import log_failure
 from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.plugin.app import App, open_app
 from dsh_takeback.plugin.cli import output
+from dsh_takeback.plugin.log import log_to
 from dsh_takeback.plugin.row_settings import recorded_row_settings
 
 if TYPE_CHECKING:
@@ -65,7 +64,7 @@ def _new_bar() -> "rich.progress.Progress":
 def run(command: Callable[[App], Awaitable[T]], *, show_problems: bool = True) -> T:
     """Ctrl-C stops it, except while it writes to a workspace: that is finished or taken back first."""
     state, terminal = StateFolder(dsh_home()), _Terminal()
-    before_logging.append(partial(_start_log, state.log))
+    log_to(state.log)
     try:
         return anyio.run(_in_app, state, terminal, command)
     except Exception as failure:
@@ -97,9 +96,3 @@ async def _in_app(state: StateFolder, terminal: _Terminal, command: Callable[[Ap
                 signal.signal(signal.SIGINT, signal.default_int_handler)
                 signal.signal(signal.SIGTERM, signal.SIG_DFL)
     raise typer.Abort
-
-
-def _start_log(path: Path) -> None:
-    from dsh_takeback.plugin.log import log_to
-
-    log_to(path)

@@ -44,8 +44,9 @@ export class SidecarProcess {
     })
     const child = (this.#child = spawn(options.python, ['-I', '-m', 'dsh_takeback.plugin.sidecar'], {
       cwd: parse(options.home).root,
-      env: Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
-      // In a group of its own, a Ctrl+C meant for DSH cannot cut a recall short, and a kill takes git along.
+      // glibc would keep a heap for each thread, although only one of them runs Python at a time.
+      env: { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))), MALLOC_ARENA_MAX: '1' },
+      // In a group of its own, a Ctrl+C meant for DSH cannot cut a recall short, and a kill takes its helper along.
       detached: !WINDOWS,
       windowsHide: true,
     }))

@@ -39,6 +39,12 @@ def wake_ups(process):
     return {thread.id: sum(psutil.Process(thread.id).num_ctx_switches()) for thread in process.threads()}
 
 
+def resident(process):
+    """In MB, with the process that scans for it. Pages that the two share count once."""
+    helpers = [child for child in process.children() if "-S" in child.cmdline()]
+    return (process.memory_info().rss + sum(helper.memory_full_info().uss for helper in helpers)) / MB
+
+
 @contextmanager
 def peak_memory(process):
     """Samples resident MB: `.own` of the process and its scanning helper, `.with_git` with git too."""
@@ -47,8 +53,7 @@ def peak_memory(process):
     def sample():
         while True:
             with suppress(psutil.NoSuchProcess):
-                helpers = [child for child in process.children() if "-S" in child.cmdline()]
-                own = sum(each.memory_info().rss for each in (process, *helpers)) / MB
+                own = resident(process)
                 peak.own = max(peak.own, own)
                 # A child that has not yet become git still reports its parent's memory.
                 gits = [child for child in process.children(recursive=True) if child.name().startswith("git")]

@@ -6,7 +6,7 @@ from tests.benchmarks import trees
 from tests.benchmarks.engines import Takeback
 from tests.benchmarks.figures import OURS, at_most
 from tests.benchmarks.harness import files
-from tests.benchmarks.processes import MB, peak_memory, quiet, sidecar, wake_ups
+from tests.benchmarks.processes import peak_memory, quiet, resident, sidecar, wake_ups
 
 MEMORY_LIMITS = {8_000: at_most(60), 100_000: at_most(160)}
 # A file that was hashed within a minute of its last change is hashed once more after that minute.
@@ -37,7 +37,7 @@ async def measure_workspace(bench, dsh, size):
         await engine.recall(first)
         await quiet(process)
     assert trees.git(engine.folder, "status", "--porcelain") == b""
-    held = process.memory_info().rss / MB
+    held = resident(process)
     bench.record("memory held after work", files(size), held, unit="MB", target=MEMORY_LIMITS.get(size))
     bench.record("peak memory", files(size), {OURS: peak.own, "with git": peak.with_git}, unit="MB")
 
@@ -57,7 +57,7 @@ async def measure_large_files(bench, dsh):
         trees.write_random(engine.folder / f"large{index}.bin", megabytes)
     expected = trees.digests(engine.folder)
     await engine.prepare()
-    before = process.memory_info().rss / MB
+    before = resident(process)
     with peak_memory(process) as snapshot:
         first = await engine.first()
     trees.empty(engine.folder)

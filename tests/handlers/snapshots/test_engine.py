@@ -5,6 +5,7 @@ import os
 import shutil
 
 import anyio
+import psutil
 import pytest
 
 from dsh_takeback.handlers.core.errors import Stale
@@ -106,3 +107,24 @@ async def test_an_idle_workspace_gives_back_its_watches_and_is_right_afterwards(
     assert inotify_instances() == held - 1
     write_files(workspace, {"a": "new"})
     assert actions(await watching.preview(checkpoint)) == {"a": "modify"}
+
+
+async def test_the_second_core_finds_what_the_hint_missed_and_may_die(
+    watching, unheard, workspace, monkeypatch
+):
+    monkeypatch.setattr(cache, "_WORTH_A_SECOND_CORE", 0)
+    others = set(psutil.Process().children())
+    await watching.snapshot()
+    [helper] = set(psutil.Process().children()) - others
+    for content in ("while it lives", "after it died"):
+        unheard.write_text(content)
+        checkpoint = await watching.snapshot()
+        write_files(workspace, {"in/a": "later"})
+        await watching.restore(checkpoint)
+        assert (workspace / "in/a").read_text() == content
+        unheard.unlink()
+        os.link(workspace / "in/a", unheard)
+        await watching.snapshot()
+        helper.kill()
+    await watching.workspace.close()
+    assert not helper.is_running()
