@@ -13,8 +13,9 @@ from dsh_takeback.handlers.recall import lineage, wire
 from dsh_takeback.handlers.recall.activity import blockers_of
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, as_item
 from dsh_takeback.handlers.recall.history import RecalledTexts, history
+from dsh_takeback.handlers.recall.intent import Intent
 from dsh_takeback.handlers.recall.operations import Operations
-from dsh_takeback.handlers.recall.planner import Intent, Planner
+from dsh_takeback.handlers.recall.planner import Planner
 from dsh_takeback.handlers.recall.plans import Plans
 from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.timeline import Interval, Timeline

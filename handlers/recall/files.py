@@ -17,9 +17,9 @@ from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.planner import FilePlan
 from dsh_takeback.handlers.recall.writer import Writer, locked_folders
-from dsh_takeback.handlers.snapshots.cache import identify
 from dsh_takeback.handlers.snapshots.descriptions import describe_later
 from dsh_takeback.handlers.snapshots.entries import Difference, ObjectId
+from dsh_takeback.handlers.snapshots.identity import identify
 from dsh_takeback.handlers.snapshots.paths import shown
 from dsh_takeback.handlers.snapshots.store import Objects
 from dsh_takeback.handlers.snapshots.workspace import Workspace

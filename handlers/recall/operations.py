@@ -30,9 +30,10 @@ from dsh_takeback.handlers.recall.aftermath import (
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.conclusion import complete, hand_over, show_fork
 from dsh_takeback.handlers.recall.files import FileChanges, some_of
+from dsh_takeback.handlers.recall.intent import Intent
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.plan import listed
-from dsh_takeback.handlers.recall.planner import FilePlan, Intent, Planner
+from dsh_takeback.handlers.recall.planner import FilePlan, Planner
 from dsh_takeback.handlers.recall.plans import Plan, Plans, work_continues
 from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
 from dsh_takeback.handlers.snapshots.git import GitFailed

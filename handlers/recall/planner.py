@@ -6,13 +6,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from dsh_takeback.adapters.host import Conversation
-from dsh_takeback.handlers.core.errors import BadRequest, NoCheckpoint, NotFound
+from dsh_takeback.handlers.core.errors import BadRequest, NoCheckpoint
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import SnapshotId
-from dsh_takeback.handlers.core.records import Checkpoint, OperationRecord, Scope
+from dsh_takeback.handlers.core.records import Checkpoint, OperationRecord
 from dsh_takeback.handlers.recall import lineage, plan
 from dsh_takeback.handlers.recall.attribution import Step, summarise, trace
 from dsh_takeback.handlers.recall.checkpoints import require_ready
+from dsh_takeback.handlers.recall.intent import Intent, intent_of
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.texts import Conflict, Texts
 from dsh_takeback.handlers.recall.timeline import Interval, Timeline, changes_between, workers_between
@@ -27,27 +28,6 @@ from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
 _LARGE_FOR_OTHER_TOOLS = 1 << 20
-
-
-@dataclass(frozen=True)
-class Intent:
-    """Where the person wants to go, checked against the conversation and the catalog."""
-
-    workspace: Workspace
-    choices: Choices
-    scope: Scope
-    session_id: str | None
-    conversation: Conversation | None
-    message_id: str | None
-    checkpoint_id: str | None
-    undoes: OperationRecord | None
-
-    @property
-    def is_whole_undo(self) -> bool:
-        narrowed = self.choices.paths is not None or self.choices.hunks is not None
-        return bool(
-            self.undoes and (self.scope != "files" or (self.undoes.scope == "files" and not narrowed))
-        )
 
 
 @dataclass(frozen=True)
@@ -74,60 +54,7 @@ class Planner:
         self._timeline = timeline
 
     def intent(self, workspace: Workspace, choices: Choices, conversation: Conversation | None) -> Intent:
-        """With no conversation, as on the command line, only files go back."""
-        if [choices.message_id, choices.checkpoint_id, choices.operation_id].count(None) != 2:
-            raise BadRequest("Give exactly one of messageId, checkpointId and operationId.")
-        message_ids = conversation.message_ids if conversation else ()
-        message_id, undoes = choices.message_id, None
-        if choices.operation_id:
-            undoes = self._catalog.operations.first("id = ? AND state = 'done'", choices.operation_id)
-            if not undoes or (
-                conversation
-                and conversation.id
-                not in lineage.family(
-                    self._catalog, undoes.session_id or undoes.result_session_id or conversation.id
-                )
-            ):
-                raise NotFound("There is no operation {id}.", id=choices.operation_id)
-            checkpoint = self._catalog.checkpoints.get(undoes.safety_id)
-            talks = bool(
-                conversation and undoes.scope != "files" and undoes.session_id and undoes.result_session_id
-            )
-            widest: Scope = undoes.scope if talks else "files"
-        else:
-            if message_id and message_id not in message_ids:
-                raise NotFound("This session has no message {id}.", id=message_id)
-            checkpoint = self._catalog.checkpoints.first(
-                "id = ? OR message_id = ?", choices.checkpoint_id, message_id
-            )
-            if not message_id:
-                if not checkpoint or (
-                    checkpoint.workspace_id != workspace.id and checkpoint.held_by not in message_ids
-                ):
-                    raise NotFound("There is no checkpoint {id}.", id=choices.checkpoint_id)
-                message_id = checkpoint.message_id if checkpoint.message_id in message_ids else None
-            widest = "both" if message_id else "files"
-        scope = widest if choices.scope in (None, "both") else choices.scope or widest
-        if widest not in ("both", scope):
-            raise BadRequest("The scope {scope} does not apply here.", scope=scope)
-        if scope == "conversation" and (choices.paths or choices.hunks):
-            raise BadRequest("The scope conversation changes no files, so it takes no paths or hunks.")
-        if choices.edit is not None and (scope == "files" or not message_id):
-            raise BadRequest("Only a message that is recalled with its conversation can be edited.")
-        if scope != "conversation" and checkpoint and checkpoint.state == "ready":
-            workspace = self._workspaces.by_id(checkpoint.workspace_id)
-        source = undoes or checkpoint
-        session_id = conversation.id if conversation else (source and source.session_id) or None
-        return Intent(
-            workspace,
-            choices,
-            scope,
-            session_id,
-            conversation,
-            message_id,
-            checkpoint.id if checkpoint else None,
-            undoes,
-        )
+        return intent_of(self._catalog, self._workspaces, workspace, choices, conversation)
 
     async def plan_files(
         self, intent: Intent, known: FilePlan | None = None, *, to_show: bool = False

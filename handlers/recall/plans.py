@@ -13,8 +13,9 @@ from dsh_takeback.handlers.core.feature import Context, let_answer_leave
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.records import Pin
 from dsh_takeback.handlers.recall.activity import blockers_of, busy
+from dsh_takeback.handlers.recall.intent import Intent
 from dsh_takeback.handlers.recall.plan import PICKABLE, listed
-from dsh_takeback.handlers.recall.planner import FilePlan, Intent, Planner
+from dsh_takeback.handlers.recall.planner import FilePlan, Planner
 from dsh_takeback.handlers.recall.wire import Blocker, Diff, PlannedChange, Preview, Uncovered
 from dsh_takeback.handlers.snapshots.paths import shown
 from dsh_takeback.handlers.snapshots.workspace import Workspace

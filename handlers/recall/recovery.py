@@ -14,8 +14,8 @@ from dsh_takeback.handlers.recall.conclusion import complete, hand_over, show_fo
 from dsh_takeback.handlers.recall.files import FileChanges, some_of
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.wire import RecallCompleted
-from dsh_takeback.handlers.snapshots.cache import identify
 from dsh_takeback.handlers.snapshots.git import GitFailed
+from dsh_takeback.handlers.snapshots.identity import identify
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 
 

@@ -1,7 +1,6 @@
 """Takes snapshots of one workspace against its stat cache. The caller holds the workspace's lock."""
 
 import os
-import sys
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Iterable, Iterator
@@ -13,54 +12,37 @@ import anyio.to_thread
 import msgspec
 
 from dsh_takeback.handlers.core.durable import write_durably
-from dsh_takeback.handlers.core.errors import NotFound, Refused
+from dsh_takeback.handlers.core.errors import NotFound
 from dsh_takeback.handlers.core.events import Publish
 from dsh_takeback.handlers.core.progress import Reporter
 from dsh_takeback.handlers.snapshots.capture import SETTLING_NS, capture
+from dsh_takeback.handlers.snapshots.identity import identify
 from dsh_takeback.handlers.snapshots.manifest import Manifest, Snapshot
 from dsh_takeback.handlers.snapshots.paths import ROOT
 from dsh_takeback.handlers.snapshots.policy import Policy
 from dsh_takeback.handlers.snapshots.projects import TrackedFiles
 from dsh_takeback.handlers.snapshots.scan import Scan, SecondCore, unsettled_files
 from dsh_takeback.handlers.snapshots.store import Store
-from dsh_takeback.handlers.snapshots.survey import Survey, Suspects
+from dsh_takeback.handlers.snapshots.survey import Survey
+from dsh_takeback.handlers.snapshots.suspects import Suspects
 from dsh_takeback.handlers.snapshots.tree import Tree, note_folder
 from dsh_takeback.handlers.snapshots.watch import Watcher, is_watchable
 
 _FILE = "stat-cache"
 _WORTH_A_SECOND_CORE = 3000
-_FS_IOC_GETVERSION = 0x80087601
-
-
-def identify(root: bytes) -> str | None:
-    """Tells this folder from another that is put at its path. None if there is none."""
-    if os.path.realpath(root) != root:
-        raise Refused("{workspace} now leads elsewhere through a link.", workspace=os.fsdecode(root))
-    if not os.path.isdir(root):
-        return None
-    status = os.stat(root)
-    # A new folder often gets the inode of one just removed, so its birth or generation counts too.
-    birth: object = getattr(status, "st_birthtime", "")
-    if sys.platform == "linux":
-        import fcntl
-
-        descriptor = os.open(root, os.O_RDONLY)
-        with suppress(OSError):
-            birth = fcntl.ioctl(descriptor, _FS_IOC_GETVERSION, bytes(8))[:4].hex()
-        os.close(descriptor)
-    return f"{status.st_ino}-{birth}"
 
 
 class StatCache:
-    def __init__(self, root: bytes, store: Store, publish: Publish, *, watching: bool) -> None:
+    def __init__(self, root: bytes, store: Store, publish: Publish, *, resident: bool) -> None:
+        """Only a `resident` process gains from watches and from a second process to scan."""
         self._root = root
         self.store = store
         self._publish = publish
         self._umask = store.info().umask
         self._tracked = TrackedFiles(store.git)
-        self._resident = watching
+        self._resident = resident
         self._second_core: SecondCore | None = None
-        self._watching = watching and is_watchable(root)
+        self._watching = resident and is_watchable(root)
         self._watcher: Watcher | None = None
         self._suspects = Suspects()
         """Found, and not stored yet."""

@@ -30,7 +30,7 @@ class StoreRoots:
         chosen = self._settings.current.store_root
         if not chosen:
             return self._default
-        # Each catalog's clean-up would remove the other's snapshots, so a second DSH home gets another folder.
+        # A second DSH home gets another folder, or each one's clean-up would remove the other's snapshots.
         folder = stores_in(chosen)
         with suppress(OSError):
             owner = Path(os.fsdecode((folder / _OWNER).read_bytes()))

@@ -15,7 +15,7 @@ from dsh_takeback.handlers.snapshots import stamps
 from dsh_takeback.handlers.snapshots.entries import changed_at
 from dsh_takeback.handlers.snapshots.paths import absolute, child
 from dsh_takeback.handlers.snapshots.stamps import Probe, differing
-from dsh_takeback.handlers.snapshots.survey import Suspects
+from dsh_takeback.handlers.snapshots.suspects import Suspects
 from dsh_takeback.handlers.snapshots.tree import Folder
 
 _LEAST_FOLDERS_IN_A_SHARE = 32

@@ -6,8 +6,6 @@ import stat
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import anyio.from_thread
 
@@ -19,12 +17,11 @@ from dsh_takeback.handlers.snapshots.entries import (
     is_plain_folder,
     trusted_stamp,
 )
-from dsh_takeback.handlers.snapshots.ignore import Layer, is_ignored
+from dsh_takeback.handlers.snapshots.ignore import is_ignored
 from dsh_takeback.handlers.snapshots.manifest import LeftOut
 from dsh_takeback.handlers.snapshots.paths import ROOT, absolute, child, lineage, parent, shown
 from dsh_takeback.handlers.snapshots.policy import CACHE_MARKERS, MAX_IGNORED_BYTES, Policy
 from dsh_takeback.handlers.snapshots.projects import (
-    Project,
     Sources,
     TrackedFiles,
     project_around,
@@ -32,61 +29,14 @@ from dsh_takeback.handlers.snapshots.projects import (
     read_small,
     source_stamp,
 )
+from dsh_takeback.handlers.snapshots.rules import Rules, prefix_length
 from dsh_takeback.handlers.snapshots.stamps import stamp
+from dsh_takeback.handlers.snapshots.suspects import Suspects
 from dsh_takeback.handlers.snapshots.tree import Folder, Tree
 
 
 class TooLarge(Refused):
     """The workspace is past a limit."""
-
-
-@dataclass
-class Suspects:
-    folders: set[bytes] = field(default_factory=set)
-    """To be listed again."""
-    subtrees: set[bytes] = field(default_factory=set)
-    """To be listed again with all below them."""
-    files: set[bytes] = field(default_factory=set)
-    """To be read again whatever their stamps say."""
-    settling: set[bytes] = field(default_factory=set)
-    """Folders all of whose unsettled files are among those."""
-
-    def absorb(self, other: "Suspects") -> None:
-        self.folders |= other.folders
-        self.subtrees |= other.subtrees
-        self.files |= other.files
-        self.settling |= other.settling
-
-
-class Rules(NamedTuple):
-    """All that decides whether a name in one folder is ignored."""
-
-    layers: tuple[Layer, ...] = ()
-    projects: tuple[Project, ...] = ()
-
-    def within(self, path: bytes, folder: Folder) -> "Rules":
-        layers, projects = self
-        if folder.project:
-            layers += tuple(layer for layer in folder.project.layers if layer.text)
-            projects += (folder.project,)
-        if folder.gitignore:
-            layers = (Layer(folder.gitignore, _cut(path)), *layers)
-        return Rules(layers, projects)
-
-
-def _cut(path: bytes) -> int:
-    return len(path) + 1 if path else 0
-
-
-def may_be_ignored(tree: Tree, path: bytes) -> bool:
-    """By the rules of the latest snapshot, for a file that need not exist."""
-    rules = Rules()
-    for step in lineage(path):
-        if folder := tree.folders.get(parent(step)):
-            rules = rules.within(parent(step), folder)
-        if is_ignored(rules.layers, step, step.rpartition(b"/")[2], step != path):
-            return True
-    return False
 
 
 class Survey:
@@ -217,7 +167,7 @@ class Survey:
             folder.gitignore = read_small(os.path.join(location, b".gitignore"))
         if b".git" in names or path == ROOT:
             sources = self._sources[path] = Sources()
-            folder.project = project_at(location, _cut(path), b"", sources)
+            folder.project = project_at(location, prefix_length(path), b"", sources)
             if path == ROOT and not folder.project:
                 folder.project = project_around(location, sources)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from dsh_takeback.handlers.snapshots.paths import absolute, child, relative
-from dsh_takeback.handlers.snapshots.survey import Suspects
+from dsh_takeback.handlers.snapshots.suspects import Suspects
 
 _LOCAL_FILE_SYSTEMS = frozenset(b"bcachefs btrfs ext2 ext3 ext4 f2fs overlay tmpfs xfs zfs".split())
 

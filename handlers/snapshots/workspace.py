@@ -16,16 +16,18 @@ from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.locks import file_lock
 from dsh_takeback.handlers.core.records import WorkspaceRecord
-from dsh_takeback.handlers.snapshots.cache import StatCache, identify
+from dsh_takeback.handlers.snapshots.cache import StatCache
 from dsh_takeback.handlers.snapshots.descriptions import described_checkpoints
 from dsh_takeback.handlers.snapshots.git import Git, GitFailed
+from dsh_takeback.handlers.snapshots.identity import identify
 from dsh_takeback.handlers.snapshots.manifest import Manifest, Snapshot
 from dsh_takeback.handlers.snapshots.paths import ROOT, absolute, ancestors, relative, shown
 from dsh_takeback.handlers.snapshots.policy import Policy
 from dsh_takeback.handlers.snapshots.roots import StoreRoots
+from dsh_takeback.handlers.snapshots.rules import may_be_ignored
 from dsh_takeback.handlers.snapshots.store import Store
 from dsh_takeback.handlers.snapshots.supplement import Supplement
-from dsh_takeback.handlers.snapshots.survey import Suspects, may_be_ignored
+from dsh_takeback.handlers.snapshots.suspects import Suspects
 
 _SETTLE_AFTER_SECONDS = 61
 _RELEASE_AFTER_SECONDS = 900
@@ -221,7 +223,7 @@ class Workspace:
             if self._cache is None or self._cache.store is not store:
                 self.release()
                 store.sweep()
-                self._cache = StatCache(self.root, store, self._context.publish, watching=self.use_hint)
+                self._cache = StatCache(self.root, store, self._context.publish, resident=self.use_hint)
             if await self._cache.check_store():
                 return self._cache
         self._set_aside(store)

@@ -22,7 +22,7 @@ class Home:
 
     def store(self, id, events=None, **header):
         events = [*turn(f"Words of {id}"), titled(id.title())] if events is None else events
-        return store_session(self.path, "/work/shop", events, id=id, **header)
+        return store_session(self.path, "/srv/shop", events, id=id, **header)
 
     def subagent(self, id, of):
         return self.store(id, parentSession=of, origin="subagent")

@@ -23,7 +23,7 @@ async def test_delete_takes_subagents_at_every_level_and_never_a_fork(home):
     assert await home.change("trash/delete", "root") == {}
     assert hidden(home) == {"root", "child", "grandchild"}
     [item] = (await home.trashed()).values()
-    assert (item["title"], item["cwd"], item["members"], item["turns"]) == ("Root", "/work/shop", 3, 1)
+    assert (item["title"], item["cwd"], item["members"], item["turns"]) == ("Root", "/srv/shop", 3, 1)
     assert item["bytes"] == sum(log.stat().st_size for log in logs)
     assert await home.change("trash/restore", "root") == {}
     assert (hidden(home), await home.trashed()) == (set(), {})

@@ -62,7 +62,7 @@ def linked_folder(log, outside):
 
 
 def another_header(log, outside):
-    shutil.copy(store_session(outside, "/work/shop", id="somebody"), log)
+    shutil.copy(store_session(outside, "/srv/shop", id="somebody"), log)
     return "names another session, somebody"
 
 
