@@ -277,3 +277,18 @@ async def test_a_recalled_image_can_be_read_for_the_draft_from_its_own_session_o
         assert (await response.read())[:8] == PNG[:8]
     with pytest.raises(CallFailed, match="404 not-found"):
         await dsh.api("attachments/read", **request | {"sessionId": recalled["sessionId"]})
+
+
+@pytest.mark.hosts("0.2.1")
+async def test_undoing_an_earlier_recall_from_a_later_fork_puts_that_fork_away(dsh, workspace):
+    original = await dsh.new_session(workspace)
+    await original.send("first turn")
+    first = await original.recall(await original.send("second turn"))
+    fork = dsh.session(first["sessionId"])
+    later = (await fork.recall(await fork.send("another way")))["sessionId"]
+
+    plan = await dsh.api("recall/preview", sessionId=later, operationId=first["operationId"])
+    undone = await dsh.api("recall/apply", planId=plan["planId"])
+
+    assert undone["sessionId"] == original.id
+    assert {original.id, fork.id, later} & await dsh.archived() == {fork.id, later}

@@ -101,3 +101,10 @@ async def test_other_plugins_hear_of_a_recall_and_of_a_failed_one(new_dsh, works
         "chatReverted": True,
         "archiveRequested": True,
     }
+
+    plan = await session.preview(message, scope="files")
+    (workspace / "since.txt").write_text("by hand")
+    with pytest.raises(CallFailed):
+        await dsh.api("recall/apply", planId=plan["planId"])
+    await eventually(lambda: len(lines_in(heard)) == 3)
+    assert lines_in(heard)[2].items() >= {"stage": "execute", "code": "stale"}.items()
