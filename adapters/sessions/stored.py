@@ -86,7 +86,8 @@ class StoredSessions:
             summary = summaries[session.id]
             if isinstance(summary, Notice):
                 gap, summary = summary, _NOTHING_SAID
-            elif session.foreign:
+            elif session.foreign or (session.log is None and session.bytes):
+                # Behind an empty log there may be an older generation, or one that is being written.
                 gap = session.fault
             listed.append(Listed(session.id, summary.title, session.cwd, summary.message_ids))
         return Listing(tuple(listed), gap)

@@ -1,6 +1,7 @@
 """Finds the sessions that were removed behind our back, by hand or by another plugin."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from dsh_takeback.adapters.notice import HostError, Notice
 from dsh_takeback.handlers.core.feature import Context
@@ -13,6 +14,7 @@ _FOLDERS = "session-folders"
 class Orphans:
     def __init__(self, context: Context, workspaces: Workspaces) -> None:
         self._catalog = context.catalog
+        self._home = context.state.home
         self._sessions = context.host.sessions
         self._workspaces = workspaces
         self._noted = False
@@ -21,7 +23,7 @@ class Orphans:
         """A profile can keep its logs elsewhere, and to any other process its sessions would seem gone."""
         if not self._noted:
             with suppress(HostError):
-                folder = bytes((await self._sessions.find(session_id)).folder.parents[1])
+                folder = self._name((await self._sessions.find(session_id)).folder.parents[1])
                 if folder not in (known := self._catalog.fact(_FOLDERS) or []):
                     self._catalog.set_fact(_FOLDERS, [*known, folder])
                 self._noted = True
@@ -29,14 +31,15 @@ class Orphans:
     async def drop(self) -> Notice | None:
         """Gives the reason if it cannot tell which sessions are gone."""
         # Read before the survey, so that a session which begins meanwhile is not taken for gone.
-        query = "SELECT DISTINCT session_id FROM checkpoints WHERE held_by NOT NULL OR kind = 'safety'"
-        known = {session_id for (session_id,) in self._catalog.execute(query)} - {None}
+        query = """SELECT DISTINCT session_id FROM checkpoints
+            WHERE held_by NOT NULL OR kind = 'safety' OR session_id = ?"""
+        known = {session_id for (session_id,) in self._catalog.execute(query, PURGED)} - {None}
         leases = self._workspaces.leases
         known -= {lease.session_id for lease in leases.mine + leases.others()}
         if not known:
             return None
         survey = await self._sessions.survey()
-        seen = {bytes(session.folder.parents[1]) for session in survey.sessions.values()}
+        seen = set(map(self._name, {session.folder.parents[1] for session in survey.sessions.values()}))
         # With no session at all, the logs are more likely out of reach than removed.
         if not seen or not seen.issuperset(self._catalog.fact(_FOLDERS) or ()):
             return None
@@ -47,5 +50,10 @@ class Orphans:
         if gap := survey.gap or listing.gap:
             return gap
         if gone:
-            await self._workspaces.forget_sessions(gone - {PURGED}, listing.held_message_ids)
+            await self._workspaces.forget_sessions(gone, listing.held_message_ids)
         return None
+
+    def _name(self, logs: Path) -> bytes:
+        """The same through any link, and after the home has moved."""
+        real = logs.resolve()
+        return bytes(real.relative_to(self._home) if real.is_relative_to(self._home) else real)

@@ -21,6 +21,8 @@ from dsh_takeback.handlers.snapshots.workspace import Workspace
 
 _MOVING = "moving"
 """A file in both copies of a store. Of two that have it, the one that the catalog does not name can go."""
+_STORE = "[0-9a-f]" * 20
+"""A workspace's id. `storeRoot` may have had a folder `stores` of the person's own."""
 
 
 async def relocate(context: Context, roots: StoreRoots, workspace: Workspace) -> None:
@@ -59,8 +61,8 @@ async def sweep_roots(context: Context, roots: StoreRoots) -> int:
     """Remove what a killed move or removal has left. Gives the bytes freed."""
     freed = 0
     for root in roots.all():
-        marked = [marker.parent for marker in root.glob(f"*.git/{_MOVING}")]
-        for path in [*root.glob("*.new"), *root.glob("*.moving"), *marked]:
+        marked = [marker.parent for marker in root.glob(f"{_STORE}.git/{_MOVING}")]
+        for path in [*root.glob(f"{_STORE}.new"), *root.glob(f"{_STORE}.moving"), *marked]:
             lock = context.state.locks / f"{path.stem}.lock"
             async with clean_up_lock(context, path.stem), file_lock(lock):
                 if path.exists() and _is_left_over(context, roots, path):

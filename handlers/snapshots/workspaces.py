@@ -1,8 +1,10 @@
 """All workspaces, and what features need across them."""
 
 import os
+import sqlite3
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -32,6 +34,9 @@ class Workspaces:
         self.leases = Leases(context.state.leases)
         self.on_lock: list[Callable[[Workspace], Awaitable[None]]] = []
         """Run whenever a workspace's lock has been taken."""
+        # Damage is reported by the work that meets it, and must not keep the rest from starting.
+        with suppress(sqlite3.DatabaseError, OSError, msgspec.DecodeError):
+            self._follow_home()
 
     def at(self, folder: str | bytes) -> Workspace:
         return self._of(os.path.realpath(os.fsencode(folder)))
@@ -105,19 +110,35 @@ class Workspaces:
         """The bytes freed. The caller does not hold the lock."""
         return await compact(self._context, workspace)
 
+    def hand_over(self, session_id: str, message_ids: Collection[str]) -> None:
+        """Before a session's log goes: the checkpoints of its messages that have no session become its own.
+
+        Those are inherited from a session that is gone, or were rebuilt after the catalog was lost.
+        """
+        self._context.catalog.checkpoints.update(
+            f"held_by {AMONG} AND kind != 'imported' AND coalesce(session_id, ?) = ?",
+            among(message_ids),
+            PURGED,
+            PURGED,
+            session_id=session_id,
+        )
+
     async def forget_sessions(
         self, session_ids: Collection[str], held_message_ids: Collection[str] | None
     ) -> None:
         """For sessions that are gone: drop what only they held, and clear their ids from the catalog.
 
         `held_message_ids` are those of all other sessions, or None if that is not known for certain.
+        Only a caller that sees the sessions of every profile may name `PURGED` among those that are gone.
         """
         catalog, gone = self._context.catalog, among(session_ids)
         await self.adopt_stores()
         held = None if held_message_ids is None else set(held_message_ids)
         unheld: dict[str, list[str]] = {}
-        # One whose own session went earlier has lived on only through its forks.
-        for checkpoint in catalog.checkpoints.select(f"session_id {AMONG} OR session_id = ?", gone, PURGED):
+        # A safety snapshot whose own session went earlier has lived on only through its fork.
+        where = f"""session_id {AMONG}
+            OR session_id = ? AND id IN (SELECT safety_id FROM operations WHERE result_session_id {AMONG})"""
+        for checkpoint in catalog.checkpoints.select(where, gone, PURGED, gone):
             if held is not None and not self._is_held(checkpoint, held, session_ids):
                 unheld.setdefault(checkpoint.workspace_id, []).append(checkpoint.id)
         emptied = [self.by_id(wanted) for wanted in unheld if catalog.workspaces.get(wanted)]
@@ -149,11 +170,24 @@ class Workspaces:
         self.leases.close()
 
     def _is_held(self, checkpoint: Checkpoint, message_ids: set[str], gone: Collection[str]) -> bool:
-        """A safety snapshot serves the fork that its recall made, whose files it can bring back."""
+        """A safety snapshot serves the recovery of its recall, and then the fork that this made."""
         operation = self._context.catalog.operations.first("safety_id = ?", checkpoint.id)
+        if operation and operation.state != "done":
+            return True
         if operation and operation.result_session_id and operation.result_session_id not in gone:
             return True
         return checkpoint.held_by in message_ids
+
+    def _follow_home(self) -> None:
+        """The catalog of a moved or copied home names the old home's stores, which are not ours to touch."""
+        catalog, state = self._context.catalog, self._context.state
+        for record in catalog.workspaces.select():
+            store = Path(os.fsdecode(record.store))
+            ours = state.root / store.parent.name / store.name
+            if store == ours or store.parent in self.roots.all():
+                continue
+            if ours.exists() or store.parent.with_name(state.catalog.name).exists():
+                catalog.workspaces.update("id = ?", record.id, store=bytes(ours))
 
     def _of(self, root: bytes) -> Workspace:
         if (wanted := workspace_id(root)) not in self._open:

@@ -7,6 +7,7 @@ from itertools import islice
 import msgspec
 
 from dsh_takeback.adapters import notes
+from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.sessions.protocol import Records, Stored, Survey
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
 from dsh_takeback.handlers.core.feature import Context
@@ -33,6 +34,7 @@ class Purge:
     async def run(self, batch: Batch, session_ids: Sequence[str]) -> None:
         survey, records = await self._sessions.survey(), await self._sessions.records()
         used = await self._moves.release_used(survey)
+        await self._workspaces.adopt_stores()
         removed = []
         for session_id in session_ids:
             with batch.attempt(session_id):
@@ -68,11 +70,15 @@ class Purge:
             await self._sessions.put_away(entry.id, member_ids, archive=False)
         if None in map(self._sessions.has_writer, tree) and self._presence.others_are_running():
             raise Busy("Another DSH process is running, and may have this session open. Stop that one first.")
+        summaries = await self._sessions.summaries([member for member in tree if member.id == entry.id])
         async with self._sessions.checked_for_removal(tree) as remove:
             gone_already = [member for member in entry.subagent_ids if member not in survey.sessions]
             subagent_ids = (*(member for member in member_ids if member != entry.id), *gone_already)
             entry = msgspec.structs.replace(entry, state="purging", subagent_ids=subagent_ids)
-            self._trash.put([entry])
+            with self._context.catalog.transaction():
+                self._trash.put([entry])
+                if isinstance(summary := summaries.get(entry.id), Summary):
+                    self._workspaces.hand_over(entry.id, summary.message_ids)
             await remove()
         return entry
 

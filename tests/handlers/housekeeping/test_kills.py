@@ -53,7 +53,7 @@ def test_a_killed_move_loses_nothing_and_ends_with_one_store(cli):
         write_files(cli.folder, {"a": "after the kill"})
         later = cli.snapshot()
         cli("gc")
-        assert [path.parts[-3] for path in cli.home.glob("*/stores/*")] == ["disk"]
+        assert [path.parts[-3] for path in cli.home.glob("*/stores/[!.]*")] == ["disk"]
         assert content_at(cli, first) == "before the move"
         assert content_at(cli, later) == "after the kill"
 
