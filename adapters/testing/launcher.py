@@ -164,7 +164,10 @@ class Dsh(Client):
         rows = [*self.runtime.profile_rows(profile)]
         if self.config:
             rows.append({"id": PLUGIN_ROW, "config": self.config})
-        Profile(self.home, profile).patch.write_text(json.dumps(rows))
+        # In one step: a host that sees the file while it is empty may not look again.
+        staged = self.root / "staged.patch.yml"
+        staged.write_text(json.dumps(rows))
+        staged.replace(Profile(self.home, profile).patch)
 
     def _prepare(self, name: str, rows: Sequence[Row]) -> list[str]:
         profile = Profile(self.home, name)

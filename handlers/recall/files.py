@@ -42,7 +42,9 @@ class FileChanges:
     async def write(self, workspace: Workspace, operation: OperationRecord, plan: FilePlan) -> None:
         """Leaves `operation` in the catalog once a file may have changed, also if it then raises."""
         store, changes, made = await workspace.store(), list(plan.changes.values()), plan.texts.made
-        safety = self._checkpoints.new(workspace, "safety", operation.session_id)
+        # What a command overwrites may be work done by hand, and must not go when some session is purged.
+        owner = operation.session_id if self._context.resident else None
+        safety = self._checkpoints.new(workspace, "safety", owner)
 
         def journal() -> None:
             with self._context.catalog.transaction():

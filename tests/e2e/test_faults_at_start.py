@@ -106,9 +106,13 @@ async def test_a_missing_host_call_turns_off_only_its_feature(new_dsh, host_vers
     [problem] = await problems_of(dsh)
     assert (problem["code"], problem["values"]) == ("missing-call", {"call": call})
     session, message = await assert_agent_works(dsh, workspace)
-    with pytest.raises(CallFailed, match=f"503 unavailable: .*{call}"):
-        await session.recall(message)
-    assert sorted(files_in(workspace)) == ["usual.txt"]
-    await session.recall(message, scope="files")
+    if host_version == "0.2.1":
+        with pytest.raises(CallFailed, match=f"503 unavailable: .*{call}"):
+            await session.recall(message)
+        assert sorted(files_in(workspace)) == ["usual.txt"]
+        await session.recall(message, scope="files")
+    else:
+        [warning] = (await session.recall(message))["warnings"]
+        assert (warning["code"], call in warning["message"]) == ("settings", True)
     assert files_in(workspace) == {}
     assert (await dsh.api("trash/delete", sessionIds=[session.id]))["done"] == [session.id]

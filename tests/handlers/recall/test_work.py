@@ -90,3 +90,14 @@ async def test_a_tool_that_gets_through_fails_an_earlier_turns_unfinished_checkp
             await anyio.wait_all_tasks_blocked()
             await engine.tool()
         assert [checkpoint_of(engine, each).state for each in "mn"] == ["failed", "failed"]
+
+
+async def test_what_a_command_overwrote_outlives_the_session_of_the_checkpoint(engine, workspace):
+    async with engine.turn() as checkpoint:
+        pass
+    write_files(workspace, {"notes": "by hand"})
+    applied = await engine.restore(checkpoint.id)
+    safety_id = engine.context.catalog.operations.get(applied.operation_id).safety_id
+    await engine.app.workspaces.forget_sessions(["one"], set())
+    await engine.restore(safety_id)
+    assert (workspace / "notes").read_text() == "by hand"
