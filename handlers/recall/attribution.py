@@ -32,6 +32,7 @@ def trace(
     """
     histories: dict[bytes, list[Step]] = {path: [] for path in wanted}
     taken_back: dict[tuple[bytes, Entry | None], tuple[list[Step], int]] = {}
+    passed: set[tuple[bytes, Entry | None]] = set()
 
     def reach(path: bytes, entry: Entry | None, by: By) -> None:
         steps = histories[path]
@@ -39,7 +40,8 @@ def trace(
         if entry == current:
             return
         # Changes that were taken back since, by a recall or by hand, are not in the file any more.
-        for index, step in enumerate(steps):
+        passed.add((path, current))
+        for index, step in enumerate(steps if (path, entry) in passed else ()):
             if step.before == entry:
                 for count, dropped in enumerate(steps[index:], index + 1):
                     taken_back[path, dropped.after] = steps, count

@@ -46,6 +46,8 @@ class StatCache:
         self._watcher: Watcher | None = None
         self._suspects = Suspects()
         """Found, and not stored yet."""
+        self._distrusted: set[bytes] = set()
+        """Folders that a scan is sure to report, and that are better listed beside it than after it."""
         self._scanned = False
         """A scan has ended since the watches were set."""
         self.unsaved_reads = 0
@@ -97,6 +99,7 @@ class StatCache:
             self._scanned, confirm = True, False
         if not confirm:
             return await self._store(policy, identity, description)
+        self._suspects.folders |= self._distrusted
         async with self._scanning(self._suspects.folders):
             snapshot = await self._store(policy, identity, description)
         return (
@@ -209,6 +212,8 @@ class StatCache:
             self._suspects.absorb(suspects)
             raise
         survey.commit()
+        self._distrusted -= suspects.folders
+        self._distrusted.update(path for path, each in survey.listed.items() if each.is_distrusted)
         self.tree.snapshot = base
         if (
             self._resident

@@ -3,13 +3,16 @@
 import os
 import re
 import stat
+import sys
 import time
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from dsh_takeback.handlers.snapshots.entries import (
     CHUNK_BYTES,
     DISTRUSTED,
+    READ_FLAGS,
     Entry,
     Hasher,
     changed_at,
@@ -28,6 +31,9 @@ from dsh_takeback.handlers.snapshots.tree import Folder
 SETTLING_NS = 60_000_000_000
 _ATTEMPTS = 3
 _WIDE = 3000
+_TOO_MANY_TO_BE_CACHED = 2000
+_READ_AHEAD_FILES = 64
+_READ_AHEAD_BYTES = 128 << 10
 _NO_FILE_NAME = b"_" * 1100
 _SIDING = b"/siding"
 _NEEDS_ESCAPE = re.compile(rb'["\\\n]')
@@ -125,6 +131,7 @@ def capture(
         if path == ROOT or parent(path) not in survey.removed:
             yield delete_command(path)
     done, total = 0, sum(map(len, survey.unread.values()))
+    read_ahead = _read_ahead(survey) if total > _TOO_MANY_TO_BE_CACHED else iter(())
     for path, folder in survey.listed.items():
         old, unread = survey.tree.folders.get(path) or Folder(), survey.unread.get(path, [])
         gone = old.files.keys() - folder.files.keys()
@@ -134,6 +141,7 @@ def capture(
             yield from (delete_command(child(path, name)) for name in gone)
         for name, kind in unread:
             done += 1
+            next(read_ahead, None)
             place = b"%s/%d/%d" % (_SIDING, done // 256, done) if in_whole else child(path, name)
             location = absolute(survey.root, child(path, name))
             outcome = yield from capture_file(
@@ -143,6 +151,21 @@ def capture(
             report(done, total)
         if in_whole:
             yield from _put_whole(path, folder, scaffold)
+
+
+def _read_ahead(survey: Survey) -> Iterator[None]:
+    """Each step asks the disk for a file some way ahead. Small files read one by one would leave it idle."""
+    files = (child(path, name) for path, unread in survey.unread.items() for name, _ in unread)
+    for number, path in enumerate(files):
+        if sys.platform == "linux":
+            with suppress(OSError):
+                descriptor = os.open(absolute(survey.root, path), READ_FLAGS)
+                try:
+                    os.posix_fadvise(descriptor, 0, _READ_AHEAD_BYTES, os.POSIX_FADV_WILLNEED)
+                finally:
+                    os.close(descriptor)
+        if number >= _READ_AHEAD_FILES:
+            yield
 
 
 def _note(folder: Folder, name: bytes, outcome: Captured | LeftOut | None) -> None:

@@ -80,12 +80,12 @@ def is_plain_folder(status: os.stat_result) -> bool:
     return stat.S_ISDIR(status.st_mode)
 
 
-_READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
 def open_to_read(location: bytes) -> BinaryIO:
     """Neither follows a link nor waits for a FIFO that has taken the file's place."""
-    return open(location, "rb", buffering=0, opener=lambda path, _: os.open(path, _READ_FLAGS))
+    return open(location, "rb", buffering=0, opener=lambda path, _: os.open(path, READ_FLAGS))
 
 
 def chunks_of(file: BinaryIO, size: int) -> Iterator[bytes]:

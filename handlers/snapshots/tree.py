@@ -34,6 +34,10 @@ class Folder(msgspec.Struct, array_like=True, gc=False):
     asks_index: bool = False
 
     @property
+    def is_distrusted(self) -> bool:
+        return self.stamp == DISTRUSTED or DISTRUSTED in self.stamps.values()
+
+    @property
     def count(self) -> int:
         return len(self.stamps) + len(self.subfolders)
 
