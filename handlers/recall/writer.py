@@ -5,17 +5,14 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
-from dsh_takeback.handlers.core.durable import sync_folder
 from dsh_takeback.handlers.core.errors import Refused, Stale, explain
+from dsh_takeback.handlers.recall.syncing import EachFile, syncer_for
 from dsh_takeback.handlers.snapshots.entries import Difference, Entry, ObjectId, is_folder, look
 from dsh_takeback.handlers.snapshots.paths import absolute, child, parent, shown
 
-_BATCH = 64
 _BATCH_BYTES = 4 << 20
-_SYNCING_THREADS = 8
 _OWNER_ALL = stat.S_IRWXU
 _GONE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
@@ -94,10 +91,10 @@ class Writer:
                     os.mkdir(location := self._locate(change.path), _OWNER_ALL)
                     _inherit_owner(location, location)
         files = [change for change in outermost_first if change.after and not is_folder(change.after)]
-        with ThreadPoolExecutor(_SYNCING_THREADS) as syncing:
+        with closing(syncer_for(self._root, len(changes))) as syncing:
             done = 0
             while done < len(files):
-                done += self._write(files[done : done + _BATCH], syncing)
+                done += self._write(files[done : done + syncing.batch], syncing)
                 self._report(done, len(files))
             for change in reversed(outermost_first):
                 if change.after and is_folder(change.after):
@@ -105,7 +102,9 @@ class Writer:
                         self._set_folder_mode(change.path, change.after.mode)
             folders = {parent(change.path) for change in changes}
             folders -= {change.path for change in changes if not is_folder(change.after)}
-            list(syncing.map(_sync_if_possible, (absolute(self._root, path) for path in folders)))
+            for path in folders:
+                syncing.add_folder(absolute(self._root, path))
+            syncing.wait()
 
     def _remove(self, change: Difference) -> None:
         location = self._locate(change.path)
@@ -116,8 +115,8 @@ class Writer:
             _make_replaceable(location)
             os.unlink(location)
 
-    def _write(self, changes: Sequence[Difference], syncing: ThreadPoolExecutor) -> int:
-        """Write some of the files, and say how many. Syncing them together costs little more than one."""
+    def _write(self, changes: Sequence[Difference], syncing: EachFile) -> int:
+        """Write some of the files, and say how many."""
         staged = []
         number = size = 0
         try:
@@ -129,13 +128,12 @@ class Writer:
                     temporary = self._locate(
                         child(parent(change.path), self._temporary_prefix + b"%d" % number)
                     )
-                    staged.append(
-                        (change, temporary, syncing.submit(_sync_and_close, self._stage(change, temporary)))
-                    )
+                    self._stage(change, temporary, syncing)
+                    staged.append((change, temporary))
                     size += os.lstat(temporary).st_size
-            for change, temporary, synced in staged:
+            syncing.wait()
+            for change, temporary in staged:
                 with self._naming(change.path):
-                    synced.result()
                     self._expect(change.path, None if _is_removed_first(change) else change.before)
                     _make_replaceable(location := self._locate(change.path))
                     os.replace(temporary, location)
@@ -144,19 +142,18 @@ class Writer:
                 self.remove_temporaries(changes)
         return number
 
-    def _stage(self, change: Difference, temporary: bytes) -> int | None:
-        """The open descriptor of a file, which is still to be synced."""
+    def _stage(self, change: Difference, temporary: bytes, syncing: EachFile) -> None:
         assert change.after
         if change.after.kind == "link":
             os.symlink(b"".join(self._content(change.after.oid)), temporary)
             _inherit_owner(temporary, absolute(self._root, change.path))
-            return None
+            return
         with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             file.writelines(self._content(change.after.oid))
             file.flush()
             _inherit_owner(temporary, absolute(self._root, change.path))
             _set_mode(temporary, change.after.mode)
-            return os.dup(file.fileno())
+            syncing.add(os.dup(file.fileno()))
 
     def _set_folder_mode(self, path: bytes, mode: int) -> None:
         if not is_folder(self._look(path)):
@@ -258,20 +255,3 @@ def _inherit_owner(made: bytes, place: bytes) -> None:
 def _make_replaceable(location: bytes) -> None:
     if sys.platform == "win32" and os.path.isfile(location) and not os.path.islink(location):
         os.chmod(location, stat.S_IWRITE)
-
-
-def _sync_and_close(descriptor: int | None) -> None:
-    if descriptor is not None:
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
-
-
-def _sync_if_possible(folder: bytes) -> None:
-    """It may have gone, and some network file systems cannot sync a folder."""
-    try:
-        sync_folder(folder)
-    except OSError as failure:
-        if failure.errno not in (*_GONE, errno.EACCES, errno.EPERM, errno.EINVAL, errno.ENOTSUP):
-            raise

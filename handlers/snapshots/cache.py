@@ -26,7 +26,7 @@ from dsh_takeback.handlers.snapshots.store import Store
 from dsh_takeback.handlers.snapshots.survey import Survey
 from dsh_takeback.handlers.snapshots.suspects import Suspects
 from dsh_takeback.handlers.snapshots.tree import Tree, note_folder
-from dsh_takeback.handlers.snapshots.watch import Watcher, is_watchable
+from dsh_takeback.handlers.snapshots.watch import Watcher, is_local
 
 _FILE = "stat-cache"
 _WORTH_A_SECOND_CORE = 3000
@@ -42,7 +42,7 @@ class StatCache:
         self._tracked = TrackedFiles(store.git)
         self._resident = resident
         self._second_core: SecondCore | None = None
-        self._watching = resident and is_watchable(root)
+        self._watching = resident and is_local(root)
         self._watcher: Watcher | None = None
         self._suspects = Suspects()
         """Found, and not stored yet."""

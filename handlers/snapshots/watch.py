@@ -13,8 +13,8 @@ from dsh_takeback.handlers.snapshots.suspects import Suspects
 _LOCAL_FILE_SYSTEMS = frozenset(b"bcachefs btrfs ext2 ext3 ext4 f2fs overlay tmpfs xfs zfs".split())
 
 
-def is_watchable(root: bytes) -> bool:
-    """Others can write to a network or FUSE mount without this kernel hearing of it."""
+def is_local(root: bytes) -> bool:
+    """Whether Linux alone keeps all of it. Others can write to a network or FUSE mount unheard."""
     if sys.platform != "linux":
         return False
     else:

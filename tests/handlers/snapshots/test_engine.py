@@ -35,7 +35,7 @@ async def test_a_very_wide_folder_is_stored_exactly(engine, workspace, folder):
 
 @pytest.fixture
 async def watching(tmp_path, workspace):
-    assert watch.is_watchable(bytes(workspace))
+    assert watch.is_local(bytes(workspace))
     async with open_engine(tmp_path / "home", workspace, hint=True) as engine:
         yield engine
 
@@ -78,8 +78,8 @@ async def test_past_the_watch_limit_the_scan_takes_over(watching, workspace, mon
 
 
 def test_only_local_file_systems_are_watched():
-    assert not watch.is_watchable(b"/proc/self")
-    assert not watch.is_watchable(b"/")
+    assert not watch.is_local(b"/proc/self")
+    assert not watch.is_local(b"/")
 
 
 async def test_a_second_write_through_a_memory_map_is_seen_once_the_file_has_settled(

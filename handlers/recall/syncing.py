@@ -1,0 +1,96 @@
+"""Makes what a recall has written durable, a batch at a time."""
+
+import errno
+import os
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+from dsh_takeback.handlers.core.durable import sync_folder
+from dsh_takeback.handlers.snapshots.entries import READ_FLAGS
+from dsh_takeback.handlers.snapshots.watch import is_local
+
+_THREADS = 8
+_WORTH_SYNCING_ALL = 200
+
+
+class EachFile:
+    """Side by side, which costs a disk little more than one."""
+
+    batch = 64
+
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(_THREADS)
+        self._pending: list[Future[None]] = []
+
+    def add(self, descriptor: int) -> None:
+        """Takes over the descriptor."""
+        self._pending.append(self._pool.submit(self._sync, descriptor))
+
+    def add_folder(self, location: bytes) -> None:
+        self._pending.append(self._pool.submit(_sync_if_possible, location))
+
+    def wait(self) -> None:
+        pending, self._pending = self._pending, []
+        for each in pending:
+            each.result()
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+    def _sync(self, descriptor: int) -> None:
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+class WholeFileSystems(EachFile):
+    """One `syncfs` in place of hundreds of syncs. It waits for the writes of others too."""
+
+    batch = 1024
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._by_device: dict[int, int] = {}
+
+    def add(self, descriptor: int) -> None:
+        if self._by_device.setdefault(os.fstat(descriptor).st_dev, descriptor) != descriptor:
+            os.close(descriptor)
+
+    def add_folder(self, location: bytes) -> None:
+        with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+            self.add(os.open(location, READ_FLAGS))
+
+    def wait(self) -> None:
+        while self._by_device:
+            super().add(self._by_device.popitem()[1])
+        super().wait()
+
+    def close(self) -> None:
+        while self._by_device:
+            os.close(self._by_device.popitem()[1])
+        super().close()
+
+    def _sync(self, descriptor: int) -> None:
+        import ctypes
+
+        try:
+            if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
+                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+        finally:
+            os.close(descriptor)
+
+
+def _sync_if_possible(folder: bytes) -> None:
+    """It may have gone, and some network file systems cannot sync a folder."""
+    try:
+        sync_folder(folder)
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        pass
+    except OSError as failure:
+        if failure.errno not in (errno.ELOOP, errno.EINVAL, errno.ENOTSUP):
+            raise
+
+
+def syncer_for(root: bytes, count: int) -> EachFile:
+    return WholeFileSystems() if count > _WORTH_SYNCING_ALL and is_local(root) else EachFile()
