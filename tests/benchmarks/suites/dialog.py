@@ -56,6 +56,8 @@ async def measure(bench, dsh, page, size, changed):
         await chat.messages.hover()
         await click("recall dialog", chat.button("Recall", chat.messages), "[role=dialog] .tb-path")
         await expect(chat.dialog).to_contain_text(f"{len(edited):,} modified")
+        if changed > 1000:  # a long list begins with its folders closed
+            await chat.dialog.get_by_role("button", name="pkg0/").click()
         await click("a file's diff", chat.dialog.get_by_role("button", name=".py").first, "[data-sign]")
         await expect(chat.dialog.locator("[data-sign='-']").last).to_contain_text("# edit 0")
         await close()
