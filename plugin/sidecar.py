@@ -3,6 +3,7 @@
 The shim's first request is `start`. Then come `event`, `serve` and `command` in any order, and last `stop`.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -156,6 +157,8 @@ def _start_log(path: Path, crashes: int) -> None:
 
 
 if __name__ == "__main__":
+    # By default a long listing is interrupted by collections whose cost grows with what it has made so far.
+    gc.set_threshold(20_000)
     anyio.run(main)
     # Everything is saved. A worker thread that is still scanning must not keep DSH waiting.
     os._exit(0)
