@@ -146,7 +146,7 @@ class StatCache:
         suspects.absorb(self._suspects)
 
         def look() -> Snapshot:
-            survey.run(suspects)
+            survey.run(suspects, glancing=True)
             deque(capture(survey, lambda _: b"", Reporter(self._publish, "snapshot", self._root)), maxlen=0)
             return Snapshot(base.id, "", self._manifest(survey, base.manifest.identity), survey.differences())
 

@@ -60,8 +60,9 @@ class Survey:
         self._forced: dict[bytes, set[bytes]] = {}
         self._count = self._size = 0
 
-    def run(self, suspects: Suspects) -> None:
-        """In a worker thread."""
+    def run(self, suspects: Suspects, *, glancing: bool = False) -> None:
+        """In a worker thread. A `glancing` one believes which files the hint names, and is never kept."""
+        self._glancing = glancing
         self._tracked.begin_survey()
         self._settling = suspects.settling
         for file in suspects.files:
@@ -159,7 +160,7 @@ class Survey:
             folder.closed = "excluded"
             return folder
         self._read_rules(path, location, names, folder)
-        self._judge_names(path, os.path.join(location, b""), sorted(names), folder, old)
+        self._judge_names(path, os.path.join(location, b""), names, folder, old)
         return folder
 
     def _read_rules(self, path: bytes, location: bytes, names: list[bytes], folder: Folder) -> None:
@@ -190,7 +191,10 @@ class Survey:
         plain = {} if path in self._deep or old.asks_index or old.gitignore != folder.gitignore else old.files
         plain = plain if old.project == folder.project else {}
         now, forced = time.time_ns(), self._forced.get(path, ())
-        for name in names:
+        if self._glancing and forced:
+            folder.files = {name: plain[name] for name in names if name in plain and name not in forced}
+            names = [name for name in names if name not in folder.files]
+        for name in sorted(names):
             try:
                 status = os.lstat(prefix + name)
             except (FileNotFoundError, NotADirectoryError):
