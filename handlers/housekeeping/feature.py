@@ -22,19 +22,13 @@ class Housekeeping:
         self._schedule = Schedule(workspaces.leases)
         self._orphans = Orphans(context, workspaces)
         self._resting: dict[str, int] = {}
-        self.preferences = Preferences(context)
+        self.preferences = Preferences(context, workspaces)
         self.storage = Storage(context, workspaces, self._schedule)
 
     def operations(self) -> Mapping[str, Operation]:
         return {
-            "settings/get": self.preferences.get,
-            "settings/update": self.preferences.update,
-            "excludes/write": self.preferences.write_excludes,
-            "excludes/add": self.preferences.exclude_file,
-            "storage/list": self.storage.usage,
-            "storage/contents": self.storage.contents,
-            "storage/delete": self.storage.delete,
-            "storage/delete-damaged": self.storage.delete_damaged,
+            **self.preferences.operations(),
+            **self.storage.operations(),
             "storage/clean": self.clean,
             "doctor/run": self.examine,
             "import/scan": self.scan_sources,

@@ -6,6 +6,7 @@ from pathlib import Path
 from dsh_takeback.adapters.notice import HostError, Notice
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.records import PURGED
+from dsh_takeback.handlers.snapshots.forgetting import forget_sessions
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
 _FOLDERS = "session-folders"
@@ -13,6 +14,7 @@ _FOLDERS = "session-folders"
 
 class Orphans:
     def __init__(self, context: Context, workspaces: Workspaces) -> None:
+        self._context = context
         self._catalog = context.catalog
         self._home = context.state.home
         self._sessions = context.host.sessions
@@ -50,7 +52,7 @@ class Orphans:
         if gap := survey.gap or listing.gap:
             return gap
         if gone:
-            await self._workspaces.forget_sessions(gone, listing.held_message_ids)
+            await forget_sessions(self._context, self._workspaces, gone, listing.held_message_ids)
         return None
 
     def _name(self, logs: Path) -> bytes:

@@ -1,19 +1,30 @@
 """The settings and the exclude list, as the page reads and changes them."""
 
 import tempfile
+from collections.abc import Mapping
 
 from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale, TakebackError, explain
-from dsh_takeback.handlers.core.feature import Context, Request
+from dsh_takeback.handlers.core.feature import Context, Operation, Request
 from dsh_takeback.handlers.core.settings import Settings, check_setting
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.snapshots.ignore import exact_pattern
 from dsh_takeback.handlers.snapshots.roots import stores_in
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
 
 class Preferences:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, workspaces: Workspaces) -> None:
+        self._workspaces = workspaces
         self._settings = context.settings
         self._publish = context.publish
+
+    def operations(self) -> Mapping[str, Operation]:
+        return {
+            "settings/get": self.get,
+            "settings/update": self.update,
+            "excludes/write": self.write_excludes,
+            "excludes/add": self.exclude_file,
+        }
 
     async def get(self, request: Request) -> wire.SettingsAnswer:
         settings, excludes, excludes_broken = self._settings, "", None

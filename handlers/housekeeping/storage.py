@@ -2,7 +2,7 @@
 
 import heapq
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from dsh_takeback.adapters.notice import notice
 from dsh_takeback.adapters.sessions.protocol import Listed
 from dsh_takeback.handlers.core.catalog import AMONG, among
 from dsh_takeback.handlers.core.errors import BadRequest, Busy, NotFound, Refused
-from dsh_takeback.handlers.core.feature import Context, Request
+from dsh_takeback.handlers.core.feature import Context, Operation, Request
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.housekeeping.damaged import set_aside
@@ -34,6 +34,14 @@ class Storage:
         self._catalog = context.catalog
         self._workspaces = workspaces
         self._schedule = schedule
+
+    def operations(self) -> Mapping[str, Operation]:
+        return {
+            "storage/list": self.usage,
+            "storage/contents": self.contents,
+            "storage/delete": self.delete,
+            "storage/delete-damaged": self.delete_damaged,
+        }
 
     async def usage(self, request: Request) -> wire.Usage:
         await self._workspaces.adopt_stores()

@@ -14,7 +14,6 @@ from dsh_takeback.handlers.core.errors import NotFound, TakebackError, Unavailab
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.leases import Leases
-from dsh_takeback.handlers.core.records import PURGED, Checkpoint
 from dsh_takeback.handlers.snapshots.compaction import compact
 from dsh_takeback.handlers.snapshots.descriptions import disown
 from dsh_takeback.handlers.snapshots.git import Git
@@ -110,73 +109,11 @@ class Workspaces:
         """The bytes freed. The caller does not hold the lock."""
         return await compact(self._context, workspace)
 
-    def hand_over(self, session_id: str, message_ids: Collection[str]) -> None:
-        """Before a session's log goes: the checkpoints of its messages that have no session become its own.
-
-        Those are inherited from a session that is gone, or were rebuilt after the catalog was lost.
-        """
-        self._context.catalog.checkpoints.update(
-            f"held_by {AMONG} AND kind != 'imported' AND coalesce(session_id, ?) = ?",
-            among(message_ids),
-            PURGED,
-            PURGED,
-            session_id=session_id,
-        )
-
-    async def forget_sessions(
-        self, session_ids: Collection[str], held_message_ids: Collection[str] | None
-    ) -> None:
-        """For sessions that are gone: drop what only they held, and clear their ids from the catalog.
-
-        `held_message_ids` are those of all other sessions, or None if that is not known for certain.
-        Only a caller that sees the sessions of every profile may name `PURGED` among those that are gone.
-        """
-        catalog, gone = self._context.catalog, among(session_ids)
-        await self.adopt_stores()
-        held = None if held_message_ids is None else set(held_message_ids)
-        unheld: dict[str, list[str]] = {}
-        # A safety snapshot whose own session went earlier has lived on only through its fork.
-        where = f"""session_id {AMONG}
-            OR session_id = ? AND id IN (SELECT safety_id FROM operations WHERE result_session_id {AMONG})"""
-        for checkpoint in catalog.checkpoints.select(where, gone, PURGED, gone):
-            if held is not None and not self._is_held(checkpoint, held, session_ids):
-                unheld.setdefault(checkpoint.workspace_id, []).append(checkpoint.id)
-        emptied = [self.by_id(wanted) for wanted in unheld if catalog.workspaces.get(wanted)]
-        for workspace in emptied:
-            async with workspace.locked():
-                self.drop_checkpoints(workspace, unheld[workspace.id], None)
-        with catalog.transaction():
-            catalog.checkpoints.delete(f"id {AMONG}", among(each for ids in unheld.values() for each in ids))
-            catalog.checkpoints.update(f"session_id {AMONG}", gone, session_id=PURGED)
-            catalog.pins.delete(f"session_id {AMONG}", gone)
-            catalog.operations.update(f"session_id {AMONG}", gone, session_id=PURGED)
-            catalog.operations.update(f"result_session_id {AMONG}", gone, result_session_id=PURGED)
-            catalog.operations.delete(
-                "state = 'done' AND session_id = ?1 AND coalesce(result_session_id, ?1) = ?1", PURGED
-            )
-        catalog.scrub()
-        self.leases.others()
-        for workspace in emptied:
-            try:
-                await self.compact(workspace)
-            except (TakebackError, OSError) as failure:
-                # The sessions are gone either way, and the next clean-up frees the rest.
-                self._context.problems.report(f"clean-up:{workspace.id}", explain(failure).notice)
-
     async def close(self) -> None:
         """Waits for the snapshots that are under way, and saves the caches."""
         for workspace in list(self._open.values()):
             await workspace.close()
         self.leases.close()
-
-    def _is_held(self, checkpoint: Checkpoint, message_ids: set[str], gone: Collection[str]) -> bool:
-        """A safety snapshot serves the recovery of its recall, and then the fork that this made."""
-        operation = self._context.catalog.operations.first("safety_id = ?", checkpoint.id)
-        if operation and operation.state != "done":
-            return True
-        if operation and operation.result_session_id and operation.result_session_id not in gone:
-            return True
-        return checkpoint.held_by in message_ids
 
     def _follow_home(self) -> None:
         """The catalog of a moved or copied home names the old home's stores, which are not ours to touch."""

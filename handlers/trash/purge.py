@@ -12,6 +12,7 @@ from dsh_takeback.adapters.sessions.protocol import Records, Stored, Survey
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
+from dsh_takeback.handlers.snapshots.forgetting import claim_checkpoints, forget_sessions
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 from dsh_takeback.handlers.trash.moves import Moves
 from dsh_takeback.handlers.trash.outcome import Batch
@@ -78,7 +79,7 @@ class Purge:
             with self._context.catalog.transaction():
                 self._trash.put([entry])
                 if isinstance(summary := summaries.get(entry.id), Summary):
-                    self._workspaces.hand_over(entry.id, summary.message_ids)
+                    claim_checkpoints(self._context.catalog, entry.id, summary.message_ids)
             await remove()
         return entry
 
@@ -91,7 +92,9 @@ class Purge:
         await self._sessions.drop_cache(session_ids)
         for session_id in session_ids:
             notes.discard(self._context.state.root, session_id)
-        await self._workspaces.forget_sessions(session_ids, (await self._sessions.listing()).held_message_ids)
+        await forget_sessions(
+            self._context, self._workspaces, session_ids, (await self._sessions.listing()).held_message_ids
+        )
         if records.managed:
             self._trash.remove([entry.id for entry in entries])
             self._trash.tell_hosts()

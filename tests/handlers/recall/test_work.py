@@ -6,6 +6,7 @@ import pytest
 from dsh_takeback.adapters.events import MessageSent, WorkEnded
 from dsh_takeback.handlers.core.errors import NoCheckpoint
 from dsh_takeback.handlers.recall.wire import CheckpointFailed, CheckpointReady
+from dsh_takeback.handlers.snapshots.forgetting import forget_sessions
 from tests.engine import open_engine
 from tests.folders import write_files
 
@@ -98,6 +99,6 @@ async def test_what_a_command_overwrote_outlives_the_session_of_the_checkpoint(e
     write_files(workspace, {"notes": "by hand"})
     applied = await engine.restore(checkpoint.id)
     safety_id = engine.context.catalog.operations.get(applied.operation_id).safety_id
-    await engine.app.workspaces.forget_sessions(["one"], set())
+    await forget_sessions(engine.context, engine.app.workspaces, ["one"], set())
     await engine.restore(safety_id)
     assert (workspace / "notes").read_text() == "by hand"
