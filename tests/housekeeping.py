@@ -37,7 +37,7 @@ class Keeper(Engine):
         return self.context.catalog.checkpoints.get(getattr(checkpoint, "id", checkpoint))
 
     def ready(self):
-        where = "workspace_id = ? AND state = 'ready' ORDER BY time, rowid"
+        where = "workspace_id = ? AND state = 'ready' ORDER BY rank, rowid"
         return [each.id for each in self.context.catalog.checkpoints.select(where, self.workspace.id)]
 
     def age(self, checkpoint, days):

@@ -132,6 +132,12 @@ class Catalog:
         finally:
             self.execute("PRAGMA synchronous = FULL")
 
+    def next_rank(self) -> int:
+        """The time, unless the clock has been set back: it always follows every rank given so far."""
+        query = """SELECT max(
+            ifnull((SELECT max(rank) FROM checkpoints), 0), ifnull((SELECT max(rank) FROM operations), 0))"""
+        return max(now(), int(self.execute(query).fetchone()[0]) + 1)
+
     def fact(self, name: str) -> Any:
         row = self.execute("SELECT value FROM facts WHERE name = ?", name).fetchone()
         return row and row[0]
@@ -185,7 +191,9 @@ class Catalog:
             refuse_newer(version, path)
             connection.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
             if version < FORMAT:
-                schema = files(__package__).joinpath("schema.sql").read_text()
+                # One transaction, so a kill leaves the old format or the new one.
+                scripts = ["upgrade-from-1.sql"] * (version == 1) + ["schema.sql"]
+                schema = "".join(files(__package__).joinpath(name).read_text() for name in scripts)
                 connection.executescript(
                     f"PRAGMA journal_mode = WAL; BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT"
                 )

@@ -40,6 +40,12 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     """Other work was running in the workspace."""
     owner: str | None = None
     """The process that is taking it."""
+    rank: int = 0
+    """Orders checkpoints and operations, which `time` does not once the clock has been set back."""
+
+    def __post_init__(self) -> None:
+        # One that was imported, or described by format 1, has only its time.
+        self.rank = self.rank or self.time
 
 
 class Mark(msgspec.Struct, kw_only=True):
@@ -81,6 +87,7 @@ class OperationRecord(msgspec.Struct, kw_only=True):
     safety_id: str | None = None
     changed: int = 0
     journal: bytes = b""
+    rank: int = 0
 
 
 class Pin(msgspec.Struct):

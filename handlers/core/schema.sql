@@ -4,9 +4,11 @@ CREATE TABLE IF NOT EXISTS workspaces (id TEXT PRIMARY KEY, root BLOB NOT NULL, 
 CREATE TABLE IF NOT EXISTS checkpoints (
     id TEXT PRIMARY KEY, workspace_id TEXT NOT NULL, kind TEXT NOT NULL, time INTEGER NOT NULL,
     state TEXT NOT NULL, reason PACKED, snapshot_id TEXT, message_id TEXT UNIQUE, label TEXT,
-    session_id TEXT, held_by TEXT, mark INTEGER, concurrent BOOLEAN NOT NULL, owner TEXT
+    session_id TEXT, held_by TEXT, mark INTEGER, concurrent BOOLEAN NOT NULL, owner TEXT,
+    rank INTEGER NOT NULL DEFAULT 0
 );
-CREATE INDEX IF NOT EXISTS checkpoints_by_workspace ON checkpoints (workspace_id, time);
+CREATE INDEX IF NOT EXISTS checkpoints_by_workspace ON checkpoints (workspace_id, rank);
+CREATE INDEX IF NOT EXISTS checkpoints_by_rank ON checkpoints (rank);
 CREATE INDEX IF NOT EXISTS checkpoints_by_session ON checkpoints (session_id);
 CREATE INDEX IF NOT EXISTS checkpoints_by_holder ON checkpoints (held_by);
 
@@ -21,8 +23,9 @@ CREATE TABLE IF NOT EXISTS operations (
     id TEXT PRIMARY KEY, workspace_id TEXT NOT NULL, kind TEXT NOT NULL, state TEXT NOT NULL,
     scope TEXT NOT NULL, time INTEGER NOT NULL, session_id TEXT, result_session_id TEXT, message_id TEXT,
     position INTEGER, undoes TEXT, undone BOOLEAN NOT NULL, safety_id TEXT, changed INTEGER NOT NULL,
-    journal BLOB NOT NULL
+    journal BLOB NOT NULL, rank INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX IF NOT EXISTS operations_by_rank ON operations (rank);
 CREATE INDEX IF NOT EXISTS operations_by_workspace ON operations (workspace_id, state);
 
 CREATE TABLE IF NOT EXISTS pins (

@@ -6,7 +6,7 @@ from pathlib import Path
 from dsh_takeback.handlers.core.durable import write_durably
 from dsh_takeback.handlers.core.errors import Unavailable
 
-FORMAT = 1
+FORMAT = 2
 
 
 def refuse_newer(found: int, path: Path) -> None:
@@ -32,15 +32,23 @@ class StateFolder:
         return state
 
     def prepare(self) -> None:
-        marker = self.root / "format"
-        try:
-            refuse_newer(int(marker.read_bytes()), self.root)
-        except FileNotFoundError:
+        """The marker is raised before the catalog, so an older release never meets a half-upgraded home."""
+        if self.format() != FORMAT:
             self.root.mkdir(parents=True, exist_ok=True)
             self.root.chmod(0o700)
-            write_durably(marker, b"%d\n" % FORMAT)
+            write_durably(self.root / "format", b"%d\n" % FORMAT)
+
+    def format(self) -> int | None:
+        """None for a folder that has not been used yet. Raises for one that this release cannot use."""
+        marker = self.root / "format"
+        try:
+            found = int(marker.read_bytes())
+        except FileNotFoundError:
+            return None
         except ValueError:
             raise Unavailable("{path} should hold the store's format number.", path=marker) from None
+        refuse_newer(found, self.root)
+        return found
 
     @property
     def root(self) -> Path:

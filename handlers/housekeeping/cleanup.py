@@ -239,7 +239,7 @@ class CleanUp:
                 total += size
             return total
 
-        where = "workspace_id = ? AND state = 'ready' AND kind != 'safety' ORDER BY time DESC, rowid DESC"
+        where = "workspace_id = ? AND state = 'ready' AND kind != 'safety' ORDER BY rank DESC, rowid DESC"
         newest = {
             each.id: found for each in stores if (found := self._catalog.checkpoints.first(where, each.id))
         }

@@ -158,8 +158,7 @@ class Doctor:
             yield _ok(notice("doctor", "The settings and the exclude list are valid"))
 
     async def _catalog(self) -> AsyncIterator[Finding]:
-        if (self._state.root / "format").exists():
-            self._state.prepare()
+        self._state.format()
         for (found,) in self._query("PRAGMA user_version"):
             refuse_newer(found, self._state.catalog)
         for (verdict,) in self._query("PRAGMA quick_check(1)"):

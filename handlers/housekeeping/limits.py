@@ -19,7 +19,7 @@ def droppable(catalog: Catalog, workspace_id: str, workers: Collection[str]) -> 
     where = f"""
         workspace_id = ? AND state = 'ready' AND label IS NULL AND kind != 'safety'
         AND snapshot_id NOT IN (SELECT snapshot_id FROM pins WHERE until >= ?)
-        AND NOT coalesce(message_id, '') {AMONG} ORDER BY time, rowid"""
+        AND NOT coalesce(message_id, '') {AMONG} ORDER BY rank, rowid"""
     return catalog.checkpoints.select(where, workspace_id, now(), among(workers))
 
 
@@ -45,9 +45,9 @@ async def to_fit(
 
     The `newest` of each workspace go last, and only if that is enough. The very newest never goes.
     """
-    ordered = sorted(candidates, key=lambda each: each.time)
+    ordered = sorted(candidates, key=lambda each: each.rank)
     older = [each for each in ordered if each.id != newest[each.workspace_id].id]
-    latest = max(newest.values(), key=lambda each: each.time, default=None)
+    latest = max(newest.values(), key=lambda each: each.rank, default=None)
     last = [each for each in ordered if each == newest[each.workspace_id] and each != latest]
 
     async def fewest(order: list[Checkpoint], goal: float) -> list[Checkpoint] | None:

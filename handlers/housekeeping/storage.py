@@ -110,7 +110,7 @@ class Storage:
         raise NotFound("Nothing was set aside as {name}.", name=request.damaged_id[:200])
 
     def _ready(self, workspace: Workspace) -> list[Checkpoint]:
-        where = "workspace_id = ? AND state = 'ready' ORDER BY time DESC, rowid DESC"
+        where = "workspace_id = ? AND state = 'ready' ORDER BY rank DESC, rowid DESC"
         return self._catalog.checkpoints.select(where, workspace.id)
 
     def _drop(self, workspace: Workspace, ids: Sequence[str] | None) -> int:
@@ -139,7 +139,7 @@ class Storage:
         """Of the latest state, since these are the files that go on filling the store."""
         mark = self._catalog.marks.first("workspace_id = ? ORDER BY seq DESC", workspace.id)
         latest = mark or self._catalog.checkpoints.first(
-            "workspace_id = ? AND state = 'ready' ORDER BY time DESC", workspace.id
+            "workspace_id = ? AND state = 'ready' ORDER BY rank DESC", workspace.id
         )
         store = await workspace.stored()
         if not (latest and latest.snapshot_id and store and store.has(latest.snapshot_id)):

@@ -88,7 +88,7 @@ class Checkpoints:
     async def _select(self, where: str, *parameters: object) -> list[Checkpoint]:
         await self._workspaces.adopt_stores()
         self._record_failures()
-        found = self._catalog.checkpoints.select(f"{where} ORDER BY time, rowid", *parameters)
+        found = self._catalog.checkpoints.select(f"{where} ORDER BY rank, rowid", *parameters)
         for checkpoint in found:
             if checkpoint.state == "pending" and not self._workspaces.leases.is_alive(checkpoint.owner or ""):
                 self.fail([checkpoint], interrupted())
@@ -133,7 +133,12 @@ class Checkpoints:
         self, workspace: Workspace, kind: Literal["message", "named", "safety"], session_id: str | None
     ) -> Checkpoint:
         return Checkpoint(
-            id=new_id(), workspace_id=workspace.id, kind=kind, time=now(), session_id=session_id
+            id=new_id(),
+            workspace_id=workspace.id,
+            kind=kind,
+            time=now(),
+            session_id=session_id,
+            rank=self._catalog.next_rank(),
         )
 
     def record(

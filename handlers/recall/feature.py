@@ -175,7 +175,7 @@ class Recall:
 
     def _checkpoint_on_leaving(self, session_id: str) -> str | None:
         left = self._catalog.checkpoints.first(
-            "session_id = ? AND kind = 'safety' AND state = 'ready' ORDER BY time DESC", session_id
+            "session_id = ? AND kind = 'safety' AND state = 'ready' ORDER BY rank DESC", session_id
         )
         return left.id if left else None
 

@@ -1,5 +1,6 @@
 """A conversation's checkpoints, recalls and undos in order, with what each changed."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
@@ -109,7 +110,13 @@ def history(
         )
         for operation in operations
     ]
-    return sorted(items, key=lambda item: item.time)
+    ranks = {each.id: each.rank for each in checkpoints} | {each.id: each.rank for each in operations}
+    # Messages stay in the order of their conversation, also those that have only a time.
+    ceiling = math.inf
+    for message in reversed(messages):
+        checkpoint = by_message.get(message.id)
+        ceiling = ranks[message.id] = int(min(ceiling, checkpoint.rank if checkpoint else message.time))
+    return sorted(items, key=lambda item: ranks[item.id])
 
 
 def _first(changes: Sequence[Difference]) -> list[PathChange]:

@@ -62,7 +62,7 @@ def versions(catalog: Catalog, session_id: str, message_ids: Sequence[str]) -> l
         return member
 
     members = list(dict.fromkeys([*(recall.session_id or "" for recall in recalls.values()), *recalls]))
-    members.sort(key=lambda member: recalls[member].time if member in recalls else 0)
+    members.sort(key=lambda member: recalls[member].rank if member in recalls else 0)
     found = []
     for position in sorted({recall.position or 0 for recall in recalls.values()}):
         trunk = origin(session_id, position, through_same=True)

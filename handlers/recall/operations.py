@@ -74,7 +74,7 @@ class Operations:
     async def apply(self, plan_id: str) -> Applied:
         plan = self._plans.get(plan_id)
         intent, workspace = plan.intent, plan.intent.workspace
-        operation = _record_of(intent)
+        operation = _record_of(intent, self._catalog.next_rank())
         message = await self._recalled_message(intent)
         if plan.files:
             await self._plans.confirmed(workspace)
@@ -205,7 +205,7 @@ def changed_since(operation: OperationRecord, undo: FilePlan) -> list[bytes]:
     return sorted(changed)
 
 
-def _record_of(intent: Intent) -> OperationRecord:
+def _record_of(intent: Intent, rank: int) -> OperationRecord:
     operation = OperationRecord(
         id=new_id(),
         workspace_id=intent.workspace.id,
@@ -213,6 +213,7 @@ def _record_of(intent: Intent) -> OperationRecord:
         state="writing",
         scope=intent.scope,
         time=now(),
+        rank=rank,
         session_id=intent.session_id,
         message_id=intent.message_id,
     )

@@ -25,6 +25,7 @@ class _Described(msgspec.Struct, rename="camel", omit_defaults=True):
     message_id: str | None = None
     label: str | None = None
     held_by: str | None = None
+    rank: int = 0
 
 
 def describe(checkpoints: Iterable[Checkpoint]) -> bytes:

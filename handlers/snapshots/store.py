@@ -134,7 +134,7 @@ class Store:
         description: bytes = b"",
     ) -> Snapshot:
         """Store `base` as `commands` alter it, durably. These and then `manifest` run in a worker thread."""
-        snapshot_id = new_snapshot_id()
+        snapshot_id = new_snapshot_id(base.id if base else max(self.snapshot_ids(), default=None))
 
         def talk(pipe: Pipe) -> Snapshot:
             pipe.write(b"commit %s\n" % ref(snapshot_id).encode())

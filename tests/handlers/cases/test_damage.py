@@ -159,9 +159,9 @@ def test_a_newer_format_is_refused_and_untouched(cli, workspace, part):
     write_files(workspace, {"a": "added"})
     if part == "catalog":
         with closing(sqlite3.connect(cli.home / "dsh-takeback/catalog.sqlite")) as catalog:
-            catalog.execute("PRAGMA user_version = 2")
+            catalog.execute("PRAGMA user_version = 3")
     else:
-        (cli.home / "dsh-takeback/format").write_text("2\n")
+        (cli.home / "dsh-takeback/format").write_text("3\n")
     before = state_of(workspace.parent)
     for command in (["snapshot"], ["list"], ["restore", checkpoint, "--yes"], ["gc"]):
         assert "Upgrade dsh-takeback" in cli.fails(*command, code=7)
