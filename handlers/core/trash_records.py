@@ -19,6 +19,8 @@ from dsh_takeback.handlers.core.events import Result
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.locks import file_lock
 
+DAY_MS = 86_400_000
+
 State = Literal["deleting", "trashed", "restoring", "purging", "purged"]
 """Each is recorded before its work is done, so the next start can finish what a kill or the CLI left.
 
@@ -47,6 +49,11 @@ class TrashEntry(msgspec.Struct, frozen=True):
     """How many the person had sent, if the log could be read. More than that means it is in use again."""
     modified_ns: int = 0
     """Of the log, when they were counted."""
+    kept_since: int = 0
+    """When its time in the trash began, if that is later than `deleted_at`."""
+
+    def expires_at(self, days: int) -> int:
+        return max(self.deleted_at, self.kept_since) + days * DAY_MS
 
     @property
     def member_ids(self) -> tuple[str, ...]:

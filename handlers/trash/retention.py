@@ -7,9 +7,7 @@ import anyio
 
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import now
-from dsh_takeback.handlers.core.trash_records import TrashRecords
-
-DAY_MS = 86_400_000
+from dsh_takeback.handlers.core.trash_records import DAY_MS, TrashRecords
 
 
 class Retention:
@@ -28,7 +26,7 @@ class Retention:
         if not days or settings.broken:
             return {}
         entries = self._trash.all().values()
-        return {entry.id: entry.deleted_at + days * DAY_MS for entry in entries if entry.is_listed}
+        return {entry.id: entry.expires_at(days) for entry in entries if entry.is_listed}
 
     def expired(self) -> list[str]:
         return [session_id for session_id, due in self.expiries().items() if due <= now()]
