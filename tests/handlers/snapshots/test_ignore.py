@@ -2,9 +2,11 @@
 
 import os
 import random
+import time
 
 import pytest
 
+from dsh_takeback.handlers.snapshots.ignore import Layer, is_ignored
 from tests.engine import open_engine
 from tests.folders import git, state_of, write_files
 
@@ -86,3 +88,53 @@ async def test_a_file_is_covered_from_the_moment_the_project_tracks_it(engine, w
     write_files(workspace, {"deep/dist/app.js": "2"})
     await engine.restore(checkpoint)
     assert (workspace / "deep/dist/app.js").read_text() == "1"
+
+
+@pytest.mark.parametrize(
+    ("rule", "path"),
+    [
+        (b"docs\\", b"docs"),
+        (b"docs\\/", b"docs"),
+        (b"docs \\", b"docs "),
+        (b"a[", b"a["),
+        (b"[z-a]", b"z"),
+        (b"[]-a]", b"^"),
+        (b"[[:nope:]a]", b"a"),
+        (b"[[:a]", b":"),
+        (b"[.-[:punct:]]*", b":"),
+        (b"a[!x]b", b"a/b"),
+        (b"a[/x]b", b"axb"),
+        (b"a/***/b", b"a/b"),
+        (b"**\\/b", b"b"),
+        (b"a//b", b"a/b"),
+        (b"a\0b", b"a"),
+        (b"a\r", b"a"),
+        (b"a*", b"a\n"),
+        (b"*.log", b"a.log\n"),
+        (b'"/a"', b"a"),
+    ],
+)
+async def test_an_odd_rule_means_what_it_means_to_git(tmp_path, workspace, rule, path):
+    git(workspace, "init", "-q")
+    write_files(workspace, {".gitignore": rule, path + b"/file": ""})
+    expected = set(git(workspace, "ls-files", "-z", "--others", "--exclude-standard").split(b"\0")[:-1])
+    assert await not_ignored(tmp_path / "home", workspace) == expected
+
+
+@pytest.mark.parametrize(
+    "rule", [b"*a" * 30 + b"*b?", b"**/a*/" * 30 + b"b?", b"a" + b" " * 300_000 + b"b"], ids=len
+)
+def test_no_rule_takes_long_to_fail(rule):
+    name, began = b"b" + b"a" * 200, time.process_time()
+    assert not is_ignored((Layer(rule),), b"a/" * 100 + name, name, False)
+    assert time.process_time() - began < 1
+
+
+def test_a_hundred_thousand_globs_are_read_and_matched_in_seconds():
+    forms = [b"gen%d_*.tmp", b"**/out%d/*.o", b"*part%d*", b"!keep%d.[ch]"]
+    text, began = b"\n".join(forms[number % 4] % number for number in range(100_000)), time.process_time()
+    # An equal text that was read earlier must not be compared with this one for every path.
+    assert not is_ignored((Layer(bytes(bytearray(text))),), b"a", b"a", False)
+    names = [b"gen%d_x.tmp" % number for number in range(10_000)]
+    ignored = [name for name in names if is_ignored((Layer(text),), b"src/" + name, name, False)]
+    assert ignored == names[::4] and time.process_time() - began < 10
