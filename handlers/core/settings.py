@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -44,6 +45,11 @@ class Settings(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_field
 
 
 FIELDS = Settings.__struct_encode_fields__
+LIMITS = ("retentionDays", "maxSnapshotsPerWorkspace", "maxStoreBytes", "trashRetentionDays")
+"""The settings by which something is deleted."""
+_KEEPING_OUT = ("snapshotEnabled", "baseExcludes", "maxFileBytes", "storeRoot")
+_WORD = re.compile(r'[^\s",:\[\]{}]+')
+_HARMLESS_WORD = re.compile("|".join([r"-?[\d.]+", *set(FIELDS) - {"snapshotEnabled"}]))
 
 
 def check_setting(field: str, value: object) -> None:
@@ -78,22 +84,30 @@ def _refusal(field: str) -> BadRequest:
 class SettingsFile:
     """Defaults, under `settings.json`, under the overrides of the plugin's row."""
 
-    def __init__(self, state: StateFolder, problems: Problems, overrides: Mapping[str, object]) -> None:
+    def __init__(
+        self,
+        state: StateFolder,
+        problems: Problems,
+        overrides: Mapping[str, object],
+        *,
+        read_only: bool = False,
+    ) -> None:
         self._state = state
         self._problems = problems
-        self.overrides: dict[str, object] = {}
+        self._read_only = read_only
+        self._last_good = state.root / "last-good-settings.json"
+        self.overrides = dict(overrides)
+        """As the row has them, good or bad."""
         self.listeners: list[Callable[[], None]] = []
         """Called when a change has been noticed, which is on the next use of the settings."""
         self._broken: TakebackError | None = None
+        self._last_good_will_do = False
+        self._broken_row: TakebackError | None = None
+        self._row: dict[str, object] = {}
         for field, value in overrides.items():
-            try:
-                check_setting(field, value)
-                self.overrides[field] = value
-            except BadRequest as failure:
-                error = BadRequest("The plugin's row in cordis.patch.yml: {cause}", cause=failure)
-                self._problems.report(f"override:{field}", error.notice)
+            self._take_from_row(field, value)
         self._content: bytes | None = None
-        self._current = msgspec.convert(self.overrides, Settings)
+        self._current = msgspec.convert(self._row, Settings)
 
     @property
     def current(self) -> Settings:
@@ -105,7 +119,7 @@ class SettingsFile:
     def broken(self) -> TakebackError | None:
         """Nothing may be dropped by a limit while this is set: the person's real limits are unknown."""
         self._refresh()
-        return self._broken
+        return self._broken or self._broken_row
 
     def update(self, changes: Mapping[str, object]) -> None:
         for field, value in changes.items():
@@ -115,18 +129,39 @@ class SettingsFile:
         self._refresh()
 
     def exclude_text(self) -> str:
-        """Raises if `exclude.txt` is broken: to go on without it would capture what was to be kept out."""
+        """For snapshots and plans. Raises unless all is known that the person wants kept out of them."""
+        if (broken := self.broken) and (self._broken_row or not self._last_good_will_do):
+            raise broken.with_traceback(None)
+        return self.exclude_list()
+
+    def exclude_list(self) -> str:
+        """Raises if `exclude.txt` is broken."""
         return _decode(self._state.excludes, _read(self._state.excludes))
 
     def exclude_stamp(self) -> int:
-        """Differs once `exclude.txt` has been saved again."""
-        with suppress(OSError):
-            return self._state.excludes.stat().st_mtime_ns
-        return 0
+        """Differs once either file has been saved again."""
+        stamp = 0
+        for path in (self._state.excludes, self._state.settings):
+            with suppress(OSError):
+                stamp += path.stat().st_mtime_ns
+        return stamp
 
     def write_excludes(self, text: str) -> None:
-        self.exclude_text()
+        self.exclude_list()
         _write(self._state.excludes, text.encode())
+
+    def _take_from_row(self, field: str, value: object) -> None:
+        try:
+            check_setting(field, value)
+            self._row[field] = value
+        except BadRequest as failure:
+            error = Refused("The plugin's row in cordis.patch.yml: {cause}", cause=failure)
+            self._problems.report(f"override:{field}", error.notice)
+            if field in LIMITS:
+                # The value that it was meant to override may be tighter.
+                self._row[field] = 0
+            elif field in _KEEPING_OUT or field not in FIELDS:
+                self._broken_row = error
 
     def _refresh(self) -> None:
         try:
@@ -134,17 +169,38 @@ class SettingsFile:
             if content == self._content:
                 return
             self._content = content
-            self._current = msgspec.convert(self._parse(content) | self.overrides, Settings)
+            self._current = msgspec.convert(self._parse(content) | self._row, Settings)
         except (TakebackError, OSError) as failure:
             self._broken = explain(failure)
             self._problems.report("settings", self._broken.notice)
             if isinstance(failure, OSError):
                 self._content = None
+            self._fall_back()
         else:
             self._broken = None
             self._problems.resolve("settings")
+            self._remember(content)
             for listener in self.listeners:
                 listener()
+
+    def _remember(self, content: bytes) -> None:
+        """On a full disk there is then no copy, which is safer than an outdated one."""
+        with suppress(OSError):
+            if not self._read_only and not (self._last_good.exists() and _read(self._last_good) == content):
+                self._last_good.unlink(missing_ok=True)
+                write_durably(self._last_good, content)
+
+    def _fall_back(self) -> None:
+        """The edit that broke the file may also have added a pattern, which the last good settings lack."""
+        self._last_good_will_do = False
+        with suppress(TakebackError, OSError):
+            good = self._last_good.read_bytes()
+            self._current = msgspec.convert(self._parse(good) | self._row, Settings)
+            before, after = (
+                set(_WORD.findall(_decode(self._state.settings, content)))
+                for content in (good, _read(self._state.settings))
+            )
+            self._last_good_will_do = all(_HARMLESS_WORD.fullmatch(word) for word in after - before)
 
     def _parse(self, content: bytes) -> dict[str, object]:
         path = self._state.settings

@@ -61,7 +61,7 @@ class Doctor:
         except TakebackError as failure:
             overrides = {}
             self._problems.report("row", failure.notice)
-        self._settings = SettingsFile(state, self._problems, overrides)
+        self._settings = SettingsFile(state, self._problems, overrides, read_only=True)
         self._roots = StoreRoots(state, self._settings)
         self._git: Git | None = None
 
@@ -151,7 +151,7 @@ class Doctor:
         current = self._settings.current
         for problem in self._problems.current():
             yield "problem", problem, advice.MEND_FILE
-        self._settings.exclude_text()
+        self._settings.exclude_list()
         if not current.snapshot_enabled:
             yield "warning", notice("doctor", "Checkpoints are turned off."), advice.TURN_ON
         elif not self._problems.current():

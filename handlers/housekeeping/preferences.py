@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale, TakebackError, explain
 from dsh_takeback.handlers.core.feature import Context, Operation, Request
-from dsh_takeback.handlers.core.settings import Settings, check_setting
+from dsh_takeback.handlers.core.settings import FIELDS, Settings, check_setting
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.snapshots.ignore import exact_pattern
 from dsh_takeback.handlers.snapshots.roots import stores_in
@@ -29,12 +29,17 @@ class Preferences:
     async def get(self, request: Request) -> wire.SettingsAnswer:
         settings, excludes, excludes_broken = self._settings, "", None
         try:
-            excludes = settings.exclude_text()
+            excludes = settings.exclude_list()
         except (TakebackError, OSError) as failure:
             excludes_broken = explain(failure).notice
         broken = settings.broken.notice if settings.broken else None
         return wire.SettingsAnswer(
-            settings.current, Settings(), sorted(settings.overrides), broken, excludes, excludes_broken
+            settings.current,
+            Settings(),
+            sorted(settings.overrides.keys() & FIELDS),
+            broken,
+            excludes,
+            excludes_broken,
         )
 
     async def update(self, request: wire.UpdateRequest) -> wire.SettingsAnswer:
@@ -53,7 +58,7 @@ class Preferences:
         return await self._changed()
 
     async def write_excludes(self, request: wire.ExcludesRequest) -> wire.SettingsAnswer:
-        if request.previous not in (None, self._settings.exclude_text()):
+        if request.previous not in (None, self._settings.exclude_list()):
             raise Stale("The exclude list was changed elsewhere since you began. Nothing was saved.")
         self._settings.write_excludes(request.text)
         return await self._changed()
@@ -65,7 +70,7 @@ class Preferences:
             path = b""
         if not path:
             raise BadRequest("{id} is not the id of a file.", id=request.file_id[:200])
-        pattern, lines = exact_pattern(path), self._settings.exclude_text().rstrip("\n").split("\n")
+        pattern, lines = exact_pattern(path), self._settings.exclude_list().rstrip("\n").split("\n")
         # Last, so that no earlier `!` line takes it back.
         kept = [line for line in lines if line != pattern] if any(lines) else []
         self._settings.write_excludes("\n".join([*kept, pattern, ""]))

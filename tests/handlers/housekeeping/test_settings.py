@@ -5,6 +5,8 @@ import json
 import pytest
 
 from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale
+from dsh_takeback.plugin.row_settings import record_row_settings
+from tests.command import Command
 from tests.engine import actions
 from tests.folders import write_files
 from tests.housekeeping import open_keeper
@@ -125,3 +127,61 @@ async def test_a_settings_file_that_is_a_link_stays_one(keeper, tmp_path):
     keeper.context.state.settings.symlink_to(dotfile)
     await keeper.set(gcSnaps=4)
     assert json.loads(dotfile.read_text()) == {"gcSnaps": 4}
+
+
+async def test_the_last_good_settings_outlast_a_typo_and_a_restart(home, workspace, tmp_path):
+    write_files(workspace, {"private/key": "my secret", "large": "far too large", "a": "1"})
+    async with open_keeper(home, workspace) as keeper:
+        await keeper.set(baseExcludes=["private/"], maxFileBytes=10, storeRoot=str(tmp_path / "disk"))
+        await keeper.set(snapshotEnabled=False)
+        path = keeper.context.state.settings
+    path.write_text(path.read_text().replace(",", "", 1))
+    async with open_keeper(home, workspace) as keeper:
+        assert (await keeper.message(b"x")).state == "failed"
+        checkpoint = await keeper.snapshot()
+        assert keeper.store.is_relative_to(tmp_path / "disk")
+        assert not keeper.holds(b"my secret") and not keeper.holds(b"far too large")
+        write_files(workspace, {"private/key": "changed", "a": "2"})
+        assert actions(await keeper.preview(checkpoint)) == {"a": "modify"}
+
+
+@pytest.mark.parametrize(
+    "typo",
+    ['{"baseExcludes": ["private/"],}', '{"baseExclude": ["private/"]}', '{"snapshotEnabled": false,}'],
+)
+async def test_checkpoints_and_recalls_stop_if_the_edit_that_broke_the_file_may_keep_more_out(keeper, typo):
+    checkpoint = await keeper.snapshot()
+    write_files(keeper.folder, {"private/key": "my secret"})
+    keeper.context.state.settings.write_text(typo)
+    for attempt in (keeper.snapshot, lambda: keeper.preview(checkpoint)):
+        with pytest.raises(Refused, match=r"settings\.json, line 1"):
+            await attempt()
+    assert not keeper.holds(b"my secret")
+    assert (await keeper.call("excludes/write", text="*.log"))["excludesBroken"] is None
+    keeper.context.state.settings.write_text("{}")
+    assert (await keeper.message()).state == "ready"
+
+
+async def test_checkpoints_stop_if_the_file_has_never_been_read_whole(home, workspace):
+    write_files(home, {"dsh-takeback/settings.json": '{"maxFileBytes": 5,'})
+    async with open_keeper(home, workspace) as keeper:
+        assert "settings.json, line 1" in (await keeper.message()).reason.message
+
+
+@pytest.mark.parametrize(
+    "row", [{"baseExcludes": "private/"}, {"baseExclude": ["private/"]}, {"snapshotEnabled": "no"}]
+)
+async def test_a_row_that_fails_to_say_what_to_keep_out_stops_checkpoints(home, workspace, row):
+    async with open_keeper(home, workspace, **row) as keeper:
+        assert "cordis.patch.yml" in (await keeper.message()).reason.message
+        record_row_settings(keeper.context.state, keeper.context.settings.overrides)
+    assert "cordis.patch.yml" in Command(home, workspace).fails("snapshot", code=6)
+
+
+async def test_a_bad_limit_in_the_row_stops_no_checkpoint_and_lets_no_other_limit_in(home, workspace):
+    write_files(home, {"dsh-takeback/settings.json": '{"maxSnapshotsPerWorkspace": 1}'})
+    async with open_keeper(home, workspace, maxSnapshotsPerWorkspace="100") as keeper:
+        await keeper.message()
+        await keeper.message()
+        await keeper.clean()
+        assert len(keeper.ready()) == 2
