@@ -1,27 +1,28 @@
 """Notes for the model: a file for each session, which dsh/notes.js hands over with its next message."""
 
 import hashlib
-import os
 import uuid
 from pathlib import Path
 
 import msgspec
 
+from dsh_takeback.adapters.durable import sync_folder, write_durably
+
 
 def leave(state_root: Path, session_id: str, text: str) -> None:
     """Replaces an unread note."""
-    path, note_id = _path(state_root, session_id), str(uuid.uuid4())
+    path = _path(state_root, session_id)
     path.parent.mkdir(mode=0o700, exist_ok=True)
-    draft = path.with_name(f"{note_id}.tmp")
-    try:
-        draft.write_bytes(msgspec.json.encode({"id": note_id, "text": text}))
-        os.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
+    sync_folder(state_root)
+    write_durably(path, msgspec.json.encode({"id": str(uuid.uuid4()), "text": text}))
 
 
 def discard(state_root: Path, session_id: str) -> None:
-    _path(state_root, session_id).unlink(missing_ok=True)
+    """Also what a kill left half written."""
+    path = _path(state_root, session_id)
+    for file in list(path.parent.glob(f"{path.name}*")):
+        file.unlink(missing_ok=True)
+        sync_folder(path.parent)
 
 
 def _path(state_root: Path, session_id: str) -> Path:

@@ -3,11 +3,11 @@
 import os
 import re
 import stat
-import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from dsh_takeback.adapters.durable import sync_folder
 from dsh_takeback.adapters.logs.lines import UnreadableLog
 from dsh_takeback.adapters.logs.reader import read_header
 from dsh_takeback.adapters.notice import HostError
@@ -31,14 +31,9 @@ def remove(checked: Checked) -> None:
         for name in names:
             (folder / name).unlink(missing_ok=True)
         folder.rmdir()
-    if sys.platform != "win32":
-        # A folder that came back after a power cut would no longer be in the trash, and so be shown.
-        for project in {folder.parent for folder, _ in checked}:
-            descriptor = os.open(project, os.O_RDONLY)
-            try:
-                os.fsync(descriptor)
-            finally:
-                os.close(descriptor)
+    # A folder that came back after a power cut would no longer be in the trash, and so be shown.
+    for project in {folder.parent for folder, _ in checked}:
+        sync_folder(project)
 
 
 def _check_folder(session: Stored, locks: ExitStack) -> list[str]:

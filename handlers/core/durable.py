@@ -1,31 +1,5 @@
-"""The one way to write a file of ours safely."""
+"""The durable write, which lives among the adapters because they need it too."""
 
-import os
-import sys
-from pathlib import Path
+from dsh_takeback.adapters.durable import sync_folder, write_durably
 
-
-def write_durably(path: Path, content: bytes, *, sync: bool = True) -> None:
-    """Readers see the old content or the new, whole. Caches, which may be lost, turn `sync` off."""
-    temporary = path.with_name(f"{path.name}.{os.urandom(4).hex()}.tmp")
-    try:
-        with open(temporary, "xb") as file:
-            file.write(content)
-            if sync:
-                file.flush()
-                os.fsync(file.fileno())
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
-    if sync:
-        sync_folder(path.parent)
-
-
-def sync_folder(path: Path | bytes) -> None:
-    """Make renames in the folder durable. Windows cannot open a folder, and journals renames itself."""
-    if sys.platform != "win32":
-        descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+__all__ = ["sync_folder", "write_durably"]
