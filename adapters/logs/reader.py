@@ -6,13 +6,15 @@ from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
 
 from dsh_takeback.adapters.host import Attachment, Message
 from dsh_takeback.adapters.logs import lines
 from dsh_takeback.adapters.logs.lines import UnreadableLog
+
+T = TypeVar("T")
 
 _LEADING_TYPE = re.compile(rb'\{"type":"([^"\\]*)"')
 _MESSAGES = ("user/message", "assistant/message")
@@ -52,7 +54,7 @@ def read_header(log: Path) -> Header:
     with _understanding():
         for line in lines.forwards(log):
             if line.strip():
-                return msgspec.convert(json.loads(line), Header)
+                return _checked(msgspec.convert(json.loads(line), Header), Header)
     raise UnreadableLog("The log has no header.")
 
 
@@ -73,17 +75,19 @@ def summarise(log: Path) -> Summary:
                 case _ if _is_from_person(data):
                     message_ids[data["id"]] = None
                     opening = opening or " ".join(_text(data)[:80].split())
-    return Summary(title or opening, turns, tuple(message_ids), not (turns or message_ids or waiting > 0))
+        blank = not (turns or message_ids or waiting > 0)
+        return _checked(Summary(title or opening, turns, tuple(message_ids), blank), Summary)
 
 
 def read_messages(log: Path) -> list[Message]:
     """The person's messages, oldest first."""
     with _understanding():
-        return [
+        messages = [
             Message(data["id"], _text(data), event.get("time", 0), tuple(_attachments(data)))
             for event in _events(lines.forwards(log), ("user/message",))
             if _is_from_person(data := event["data"])
         ]
+        return _checked(messages, list[Message])
 
 
 def latest_remarks(log: Path, count: int, *, max_length: int) -> list[Remark]:
@@ -121,11 +125,24 @@ def _events(run: Iterable[bytes], wanted: Container[str]) -> Iterator[dict[str, 
                 yield event
 
 
+def _checked(value: T, kind: type[T]) -> T:
+    """A field of the wrong type, or one that cannot be stored, would later fail other sessions too."""
+    return msgspec.msgpack.decode(msgspec.msgpack.encode(value), type=kind)
+
+
 @contextmanager
 def _understanding() -> Iterator[None]:
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, msgspec.ValidationError):
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+        msgspec.DecodeError,
+    ):
         raise UnreadableLog("The log is damaged: a line of it is not what DSH writes.") from None
 
 

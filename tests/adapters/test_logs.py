@@ -167,3 +167,36 @@ async def test_a_listing_says_when_it_is_partial(tmp_path):
     listing = await sessions.listing()
     assert listing.held_message_ids is None
     assert "damaged" in listing.gap.message
+
+
+def with_image(**attachment):
+    event = said("Look")
+    event["data"]["content"].append({"type": "image", "attachment": {"attachmentId": "a", **attachment}})
+    return event
+
+
+@pytest.mark.parametrize(
+    ("read", "event"),
+    [
+        (summarise, said("Hi", message_id=7)),
+        (summarise, said("Hi", message_id="cut \ud83d")),
+        (read_messages, said("Hi", message_id=[1])),
+        (read_messages, said("Hi") | {"time": "noon"}),
+        (read_messages, said("Hi") | {"time": 10**30}),
+        (read_messages, with_image(attachmentId=None)),
+        (read_messages, with_image(mediaType=1)),
+    ],
+)
+def test_a_field_that_could_not_be_passed_on_is_damage(tmp_path, read, event):
+    with pytest.raises(UnreadableLog, match="damaged"):
+        read(store_session(tmp_path, "/w", [event]))
+
+
+@pytest.mark.parametrize(
+    "field", [{"cwd": "/cut \ud83d"}, {"parentSession": "\ud83d"}, {"createdAt": 10**30}]
+)
+def test_a_header_that_could_not_be_passed_on_is_damage(tmp_path, field):
+    log = tmp_path / "session.jsonl"
+    append(log, [{"type": "session", "id": "s", **field}])
+    with pytest.raises(UnreadableLog, match="damaged"):
+        read_header(log)
