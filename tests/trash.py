@@ -1,7 +1,14 @@
 """Short ways to use the trash of a running host."""
 
+import json
+
 from dsh_takeback.adapters.offline import OfflineHost
+from dsh_takeback.adapters.testing.client import eventually
+from dsh_takeback.handlers.core.ids import new_id, now
+from dsh_takeback.handlers.core.records import OperationRecord
 from dsh_takeback.plugin.app import open_app
+
+LONG_COMMAND = "sh -c 'echo $$ > pid; exec sleep 120'"
 
 
 async def change(client, operation, *session_ids):
@@ -28,6 +35,27 @@ async def talk(dsh, workspace, title=None):
 
 def folder_of(dsh, session_id):
     return next(dsh.home.glob(f"sessions/*/{session_id}"), None)
+
+
+async def long_command_in(workspace):
+    """The process id of `LONG_COMMAND`, once it runs."""
+    file = workspace / "pid"
+    return int(await eventually(lambda: file.exists() and file.read_text()))
+
+
+def archive(home, *session_ids):
+    """Writes DSH's records, with just these archived."""
+    (home / "storages").mkdir(exist_ok=True)
+    stored = {"global": {"archivedSessionIds": session_ids}, "tables": {"workspaces": {}}}
+    (home / "storages/workspace.json").write_text(json.dumps(stored))
+
+
+def recalled(app, original, fork):
+    """Writes the row that a recall of the conversation leaves."""
+    row = {"workspace_id": "", "kind": "recall", "state": "done", "scope": "conversation", "time": now()}
+    app.context.catalog.operations.put(
+        OperationRecord(id=new_id(), session_id=original, result_session_id=fork, **row)
+    )
 
 
 def offline_app(home):

@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { archive, unarchive, unarchiveNeeds } from '../dsh/archive.js'
 import { CallError, has, service } from '../dsh/calls.js'
 import { hiddenIds, hide, seal } from './hiding.js'
+import { runsCommand, terminals } from './terminals.js'
 
 const LISTS = ['workspaceRegistry', 'sessionController']
 const UNLOAD = 'agentLoop.lifecycle'
@@ -45,6 +46,21 @@ export function attach(host) {
       }),
     },
 
+    'sessions.busyTerminals': {
+      feature: 'trash',
+      needs: [],
+      async run() {
+        const open = terminals(ctx)
+        const busy = await Promise.all(open.map(runsCommand))
+        return open
+          .filter((_, index) => busy[index])
+          .map(({ ownerId, label }) => {
+            const agent = agents().get(ownerId)
+            return { sessionId: agent ? host.work.top(agent).sessionId : ownerId, label }
+          })
+      },
+    },
+
     'sessions.putAway': {
       feature: 'trash',
       needs: withList(() => [
@@ -63,10 +79,13 @@ export function attach(host) {
         if (atWork || loaded.some(agent => agent.status === 'running')) throw new CallError('busy', 'it is running')
         const unloaders = loaded.map(agent => unloader(ctx, agent)).reverse()
         const unseal = loaded.map(agent => seal(agent, hidden))
+        const owned = terminals(ctx).filter(({ ownerId }) => memberIds.includes(ownerId))
         try {
           // First, or a page that has the session open is left with an error in its place.
           if (archiving) await archive(ctx, sessionId)
           for (const unload of unloaders) await unload()
+          // Unloading ends them too, but only logs it if a command survives.
+          await Promise.all(owned.map(({ handle }) => handle?.terminate?.()))
         } catch (failure) {
           for (const undo of unseal) undo()
           throw failure

@@ -1,12 +1,12 @@
 """`Sessions` beside a running DSH: the disk, and the host calls of index.js."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from types import NoneType
 
 from dsh_takeback.adapters.dsh.calls import HostCalls
 from dsh_takeback.adapters.sessions.layout import Layout
-from dsh_takeback.adapters.sessions.protocol import Placement, Records
+from dsh_takeback.adapters.sessions.protocol import Placement, Records, Terminal
 from dsh_takeback.adapters.sessions.stored import StoredSessions
 
 
@@ -28,6 +28,9 @@ class LiveSessions(StoredSessions):
 
     async def records(self) -> Records:
         return await self._calls.call("sessions.records", Records)
+
+    async def busy_terminals(self) -> Sequence[Terminal]:
+        return await self._calls.call("sessions.busyTerminals", list[Terminal])
 
     async def put_away(self, session_id: str, member_ids: Collection[str], *, archive: bool) -> None:
         await self._calls.call(

@@ -75,10 +75,17 @@ class Listing(msgspec.Struct, frozen=True):
     sessions: tuple[Listed, ...]
     gap: Notice | None
     """Set if the listing failed or is partial. Then nothing may be deleted on the strength of it."""
+    root: Path
+    """The folder of logs that was read."""
+
+    @property
+    def message_ids(self) -> set[str]:
+        """Those of the sessions that could be read."""
+        return {held for session in self.sessions for held in session.message_ids}
 
     @property
     def held_message_ids(self) -> set[str] | None:
-        return None if self.gap else {held for session in self.sessions for held in session.message_ids}
+        return None if self.gap else self.message_ids
 
 
 class Placement(msgspec.Struct, frozen=True):
@@ -102,6 +109,13 @@ class Records(msgspec.Struct, frozen=True):
 
     def placement(self, session_id: str) -> Placement:
         return Placement(session_id in self.archived, session_id in self.pinned, session_id in self.grouped)
+
+
+class Terminal(msgspec.Struct, frozen=True, rename="camel"):
+    """The person's or the agent's. `session_id` is the session at the top of the tree."""
+
+    session_id: str
+    label: str
 
 
 class Removal(Protocol):
@@ -143,8 +157,14 @@ class Sessions(Protocol):
     async def started(self) -> None:
         """Wait until the host has loaded its session list, or has started without one."""
 
+    async def busy_terminals(self) -> Sequence[Terminal]:
+        """Those in which a command runs, or may run. There are none without a host."""
+
     async def put_away(self, session_id: str, member_ids: Collection[str], *, archive: bool) -> None:
-        """Unload a hidden session with its subagents, keeping waiting prompts. `busy` if any is at work."""
+        """Unload a hidden session with its subagents, keeping waiting prompts and ending their terminals.
+
+        Raises `busy` if any of them is at work.
+        """
 
     async def put_back(self, session_id: str, cwd: str, placement: Placement) -> None: ...
 

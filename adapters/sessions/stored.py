@@ -20,6 +20,7 @@ from dsh_takeback.adapters.sessions.protocol import (
     Removal,
     Stored,
     Survey,
+    Terminal,
 )
 from dsh_takeback.adapters.sessions.writers import keeping_writers_out
 
@@ -78,7 +79,7 @@ class StoredSessions:
         try:
             survey = await self.survey()
         except HostError as failure:
-            return Listing((), failure.notice)
+            return Listing((), failure.notice, self._layout.root)
         sessions = [session for session in survey.sessions.values() if session.owner is None]
         summaries = await self.summaries(sessions)
         listed, gap = [], survey.gap
@@ -90,7 +91,7 @@ class StoredSessions:
                 # Behind an empty log there may be an older generation, or one that is being written.
                 gap = session.fault
             listed.append(Listed(session.id, summary.title, session.cwd, summary.message_ids))
-        return Listing(tuple(listed), gap)
+        return Listing(tuple(listed), gap, self._layout.root)
 
     async def latest(self, session: Stored, count: int) -> Sequence[Remark]:
         if session.log is None:
@@ -118,6 +119,9 @@ class StoredSessions:
 
     async def started(self) -> None:
         pass
+
+    async def busy_terminals(self) -> Sequence[Terminal]:
+        return []
 
     async def put_away(self, session_id: str, member_ids: Collection[str], *, archive: bool) -> None:
         raise needs_host()

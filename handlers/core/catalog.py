@@ -2,15 +2,16 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.resources import files
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import filelock
 import msgspec
 
-from dsh_takeback.adapters.notice import notice
+from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.records import Checkpoint, Mark, OperationRecord, Pin, WorkspaceRecord
@@ -20,6 +21,11 @@ Record = TypeVar("Record", bound=msgspec.Struct)
 
 sqlite3.register_converter("PACKED", msgspec.msgpack.decode)
 sqlite3.register_converter("BOOLEAN", lambda stored: stored == b"1")
+
+_PATIENCE_MS = 10_000
+_SCRUB_PATIENCE_MS = 500
+"""Short, because nothing else runs in this process while it waits."""
+_UNSCRUBBED = "unscrubbed"
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests a column against one parameter made by `among`, however many values there are."""
@@ -77,6 +83,22 @@ class Operations(Table[OperationRecord]):
     def result_sessions(self) -> set[str]:
         query = "SELECT result_session_id FROM operations WHERE result_session_id IS NOT NULL"
         return {session_id for (session_id,) in self._catalog.execute(query)}
+
+    def versioned_sessions(self) -> set[str]:
+        """Those that a recall has made or left."""
+        query = "SELECT session_id, result_session_id FROM operations WHERE result_session_id IS NOT NULL"
+        return {session_id for row in self._catalog.execute(query) for session_id in row if session_id}
+
+    def family(self, session_id: str) -> list[str]:
+        """The session, and every other version of its conversation."""
+        query = """WITH RECURSIVE family(id) AS (
+            VALUES (?)
+            UNION SELECT iif(session_id = family.id, result_session_id, session_id) FROM operations, family
+            WHERE family.id IN (session_id, result_session_id) AND family.id != ''
+                AND result_session_id NOT NULL
+        ) SELECT id FROM family WHERE id != ''
+        """
+        return [member for (member,) in self._catalog.execute(query, session_id)]
 
 
 class Catalog:
@@ -145,10 +167,57 @@ class Catalog:
     def set_fact(self, name: str, value: object) -> None:
         self.execute("REPLACE INTO facts VALUES (?, ?)", name, msgspec.msgpack.encode(value))
 
-    def scrub(self) -> None:
-        """Clear what was deleted from free pages and from the write-ahead log."""
+    def members(self, name: str) -> set[str]:
+        """Of a fact that is a set."""
+        return set(self.fact(name) or ())
+
+    def has_members(self, prefix: str) -> bool:
+        """Whether any set whose name begins so has some."""
+        return bool(self.execute("SELECT 1 FROM facts WHERE instr(name, ?) = 1", prefix).fetchall())
+
+    def change_members(self, name: str, *, add: Collection[str] = (), remove: Collection[str] = ()) -> None:
+        if add or remove:
+            with self.transaction():
+                if members := self.members(name).union(add).difference(remove):
+                    self.set_fact(name, sorted(members))
+                else:
+                    self.execute("DELETE FROM facts WHERE name = ?", name)
+
+    def owe_scrub(self) -> None:
+        """In the transaction that deletes something private, so that a kill only delays the scrub."""
+        self.set_fact(_UNSCRUBBED, True)
+
+    def owes_scrub(self) -> bool:
+        return bool(self.fact(_UNSCRUBBED))
+
+    def scrub(self) -> Notice | None:
+        """Clear what was deleted from free pages and from the write-ahead log.
+
+        While another process reads, the log cannot be emptied. That is given and reported, and stays owed.
+        """
+        self.owe_scrub()
         self.execute("VACUUM")
-        self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.execute(f"PRAGMA busy_timeout = {_SCRUB_PATIENCE_MS}")
+        try:
+            [(busy, _, _)] = self.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        finally:
+            self.execute(f"PRAGMA busy_timeout = {_PATIENCE_MS}")
+        if not busy:
+            self.set_fact(_UNSCRUBBED, False)
+            self._problems.resolve(_UNSCRUBBED)
+            return None
+        told = notice(
+            "catalog-unscrubbed",
+            "Another program is reading {path}, so deleted titles and names are still in its log. "
+            "The next start or clean-up clears them.",
+            path=self._state.catalog,
+        )
+        self._problems.report(_UNSCRUBBED, told)
+        return told
+
+    def damaged_copies(self) -> list[Path]:
+        """The files that were set aside. Only the person deletes them."""
+        return sorted(self._state.catalog.parent.glob(f"{self._state.catalog.name}.damaged-*"))
 
     def follow_replacement(self) -> None:
         """If the file was removed or set aside under us, further rows written to it would be lost."""
@@ -184,7 +253,7 @@ class Catalog:
             for suffix in ("-wal", "-shm"):
                 path.with_name(path.name + suffix).unlink(missing_ok=True)
         connection = sqlite3.connect(
-            path, timeout=10, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES
+            path, timeout=_PATIENCE_MS / 1000, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES
         )
         try:
             (version,) = connection.execute("PRAGMA user_version").fetchone()

@@ -17,9 +17,12 @@ from dsh_takeback.handlers.core.durable import write_durably
 from dsh_takeback.handlers.core.errors import NotFound
 from dsh_takeback.handlers.core.events import Result
 from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.locks import file_lock
 
 DAY_MS = 86_400_000
+CLOCK_SLACK_MS = 3_600_000
+"""Two clocks that differ by less than this count as agreeing."""
 
 State = Literal["deleting", "trashed", "restoring", "purging", "purged"]
 """Each is recorded before its work is done, so the next start can finish what a kill or the CLI left.
@@ -51,9 +54,18 @@ class TrashEntry(msgspec.Struct, frozen=True):
     """Of the log, when they were counted."""
     kept_since: int = 0
     """When its time in the trash began, if that is later than `deleted_at`."""
+    rank: int = 0
+    """Orders the list, which `deleted_at` does not once the clock has been set back."""
+    version_of: str | None = None
+    """The conversation with which this earlier version of it was deleted, and with which it is restored."""
 
     def expires_at(self, days: int) -> int:
         return max(self.deleted_at, self.kept_since) + days * DAY_MS
+
+    @property
+    def order(self) -> int:
+        """One that was imported, or written by format 1, has only its time."""
+        return self.rank or self.deleted_at
 
     @property
     def member_ids(self) -> tuple[str, ...]:
@@ -84,7 +96,8 @@ class TrashRecords:
 
     def all(self) -> dict[str, TrashEntry]:
         """The latest first."""
-        return {entry.id: entry for entry in self._select("1 ORDER BY deleted_at DESC, id")}
+        entries = sorted(self._select("1"), key=lambda entry: (-entry.order, entry.id))
+        return {entry.id: entry for entry in entries}
 
     def get(self, session_id: str) -> TrashEntry | None:
         return next(iter(self._select("id = ?", session_id)), None)
@@ -103,6 +116,12 @@ class TrashRecords:
 
     def remove(self, session_ids: Collection[str]) -> None:
         self._catalog.execute(f"DELETE FROM trash WHERE id {AMONG}", among(session_ids))
+
+    def drop_links_to(self, session_ids: Collection[str]) -> None:
+        """Their earlier versions that are still in the trash stand alone from now on."""
+        gone = set(session_ids)
+        linked = [entry for entry in self.all().values() if entry.version_of in gone]
+        self.put(msgspec.structs.replace(entry, version_of=None) for entry in linked)
 
     def hidden(self) -> set[str]:
         entries = self.all().values()
@@ -137,7 +156,13 @@ class TrashRecords:
         async with self.locked():
             survey = await self._context.host.sessions.survey()
             known = self.hidden() | self.all().keys()
-            new = {entry.id: entry.now("deleting") for entry in entries if entry.id not in known}
+            # The person chose the limit for our trash, so the time in another plugin's does not count.
+            since = kept_since(now(), survey) or now()
+            new = {
+                entry.id: msgspec.structs.replace(entry, state="deleting", kept_since=since)
+                for entry in entries
+                if entry.id not in known
+            }
             missing = {gone: no_session(gone).notice for gone in new if gone not in survey.sessions}
             added = await self.described([new[one] for one in new if one not in missing], survey)
             self.put(added)
@@ -146,6 +171,12 @@ class TrashRecords:
             self._context.publish(SessionDeleted(entry.id, entry.cwd))
         self._context.publish(TrashChanged())
         return [entry.id for entry in added], missing
+
+
+def kept_since(time: int, survey: Survey) -> int:
+    """When a log was last written, if that is so long after `time` that the clock must be behind. Else 0."""
+    written = max((session.modified_ns // 1_000_000 for session in survey.sessions.values()), default=0)
+    return written if written > time + CLOCK_SLACK_MS else 0
 
 
 def no_session(session_id: str) -> NotFound:

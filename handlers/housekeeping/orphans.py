@@ -6,7 +6,7 @@ from pathlib import Path
 from dsh_takeback.adapters.notice import HostError, Notice
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.records import PURGED
-from dsh_takeback.handlers.snapshots.forgetting import forget_sessions
+from dsh_takeback.handlers.snapshots.forgetting import finish_forgetting, forget_sessions
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
 _FOLDERS = "session-folders"
@@ -32,6 +32,7 @@ class Orphans:
 
     async def drop(self) -> Notice | None:
         """Gives the reason if it cannot tell which sessions are gone."""
+        await finish_forgetting(self._context, self._workspaces)
         # Read before the survey, so that a session which begins meanwhile is not taken for gone.
         query = """SELECT DISTINCT session_id FROM checkpoints
             WHERE held_by NOT NULL OR kind = 'safety' OR session_id = ?"""
@@ -52,7 +53,7 @@ class Orphans:
         if gap := survey.gap or listing.gap:
             return gap
         if gone:
-            await forget_sessions(self._context, self._workspaces, gone, listing.held_message_ids)
+            await forget_sessions(self._context, self._workspaces, gone, listing.message_ids)
         return None
 
     def _name(self, logs: Path) -> bytes:

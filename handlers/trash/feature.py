@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -9,6 +10,7 @@ import msgspec
 from dsh_takeback.adapters.events import SessionDeleted, SessionEvent
 from dsh_takeback.adapters.logs.reader import Remark
 from dsh_takeback.adapters.notice import notice
+from dsh_takeback.adapters.sessions.protocol import Terminal
 from dsh_takeback.handlers.core.errors import NotFound, Refused
 from dsh_takeback.handlers.core.feature import Answer, Context, Operation, Request
 from dsh_takeback.handlers.core.trash_records import TrashChanged, TrashRecords
@@ -19,6 +21,7 @@ from dsh_takeback.handlers.trash.outcome import Batch, Outcome
 from dsh_takeback.handlers.trash.presence import Presence
 from dsh_takeback.handlers.trash.purge import Purge
 from dsh_takeback.handlers.trash.retention import Retention
+from dsh_takeback.handlers.trash.versions import earlier_versions
 
 PREVIEW_MESSAGES = 20
 MAX_SESSIONS_PER_REQUEST = 20_000
@@ -26,6 +29,11 @@ MAX_SESSIONS_PER_REQUEST = 20_000
 
 class Many(Request, frozen=True):
     session_ids: Annotated[list[str], msgspec.Meta(max_length=MAX_SESSIONS_PER_REQUEST)]
+
+
+class Deletion(Many, frozen=True):
+    with_versions: bool = False
+    close_terminals: bool = False
 
 
 class One(Request, frozen=True):
@@ -43,10 +51,23 @@ class Item(Answer, frozen=True):
     deleted_at: int
     purge_at: int | None
     restorable: bool
+    version_of: str | None
 
 
 class Items(Answer, frozen=True):
     items: list[Item]
+
+
+class Version(Answer, frozen=True):
+    id: str
+    version_of: str
+
+
+class Plan(Answer, frozen=True):
+    """What the person should be asked about before a delete."""
+
+    versions: list[Version]
+    terminals: list[Terminal]
 
 
 class Preview(Answer, frozen=True):
@@ -67,6 +88,7 @@ class Trash:
         return {
             "trash/list": self.list,
             "trash/preview": self.preview,
+            "trash/plan": self.plan,
             "trash/delete": self.delete,
             "trash/restore": self.restore,
             "trash/purge": self.purge,
@@ -106,6 +128,7 @@ class Trash:
                     deleted_at=entry.deleted_at,
                     purge_at=expiries.get(entry.id),
                     restorable=entry.state != "purging",
+                    version_of=entry.version_of,
                 )
                 for entry in self._trash.all().values()
                 if entry.is_listed
@@ -117,10 +140,29 @@ class Trash:
         session = await self._sessions.find(request.session_id)
         return Preview(await self._sessions.latest(session, PREVIEW_MESSAGES))
 
-    async def delete(self, request: Many) -> Outcome:
+    async def plan(self, request: Many) -> Plan:
+        versions = await self._earlier_versions(request.session_ids)
+        going = {*request.session_ids, *versions}
+        terminals = [one for one in await self._sessions.busy_terminals() if one.session_id in going]
+        return Plan([Version(*pair) for pair in versions.items()], terminals)
+
+    async def delete(self, request: Deletion) -> Outcome:
         async with self._changing(request) as batch:
-            await self._moves.delete(batch, batch.ids)
+            delete = partial(self._moves.delete, batch, close_terminals=request.close_terminals)
+            await delete(batch.ids)
+            # Afterwards, so that a conversation which is refused keeps its versions.
+            if request.with_versions and (versions := await self._earlier_versions(batch.done())):
+                version_ids = [one for one in versions if one not in batch.failures]
+                batch.ids += version_ids
+                await delete(version_ids, version_of=versions)
         return batch.outcome()
+
+    async def _earlier_versions(self, session_ids: Sequence[str]) -> dict[str, str]:
+        catalog = self._context.catalog
+        if not (versioned := catalog.operations.versioned_sessions().intersection(session_ids)):
+            return {}
+        survey, records = await self._sessions.survey(), await self._sessions.records()
+        return earlier_versions(catalog, self._trash, versioned, survey, records)
 
     async def restore(self, request: Many) -> Outcome:
         async with self._changing(request) as batch:
@@ -184,6 +226,7 @@ class Trash:
         await self._sessions.started()
         async with self._trash.locked():
             await self._context.problems.contain(self._finish)
+            await self._context.problems.contain(self._purge.finish_earlier)
         # A headless run ends at any moment, and has nobody to tell of a refusal.
         if (await self._sessions.records()).managed:
             await self._retention.run(self._purge_expired)

@@ -41,11 +41,11 @@ async def scan(context: Context, hidden: set[str]) -> Ghosts:
         mentioned, survey, records = {}, await sessions.survey(), Records()
     candidates = [session for session in survey.sessions.values() if session.id not in hidden]
     summaries = await sessions.summaries(candidates)
-    recalled = context.catalog.operations.result_sessions()
+    in_use = context.catalog.operations.result_sessions() | _sessions_with_checkpoints(context)
     ghosts = []
     for session in candidates:
         summary = summaries[session.id]
-        found = _judge(session, summary, survey, records, recalled)
+        found = _judge(session, summary, survey, records, in_use)
         if found and (session.foreign or not (session.id in records.loaded or sessions.has_writer(session))):
             size = sum(member.bytes for member in survey.tree(session.id))
             title = summary.title if isinstance(summary, Summary) else ""
@@ -59,8 +59,14 @@ async def scan(context: Context, hidden: set[str]) -> Ghosts:
     return Ghosts(sorted(ghosts, key=lambda ghost: (ghost.kind, ghost.id)), warnings)
 
 
+def _sessions_with_checkpoints(context: Context) -> set[str]:
+    """A purge would take those along, and `/checkpoint` needs no message."""
+    query = "SELECT DISTINCT session_id FROM checkpoints WHERE state != 'failed'"
+    return {session_id for (session_id,) in context.catalog.execute(query)}
+
+
 def _judge(
-    session: Stored, summary: Summary | Notice, survey: Survey, records: Records, recalled: set[str]
+    session: Stored, summary: Summary | Notice, survey: Survey, records: Records, in_use: set[str]
 ) -> tuple[Kind, Notice] | None:
     created = session.header.created_at if session.header else session.modified_ns // 1_000_000
     is_new = now() - created < NEW_FOR_MS
@@ -73,6 +79,6 @@ def _judge(
         if survey.gap or session.owner in survey.sessions or session.owner in records.loaded:
             return None
         return "orphan", notice("orphan", "A subagent whose parent session is gone.")
-    if summary.blank and not is_new and session.id not in recalled:
+    if summary.blank and not is_new and session.id not in in_use:
         return "blank", notice("blank", "Nothing was ever said in this session.")
     return None

@@ -1,17 +1,17 @@
 """Into the trash and out of it. No log is touched. Callers hold the trash's lock."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 from dsh_takeback.adapters.events import SessionDeleted
 from dsh_takeback.adapters.host import Activity
 from dsh_takeback.adapters.notice import HostError
-from dsh_takeback.adapters.sessions.protocol import Records, Stored, Survey
+from dsh_takeback.adapters.sessions.protocol import Placement, Records, Stored, Survey, Terminal
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.leases import Leases
-from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords, no_session
+from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords, kept_since, no_session
 from dsh_takeback.handlers.trash.outcome import Batch
 
 
@@ -22,10 +22,26 @@ class Moves:
         self._trash = trash
         self._leases = leases
 
-    async def delete(self, batch: Batch, session_ids: Sequence[str], *, ghosts: bool = False) -> None:
+    async def delete(
+        self,
+        batch: Batch,
+        session_ids: Sequence[str],
+        *,
+        ghosts: bool = False,
+        close_terminals: bool = False,
+        version_of: Mapping[str, str] = {},
+    ) -> None:
         """Among `ghosts`, a damaged subagent may go without its parent."""
         survey, records = await self._sessions.survey(), await self._sessions.records()
-        admitted = await self._admit(batch, session_ids, survey, records, ghosts)
+        terminals = {} if close_terminals else await self._busy_terminals()
+        placements = await self._admit(batch, session_ids, survey, records, terminals, ghosts)
+        time = now()
+        since = kept_since(time, survey)
+        rank = max([time, *(entry.order + 1 for entry in self._trash.all().values())])
+        admitted = [
+            TrashEntry(one, time, placement, kept_since=since, rank=rank, version_of=version_of.get(one))
+            for one, placement in placements.items()
+        ]
         entries = await self._trash.described(admitted, survey)
         self._trash.put(entries)
         try:
@@ -50,13 +66,22 @@ class Moves:
         for entry in entries:
             self._context.publish(SessionDeleted(entry.id, entry.cwd))
 
+    async def _busy_terminals(self) -> dict[str, Terminal]:
+        return {terminal.session_id: terminal for terminal in await self._sessions.busy_terminals()}
+
     async def _admit(
-        self, batch: Batch, session_ids: Sequence[str], survey: Survey, records: Records, ghosts: bool
-    ) -> list[TrashEntry]:
+        self,
+        batch: Batch,
+        session_ids: Sequence[str],
+        survey: Survey,
+        records: Records,
+        terminals: Mapping[str, Terminal],
+        ghosts: bool,
+    ) -> dict[str, Placement]:
         at_work = {activity.session_id: activity for activity in await self._context.host.activity()}
         at_work_elsewhere = {lease.session_id for lease in self._leases.others()}
         known, hidden = self._trash.all(), self._trash.hidden()
-        admitted = []
+        admitted = {}
         # Parents go first, so that a subagent which is named beside its parent counts as done.
         for session_id in sorted(session_ids, key=lambda one: _has_owner(survey.sessions.get(one), survey)):
             if session_id in hidden:
@@ -68,15 +93,16 @@ class Moves:
                     raise Refused("This is a subagent. Delete the session that started it.")
                 if session_id in at_work:
                     raise _busy(at_work[session_id])
+                if session_id in terminals:
+                    raise _runs_command(terminals[session_id])
                 tree = survey.tree(session_id)
                 cold = [member for member in tree if member.id not in records.loaded]
                 if session_id in at_work_elsewhere or any(map(self._sessions.has_writer, cold)):
                     raise Busy("The session is open in another DSH process. Stop that one first.")
                 # While a restore is waiting for a host, the session is still archived by our doing.
-                placement = (
+                admitted[session_id] = (
                     known[session_id].placement if session_id in known else records.placement(session_id)
                 )
-                admitted.append(TrashEntry(session_id, now(), placement))
                 hidden |= {member.id for member in tree}
         return admitted
 
@@ -113,6 +139,15 @@ class Moves:
                     entries.append(entry)
                 elif session_id in hidden:
                     raise Refused("This is a subagent. Restore the session that started it.")
+        restored = {entry.id for entry in entries}
+        entries += [
+            version
+            for version in known.values()
+            if version.version_of in restored
+            and version.id not in restored
+            and version.state in ("deleting", "trashed")
+            and version.id in survey.sessions
+        ]
         managed = (await self._sessions.records()).managed
         self._trash.put(entry.now("restoring") for entry in entries)
         self._trash.tell_hosts()
@@ -173,8 +208,11 @@ class Moves:
                 and _is_archivable(entry, survey)
             )
         ]
+        terminals = await self._busy_terminals()
         for entry in unsettled:
             with batch.attempt(entry.id):
+                if entry.id in terminals:
+                    raise _runs_command(terminals[entry.id])
                 await self._put_away(entry, survey)
         self._trash.put(entry.now("trashed") for entry in unsettled if entry.id not in batch.failures)
         busy = {session_id for session_id, told in batch.failures.items() if told.code == Busy.code}
@@ -194,6 +232,12 @@ def _is_archivable(entry: TrashEntry, survey: Survey) -> bool:
 def _in_use_again(entry: TrashEntry) -> Refused:
     return Refused(
         "“{title}” was continued after it was deleted, so it has left the trash.", title=entry.title
+    )
+
+
+def _runs_command(terminal: Terminal) -> Busy:
+    return Busy(
+        "Its terminal “{label}” may be running a command, which a delete would end.", label=terminal.label
     )
 
 

@@ -1,22 +1,24 @@
 """The one step that cannot be taken back. Callers hold the trash's lock."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
 import msgspec
 
 from dsh_takeback.adapters import notes
 from dsh_takeback.adapters.logs.reader import Summary
+from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.adapters.sessions.protocol import Records, Stored, Survey
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
-from dsh_takeback.handlers.snapshots.forgetting import claim_checkpoints, forget_sessions
+from dsh_takeback.handlers.snapshots.forgetting import claim_checkpoints, finish_forgetting, forget_purged
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 from dsh_takeback.handlers.trash.moves import Moves
 from dsh_takeback.handlers.trash.outcome import Batch
 from dsh_takeback.handlers.trash.presence import Presence
+from dsh_takeback.handlers.trash.versions import earlier_versions
 
 _SESSIONS_PER_HOST_CALL = 100
 
@@ -51,7 +53,34 @@ class Purge:
                 )
         if removed:
             with batch.attempt(*(entry.id for entry in removed)):
-                await self._forget(removed, records)
+                batch.warnings += self._versions_that_stay(removed, survey, records)
+                batch.warnings += await self._forget(removed, records)
+                batch.warnings += self._damaged_catalogs(removed)
+
+    async def finish_earlier(self) -> None:
+        await finish_forgetting(self._context, self._workspaces)
+
+    def _versions_that_stay(
+        self, entries: Sequence[TrashEntry], survey: Survey, records: Records
+    ) -> Iterator[Notice]:
+        session_ids = [entry.id for entry in entries]
+        if versions := earlier_versions(self._context.catalog, self._trash, session_ids, survey, records):
+            yield notice(
+                "versions-stay",
+                "Earlier versions of what was purged are still archived, with their checkpoints ({count} in "
+                "all). Delete and purge them to remove those too.",
+                count=len(versions),
+            )
+
+    def _damaged_catalogs(self, entries: Sequence[TrashEntry]) -> Iterator[Notice]:
+        for path in self._context.catalog.damaged_copies():
+            content = path.read_bytes()
+            if any(entry.id.encode() in content for entry in entries):
+                yield notice(
+                    "damaged-catalog-stays",
+                    "{path}, a damaged catalog, still names a purged session. You can delete that file.",
+                    path=path,
+                )
 
     async def _remove(self, entry: TrashEntry, survey: Survey, records: Records) -> TrashEntry:
         if survey.gap:
@@ -83,8 +112,11 @@ class Purge:
             await remove()
         return entry
 
-    async def _forget(self, entries: Sequence[TrashEntry], records: Records) -> None:
-        """Every step can be repeated, and the rows go last: they are what a new start goes by."""
+    async def _forget(self, entries: Sequence[TrashEntry], records: Records) -> list[Notice]:
+        """Every step can be repeated, and the rows go last: they are what a new start goes by.
+
+        Gives what has to stay for now.
+        """
         self._trash.put(entry.now("purged") for entry in entries)
         session_ids = [member for entry in entries for member in entry.member_ids]
         if records.managed:
@@ -92,20 +124,21 @@ class Purge:
         await self._sessions.drop_cache(session_ids)
         for session_id in session_ids:
             notes.discard(self._context.state.root, session_id)
-        await forget_sessions(
-            self._context, self._workspaces, session_ids, (await self._sessions.listing()).held_message_ids
-        )
-        if records.managed:
-            self._trash.remove([entry.id for entry in entries])
-            self._trash.tell_hosts()
-        else:
-            self._trash.put(
-                TrashEntry(
-                    entry.id, entry.deleted_at, entry.placement, "purged", subagent_ids=entry.subagent_ids
+        staying = await forget_purged(self._context, self._workspaces, session_ids)
+        catalog = self._context.catalog
+        with catalog.transaction():
+            catalog.owe_scrub()
+            self._trash.drop_links_to(session_ids)
+            if records.managed:
+                self._trash.remove([entry.id for entry in entries])
+            else:
+                self._trash.put(
+                    TrashEntry(one.id, one.deleted_at, one.placement, "purged", subagent_ids=one.subagent_ids)
+                    for one in entries
                 )
-                for entry in entries
-            )
-        self._context.catalog.scrub()
+        self._trash.tell_hosts()
+        unscrubbed = catalog.scrub()
+        return [*staying, unscrubbed] if unscrubbed else staying
 
     async def forget_in_host(self, session_ids: Collection[str], *, tasks: bool) -> None:
         remaining = iter(session_ids)

@@ -7,7 +7,7 @@ import typer
 from dsh_takeback.adapters.sessions.protocol import error_of
 from dsh_takeback.handlers.core.errors import BadRequest, explain
 from dsh_takeback.handlers.core.feature import Request
-from dsh_takeback.handlers.trash.feature import Many, One
+from dsh_takeback.handlers.trash.feature import Deletion, Many, One
 from dsh_takeback.handlers.trash.outcome import Outcome
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output
@@ -62,9 +62,26 @@ def show(session_id: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJs
 
 
 @commands.command()
-def delete(session_ids: Ids, as_json: AsJson = False) -> None:
+def delete(
+    session_ids: Ids,
+    with_versions: Annotated[
+        bool, typer.Option("--with-versions", help="Also their earlier versions, which recalls archived.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Move sessions, with their subagents, to the trash."""
-    _report(run(lambda app: app.trash.delete(Many(session_ids))), "Moved {} to the trash.", as_json)
+
+    async def command(app: App) -> tuple[Outcome, int]:
+        outcome = await app.trash.delete(Deletion(session_ids, with_versions))
+        return outcome, len((await app.trash.plan(Many(outcome.done))).versions)
+
+    outcome, left = run(command)
+    done = "Moved {} to the trash."
+    if left and not with_versions:
+        done += (
+            f" Left {counted(left, 'earlier version')} archived; repeat with --with-versions to include them."
+        )
+    _report(outcome, done, as_json)
 
 
 @commands.command()
@@ -138,6 +155,8 @@ def _report(outcome: Outcome, done: str, as_json: bool) -> None:
         output.print_json(outcome)
     elif outcome.done or not outcome.failed:
         output.say(done.format(counted(len(outcome.done), "session")) if outcome.done else "Nothing to do.")
+    for warning in outcome.warnings:
+        output.warn(warning.message)
     for failure in outcome.failed:
         output.warn(failure.message if failure.id in failure.message else f"{failure.id}: {failure.message}")
     if outcome.failed:

@@ -1,8 +1,10 @@
+import anyio
 import pytest
 
 from dsh_takeback.handlers.trash.presence import Presence
 from tests.command import Command
 from tests.stored_sessions import store_session, titled, turn
+from tests.trash import archive, offline_app, recalled
 
 
 @pytest.fixture
@@ -38,3 +40,19 @@ def test_ghosts_are_listed_beside_a_host_and_cleaned_only_without_one(cli):
     del host
     assert cli("trash", "ghosts", "--clean") == "Moved 1 session to the trash.\n"
     assert cli("trash", "ghosts") == "No ghosts were found.\n"
+
+
+def test_earlier_versions_are_pointed_out_and_taken_on_request(cli):
+    for name in ("original", "fork"):
+        store_session(cli.home, "/shop", turn("Hi"), id=name)
+    archive(cli.home, "original")
+
+    async def record_recall():
+        async with offline_app(cli.home) as app:
+            recalled(app, "original", "fork")
+
+    anyio.run(record_recall)
+    assert "1 earlier version" in cli("trash", "delete", "fork")
+    assert cli("trash", "delete", "fork", "--with-versions") == "Moved 2 sessions to the trash.\n"
+    cli("trash", "restore", "fork")
+    assert cli("trash", "list") == "The trash is empty.\n"

@@ -1,18 +1,13 @@
-import json
 import os
 import shutil
 
+from dsh_takeback.adapters.host import Conversation
 from dsh_takeback.handlers.core.ids import now
+from tests.trash import archive
 
 
 async def scan(home):
     return {ghost["id"]: ghost for ghost in (await home.api("ghosts/scan"))["items"]}
-
-
-def record(home, *session_ids):
-    (home.path / "storages").mkdir(exist_ok=True)
-    stored = {"global": {"archivedSessionIds": session_ids}, "tables": {"workspaces": {}}}
-    (home.path / "storages/workspace.json").write_text(json.dumps(stored))
 
 
 async def test_the_scan_finds_each_kind_and_leaves_the_living_alone(home):
@@ -27,7 +22,7 @@ async def test_the_scan_finds_each_kind_and_leaves_the_living_alone(home):
     for name in ("empty", "being-made"):
         (torn.parents[1] / name).mkdir()
     os.utime(torn.parents[1] / "empty", (0, 0))
-    record(home, "alive", "stale")
+    archive(home.path, "alive", "stale")
     ghosts = await scan(home)
     assert {id: ghost["kind"] for id, ghost in ghosts.items()} == {
         "blank": "blank",
@@ -65,7 +60,7 @@ async def test_cleaning_a_copy_never_takes_the_real_session(home):
 
 async def test_nothing_counts_as_gone_while_a_folder_cannot_be_seen(home, tmp_path):
     home.subagent("child", of="elsewhere")
-    record(home, "elsewhere")
+    archive(home.path, "elsewhere")
     (home.path / "sessions/--unplugged--").symlink_to(tmp_path / "unplugged")
     answer = await home.api("ghosts/scan")
     assert answer["items"] == [] and "--unplugged--" in answer["warnings"][0]["message"]
@@ -74,8 +69,16 @@ async def test_nothing_counts_as_gone_while_a_folder_cannot_be_seen(home, tmp_pa
 async def test_a_new_home_has_no_ghosts_and_broken_records_do_not_stop_the_scan(home):
     assert await home.api("ghosts/scan") == {"items": [], "warnings": []}
     home.store("blank", [])
-    record(home)
+    archive(home.path)
     (home.path / "storages/workspace.json").write_text("{")
     answer = await home.api("ghosts/scan")
     assert [ghost["id"] for ghost in answer["items"]] == ["blank"]
     assert "workspace.json" in answer["warnings"][0]["message"]
+
+
+async def test_a_session_in_which_only_a_checkpoint_was_taken_is_no_ghost(home, workspace):
+    home.store("marked", []), home.store("blank", [])
+    conversation = Conversation("marked", str(workspace), ())
+    await home.app.recall.checkpoints.take_named(home.app.workspaces.at(str(workspace)), "x", conversation)
+    assert list(await scan(home)) == ["blank"]
+    assert list(await home.change("ghosts/clean", "marked", "blank")) == ["marked"]
