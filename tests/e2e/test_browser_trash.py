@@ -8,10 +8,18 @@ import uuid
 import pytest
 from playwright.async_api import expect
 
+from dsh_takeback.adapters.testing.client import eventually
 from dsh_takeback.adapters.testing.steps import Pause
 from tests.browser import COMPOSER, show_session
+from tests.e2e.hosting import PNG, is_running
 from tests.stored_sessions import store_session, titled, turn
-from tests.trash import folder_of, open_trash, talk, trashed
+from tests.trash import LONG_COMMAND, change, folder_of, long_command_in, open_trash, talk, trashed
+
+PASTE_IMAGE = """(composer, bytes) => {
+    const clipboardData = new DataTransfer()
+    clipboardData.items.add(new File([new Uint8Array(bytes)], 'dot.png', { type: 'image/png' }))
+    composer.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true }))
+}"""
 
 
 def unique(title):
@@ -137,3 +145,105 @@ async def test_ghosts_are_cleaned_and_the_trash_emptied_in_chinese_with_no_socke
     await button(page.get_by_role("dialog", name="彻底删除“Lost helper”？"), "彻底删除").click()
     await expect(trash).to_contain_text("回收站是空的")
     assert not orphan.parent.exists() and folder_of(dsh, alive.id)
+
+
+@pytest.mark.hosts("0.2.1")
+async def test_a_command_in_the_terminal_panel_is_asked_about_and_then_ended(dsh, workspace, open_page):
+    title = unique("Server")
+    session = await talk(dsh, workspace, title)
+    # So that the terminal belongs to a session that was loaded from its log.
+    for operation in ("trash/delete", "trash/restore"):
+        await change(dsh, operation, session.id)
+    page = await open_page(dsh)
+    await show_session(page, title)
+    await button(page, "Open right sidebar").click()
+    await page.get_by_role("button", name="New terminal").first.click()
+    await expect(page.locator(".xterm")).to_contain_text(re.compile("[$#]"))
+
+    async def is_idle():
+        return (await dsh.api("trash/plan", sessionIds=[session.id]))["terminals"] == []
+
+    await eventually(is_idle, 10)
+    await page.locator(".xterm").click()
+    await page.keyboard.type(f"{LONG_COMMAND}\n")
+    pid = await long_command_in(workspace)
+    question = page.get_by_role("dialog", name=f"Delete “{title}”?")
+    await click_delete(page, dsh, title)
+    await expect(question).to_contain_text("running a command")
+    await button(question, "Cancel").click()
+    assert is_running(pid) and session.id not in await trashed(dsh)
+    await click_delete(page, dsh, title)
+    await button(question, "End and delete").click()
+    await expect(page.get_by_role("status").filter(has_text="is in the trash")).to_be_visible()
+    assert not is_running(pid)
+
+
+async def test_earlier_versions_are_offered_ticked_and_follow_an_undo_and_a_purge(dsh, workspace, open_page):
+    title = unique("Stew")
+    original = await talk(dsh, workspace, title)
+    fork = (await original.recall(await original.send("Again", "Once more.")))["sessionId"]
+    both = {original.id, fork}
+    page = await open_page(dsh)
+    await show_session(page, title)
+    await click_delete(page, dsh, title)
+    question = page.get_by_role("dialog", name=f"Delete “{title}”?")
+    await expect(question.get_by_label("Also delete 1 earlier version")).to_be_checked()
+    await button(question, "Delete").click()
+    toast = page.get_by_role("status").filter(has_text="is in the trash")
+    await toast.hover()
+    assert both <= (await trashed(dsh)).keys()
+    await button(toast, "Undo").click()
+    await expect(page.get_by_text("Good morning.")).to_be_visible()
+    assert (both & (await trashed(dsh)).keys(), both & await dsh.archived()) == (set(), {original.id})
+
+    # DSH closes its settings when the open session goes, so the rest is done in a page that has another open.
+    page = await open_page(dsh, theme="dark")
+    question = page.get_by_role("dialog", name=f"Delete “{title}”?")
+    trash = await open_trash(page)
+    await button(trash, "Delete sessions…").click()
+    picker = page.get_by_role("dialog", name="Delete sessions")
+    await picker.get_by_role("searchbox").fill(fork)
+    await picker.get_by_label("Select all").check()
+    await button(picker, "Delete").click()
+    await button(question, "Delete").click()
+    rows = trash.get_by_role("listitem").filter(has_text=title)
+    await expect(rows).to_have_count(2)
+    await button(rows.filter(has_not_text="Earlier version"), f"Purge {title}").click()
+    final = page.get_by_role("dialog", name=f"Purge “{title}”?")
+    await expect(final.get_by_label("Also purge 1 earlier version")).to_be_checked()
+    await button(final, "Purge").click()
+    await expect(rows).to_have_count(0)
+    assert [folder_of(dsh, one) for one in both] == [None, None]
+
+
+async def test_a_draft_outlasts_the_trash_and_goes_with_a_purge(dsh, workspace, open_page):
+    title, draft = unique("Letter"), unique("Dear reader")
+    session = await talk(dsh, workspace, title)
+    page = await open_page(dsh)
+    is_stored = "draft => Object.values(localStorage).some(value => value.includes(draft))"
+    toast = page.get_by_role("status").filter(has_text="is in the trash")
+    await show_session(page, title)
+    await expect(page.get_by_text("Good morning.")).to_be_visible()
+    await page.locator(COMPOSER).fill(draft)
+    await page.locator(COMPOSER).evaluate(PASTE_IMAGE, list(PNG))
+    await expect(page.locator("img[alt='dot.png']")).to_be_visible()
+    await click_delete(page, dsh, title)
+    await button(toast, "Undo").click()
+    await expect(page.get_by_text("Good morning.")).to_be_visible()
+    await expect(page.locator(COMPOSER)).to_have_text(draft, timeout=5000)
+    await expect(page.locator("img[alt='dot.png']")).to_be_visible()
+
+    # Deleted and restored from elsewhere, with a new page in between.
+    await change(dsh, "trash/delete", session.id)
+    await expect(sidebar_row(page, title)).to_have_count(0)
+    await page.reload()
+    await expect(page.get_by_role("treeitem").first).to_be_visible()
+    await change(dsh, "trash/restore", session.id)
+    await show_session(page, title)
+    await expect(page.locator(COMPOSER)).to_have_text(draft, timeout=5000)
+
+    await click_delete(page, dsh, title)
+    await expect(toast).to_be_visible()
+    assert await page.evaluate(is_stored, draft)
+    await change(dsh, "trash/purge", session.id)
+    await page.wait_for_function(f"draft => !({is_stored})(draft)", arg=draft, timeout=10_000)

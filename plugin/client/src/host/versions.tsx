@@ -4,6 +4,8 @@ import * as primitives from '@deepseek-ai/dsh-client-ui-primitives'
 import { type FC, type ReactNode, type RefObject, useLayoutEffect, useMemo, useRef, useSyncExternalStore } from 'react'
 import { context, type Dispose, type Observable } from './context'
 
+export { guarded } from './context'
+
 const optional = primitives as unknown as Record<string, FC<any> | undefined>
 
 // Primitives
@@ -162,6 +164,8 @@ export async function openSession(id: string): Promise<void> {
 }
 
 // Composer
+
+export * from './drafts'
 
 export interface Composed {
   text: string

@@ -10,16 +10,15 @@ import { t } from './strings'
 const { compare } = new Intl.Collator(undefined, { numeric: true })
 
 const ORDERS = {
-  latest: (a, b) => b.deletedAt - a.deletedAt,
-  oldest: (a, b) => a.deletedAt - b.deletedAt,
-  largest: (a, b) => b.bytes - a.bytes,
-  byTitle: (a, b) => compare(a.title, b.title),
-  byWorkspace: (a, b) => compare(folderName(a.cwd), folderName(b.cwd)),
-} satisfies Record<string, (a: Trashed, b: Trashed) => number>
+  // The server lists them as they were deleted, whatever the clock said.
+  latest: items => items,
+  oldest: items => items.reverse(),
+  largest: items => items.sort((a, b) => b.bytes - a.bytes),
+  byTitle: items => items.sort((a, b) => compare(a.title, b.title)),
+  byWorkspace: items => items.sort((a, b) => compare(folderName(a.cwd), folderName(b.cwd))),
+} satisfies Record<string, (items: Trashed[]) => Trashed[]>
 
 type Order = keyof typeof ORDERS
-
-const askToPurge = (sessions: readonly Trashed[]) => showDialog(close => <PurgeDialog sessions={sessions} close={close} />)
 
 export function Deleted() {
   const { data, error } = useQuery<{ items: Trashed[] }>('trash/list', {}, ['trash.changed'])
@@ -35,12 +34,18 @@ export function Deleted() {
 
 function List({ items }: { items: Trashed[] }) {
   const [order, setOrder] = useState<Order>('latest')
-  const { found, field } = useSearch(useMemo(() => [...items].sort(ORDERS[order]), [items, order]))
+  const { found, field } = useSearch(useMemo(() => ORDERS[order]([...items]), [items, order]))
   const selection = useSelection(found)
   const { busy, run } = useAction()
   const { chosen } = selection
   const counted = chosen.length > 0 ? chosen : found
   const count = t(chosen.length > 0 ? 'selected' : 'sessions', { count: counted.length })
+
+  function askToPurge(sessions: readonly Trashed[]) {
+    const ids = new Set(sessions.map(({ id }) => id))
+    const versions = items.filter(({ id, versionOf }) => versionOf && ids.has(versionOf) && !ids.has(id))
+    showDialog(close => <PurgeDialog chosen={sessions} versions={versions} close={close} />)
+  }
 
   const actions =
     chosen.length > 0 ? (
@@ -83,16 +88,17 @@ function List({ items }: { items: Trashed[] }) {
           busy={busy}
           actions={actions}
         >
-          {item => <Row item={item} busy={busy} onRestore={() => run(() => restore([item]))} />}
+          {item => <Row item={item} busy={busy} onRestore={() => run(() => restore([item]))} onPurge={() => askToPurge([item])} />}
         </Chooser>
       )}
     </>
   )
 }
 
-function Row({ item, busy, onRestore }: { item: Trashed; busy: boolean; onRestore(): void }) {
+function Row({ item, busy, onRestore, onPurge }: { item: Trashed; busy: boolean; onRestore(): void; onPurge(): void }) {
   const title = titleOf(item)
   const facts = [
+    item.versionOf && t('version'),
     folderName(item.cwd),
     t('deletedAt', { time: formatTime(item.deletedAt) }),
     t('turns', { count: item.turns }),
@@ -110,7 +116,7 @@ function Row({ item, busy, onRestore }: { item: Trashed; busy: boolean; onRestor
       <Button variant="ghost" size="sm" aria-label={t('restoreOne', { title })} disabled={busy || !item.restorable} onClick={onRestore}>
         {t('restore')}
       </Button>
-      <IconButton label={t('purgeOne', { title })} disabled={busy} onClick={() => askToPurge([item])}>
+      <IconButton label={t('purgeOne', { title })} disabled={busy} onClick={onPurge}>
         <Icon name="Trash" />
       </IconButton>
     </>

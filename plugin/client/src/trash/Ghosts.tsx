@@ -15,7 +15,7 @@ export function Ghosts() {
   const counted = chosen.length > 0 ? chosen : ghosts
 
   async function clean() {
-    const cleaned = await change('ghosts/clean', counted)
+    const { done: cleaned } = await change('ghosts/clean', counted)
     if (cleaned.length > 0) toast(t('cleaned', { count: cleaned.length }))
   }
 

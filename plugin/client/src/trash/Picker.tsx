@@ -3,8 +3,9 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useMemo } from 'react'
 import { common, Dialog, formatTime, sessionList, useHostList, workspaceList } from '../frame'
-import { deleteWithUndo, folderName, titleOf } from './api'
+import { folderName, titleOf } from './api'
 import { Chooser, useAction, useSearch, useSelection } from './choosing'
+import { askAndDelete } from './DeleteDialog'
 import { t } from './strings'
 
 export function Picker({ close }: { close(): void }) {
@@ -30,7 +31,7 @@ export function Picker({ close }: { close(): void }) {
       <Button variant="outline" onClick={close}>
         {common('cancel')}
       </Button>
-      <Button variant="primary" disabled={busy || chosen.length === 0} onClick={() => run(() => deleteWithUndo(chosen).then(close))}>
+      <Button variant="primary" disabled={busy || chosen.length === 0} onClick={() => run(() => askAndDelete(chosen, { afterDelete: close }))}>
         {t('delete')}
       </Button>
     </>

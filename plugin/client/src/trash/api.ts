@@ -16,6 +16,17 @@ export interface Trashed extends Named {
   deletedAt: number
   purgeAt: number | null
   restorable: boolean
+  versionOf: string | null
+}
+
+export interface Choices {
+  withVersions?: boolean
+  closeTerminals?: boolean
+}
+
+interface Outcome {
+  failed: (Notice & { id: string })[]
+  warnings?: Notice[]
 }
 
 export interface Ghost extends Named {
@@ -35,32 +46,34 @@ export const titleOf = ({ title }: Named) => title || t('untitled')
 export const folderName = (cwd: string) => cwd.split(/[\\/]/).filter(Boolean).at(-1) ?? cwd
 export const totalBytes = (items: readonly { bytes: number }[]) => items.reduce((sum, { bytes }) => sum + bytes, 0)
 
-/** Gives the sessions for which it worked, and tells of the others. */
-export async function change<Session extends Named>(op: Change, sessions: readonly Session[]): Promise<Session[]> {
-  const request = { sessionIds: sessions.map(({ id }) => id) }
-  const { failed } = await call<{ failed: (Notice & { id: string })[] }>(op, request).finally(refetch)
+/** Gives the sessions for which it worked, and tells of the others and of what had to stay. */
+export async function change<Session extends Named>(op: Change, sessions: readonly Session[], choices: Choices = {}) {
+  const request = { sessionIds: sessions.map(({ id }) => id), ...choices }
+  const { failed, warnings = [] } = await call<Outcome>(op, request).finally(refetch)
   // The host's own news of a restore is lost while its socket is down.
   if (op === 'trash/restore') refreshSessions().catch(() => {})
-  const reasons = new Map(failed.map(failure => [failure.id, noticeText(failure)]))
-  const told = sessions
-    .filter(({ id }) => reasons.has(id))
-    .slice(0, FAILURES_SHOWN)
-    .map(session => t(op, { title: titleOf(session), reason: reasons.get(session.id)! }))
+  const told = failed.slice(0, FAILURES_SHOWN).map(failure => {
+    const session = sessions.find(({ id }) => id === failure.id)
+    return t(op, { title: session ? titleOf(session) : t('version'), reason: noticeText(failure) })
+  })
   if (failed.length > FAILURES_SHOWN) told.push(t('moreFailed', { count: failed.length - FAILURES_SHOWN }))
   for (const text of told) toast(text, { tone: 'warning', sticky: true })
-  return sessions.filter(({ id }) => !reasons.has(id))
+  // Under the key that the same notice has as a problem, so that it shows once.
+  for (const warning of warnings) toast(noticeText(warning), { tone: 'warning', sticky: true, key: warning.message })
+  const refused = new Set(failed.map(({ id }) => id))
+  return { done: sessions.filter(({ id }) => !refused.has(id)), complete: warnings.length === 0 }
 }
 
 export async function restore(sessions: readonly Named[]): Promise<Named[]> {
-  const back = await change('trash/restore', sessions)
+  const { done: back } = await change('trash/restore', sessions)
   if (back.length > 0) toast(t('restored', { count: back.length }))
   return back
 }
 
-export async function deleteWithUndo(sessions: readonly Named[], afterUndo?: () => unknown): Promise<void> {
-  const deleted = await change('trash/delete', sessions)
+export async function deleteWithUndo(sessions: readonly Named[], choices: Choices, afterUndo?: () => unknown): Promise<void> {
+  const { done: deleted } = await change('trash/delete', sessions, choices)
   if (deleted.length === 0) return
   const text = deleted.length === 1 ? t('deletedOne', { title: titleOf(deleted[0]) }) : t('deletedMany', { count: deleted.length })
-  const undo = async () => (await change('trash/restore', deleted)).length > 0 && afterUndo?.()
+  const undo = async () => (await change('trash/restore', deleted)).done.length > 0 && afterUndo?.()
   toast(text, { key: `deleted-${deleted[0].id}`, holdMs: UNDO_MS, action: { label: common('undo'), run: undo } })
 }

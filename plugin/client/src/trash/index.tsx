@@ -3,25 +3,40 @@
 import {
   addStyles,
   currentSession,
+  guarded,
   Icon,
   IconButton,
   MenuItemButton,
   openSession,
+  readComposer,
   releaseRemovedSession,
   sessionList,
   slot,
   toastError,
   whileLoaded,
+  writeComposer,
 } from '../frame'
-import { deleteWithUndo } from './api'
+import { askAndDelete } from './DeleteDialog'
+import { followDrafts } from './drafts'
 import { Page } from './Page'
 import { t } from './strings'
 import css from './trash.css'
 
+/** Files in the composer live only in the page, which lets go of them with the session. */
+function reopener(id: string): () => Promise<void> {
+  const files = guarded('reading the composer', () => readComposer(id).files) ?? []
+  return async () => {
+    await openSession(id)
+    if (files.length === 0) return
+    const present = readComposer(id)
+    if (present.files.length === 0) writeComposer(id, { text: present.text, files })
+  }
+}
+
 function remove(id: string): void {
   const title = sessionList().getSnapshot().byId[id]?.displayTitle ?? ''
-  const reopen = currentSession() === id ? () => openSession(id) : undefined
-  deleteWithUndo([{ id, title }], reopen).catch(toastError)
+  const afterUndo = currentSession() === id ? reopener(id) : undefined
+  askAndDelete([{ id, title }], { afterUndo }).catch(toastError)
 }
 
 function MenuItem({ sessionId, useMenuOpenState }: { sessionId: string; useMenuOpenState(): [boolean, (open: boolean) => void] }) {
@@ -56,4 +71,5 @@ export function register(): void {
   if (MenuItemButton) slot('sidebar.workspaces.session.menu.item', { id: 'takeback-delete', order: 500 }, MenuItem)
   else slot('conversation.session.header.utilities', { id: 'takeback-delete', order: 60 }, HeaderButton)
   whileLoaded(releaseRemovedSession)
+  whileLoaded(followDrafts)
 }

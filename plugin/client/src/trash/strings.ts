@@ -15,6 +15,24 @@ export const t = strings({
   deleteSession: { en: 'Delete session', zh: '删除会话' },
   deletedOne: { en: '“{title}” is in the trash.', zh: '“{title}”已移入回收站。' },
   deletedMany: { en: '{count} sessions are in the trash.', zh: '{count} 个会话已移入回收站。' },
+  askDeleteOne: { en: 'Delete “{title}”?', zh: '删除“{title}”？' },
+  askDeleteMany: { en: 'Delete {count} sessions?', zh: '删除 {count} 个会话？' },
+  terminalsEnd: {
+    en: [
+      'A terminal may be running a command. Deleting ends it, and restoring does not start it again.',
+      '{count} terminals may be running a command. Deleting ends them, and restoring does not start them again.',
+    ],
+    zh: '有 {count} 个终端可能正在运行命令。删除会将其终止，恢复会话也不会重新启动。',
+  },
+  terminalOf: { en: '{label}, in “{title}”', zh: '{label}（“{title}”）' },
+  terminalOfVersion: { en: '{label}, in an earlier version', zh: '{label}（早期版本）' },
+  endAndDelete: { en: 'End and delete', zh: '终止并删除' },
+  version: { en: 'Earlier version', zh: '早期版本' },
+  deleteVersions: { en: ['Also delete {count} earlier version', 'Also delete {count} earlier versions'], zh: '同时删除 {count} 个早期版本' },
+  aboutVersions: {
+    en: 'A recall archives the conversation as it was before. Versions that you leave stay on disk, with their checkpoints.',
+    zh: '每次撤回都会归档此前的对话。未删除的版本及其检查点会留在磁盘上。',
+  },
   pick: { en: 'Delete sessions…', zh: '删除会话…' },
   pickTitle: { en: 'Delete sessions', zh: '删除会话' },
   pickEmpty: { en: 'There are no sessions to delete.', zh: '没有可删除的会话。' },
@@ -55,16 +73,21 @@ export const t = strings({
   emptyTrash: { en: 'Empty trash', zh: '清空回收站' },
   askPurgeOne: { en: 'Purge “{title}”?', zh: '彻底删除“{title}”？' },
   askPurgeMany: { en: 'Purge {count} sessions?', zh: '彻底删除 {count} 个会话？' },
+  purgeVersions: { en: ['Also purge {count} earlier version', 'Also purge {count} earlier versions'], zh: '同时彻底删除 {count} 个早期版本' },
   final: { en: 'This is final and cannot be undone.', zh: '此操作不可撤销。' },
   goes: {
     en: 'It removes {size} of conversation, with subagents, scheduled tasks, and the checkpoints that no other session holds.',
     zh: '将删除 {size} 的对话，以及子代理、定时任务和不再被其他会话使用的检查点。',
   },
   stays: {
-    en: 'Your files and any forks stay. So do attachments, which sessions share, and the words in DSH’s search index if you turned that on.',
-    zh: '你的文件和分叉出的会话会保留。各会话共用的附件，以及 DSH 搜索索引（如已启用）中的词语也会保留。',
+    en: 'Your files and any forks stay. So do attachments, which sessions share, long tool output in the system’s temporary folder, and the words in DSH’s search index if you turned that on.',
+    zh: '你的文件和分叉出的会话会保留。各会话共用的附件、系统临时文件夹中的超长工具输出，以及 DSH 搜索索引（如已启用）中的词语也会保留。',
   },
   purged: { en: ['Purged {count} session and freed {size}.', 'Purged {count} sessions and freed {size}.'], zh: '已彻底删除 {count} 个会话，释放 {size}。' },
+  purgedInPart: {
+    en: ['Removed {count} conversation, but not all that belongs to it.', 'Removed {count} conversations, but not all that belongs to them.'],
+    zh: '已删除 {count} 个对话，但仍有相关内容未清除。',
+  },
 
   ghostIntro: {
     en: 'Leftovers that nobody can use. Cleaning moves those with a folder to the trash, and drops stale records.',
