@@ -21,8 +21,8 @@ class RecallPlugin:
         places = ("--git-dir", self.repository, "--work-tree", self.workspace)
         return git(self.workspace, *places, *arguments, **options).decode().strip()
 
-    def snapshot(self, message_id, *, without=(), time=None, session_id="session-gone"):
-        self.git("add", "-A", "--", ".", *(f":(exclude){path}" for path in without))
+    def snapshot(self, message_id, *, without=(), time=None, session_id="session-gone", skipped=()):
+        self.git("add", "-A", "--", ".", *(f":(exclude){path}" for path in (*without, *skipped)))
         self.git(
             "tag", f"snap-{message_id}", self.git("commit-tree", "-m", "snapshot", self.git("write-tree"))
         )
@@ -30,6 +30,8 @@ class RecallPlugin:
         self.index.append(
             {"id": message_id, "time": time, "root": str(self.workspace), "sessionId": session_id}
         )
+        if skipped:
+            self.index[-1]["feedback"] = {"skipped": list(skipped)}
         (self.folder / "index.json").write_text(json.dumps(self.index))
 
 

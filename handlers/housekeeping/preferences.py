@@ -7,6 +7,9 @@ from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale, Takeba
 from dsh_takeback.handlers.core.feature import Context, Operation, Request
 from dsh_takeback.handlers.core.settings import FIELDS, Settings, check_setting
 from dsh_takeback.handlers.housekeeping import wire
+from dsh_takeback.handlers.housekeeping.exclusions import Exclusions
+from dsh_takeback.handlers.housekeeping.imports import exclude_list
+from dsh_takeback.handlers.housekeeping.losses import losses_by
 from dsh_takeback.handlers.snapshots.ignore import exact_pattern
 from dsh_takeback.handlers.snapshots.roots import stores_in
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
@@ -17,13 +20,20 @@ class Preferences:
         self._workspaces = workspaces
         self._settings = context.settings
         self._publish = context.publish
+        self._context = context
+        self.exclusions = Exclusions(context, workspaces)
+        if context.resident:
+            exclude_list.announce(context)
 
     def operations(self) -> Mapping[str, Operation]:
         return {
             "settings/get": self.get,
+            "settings/preview": self.preview,
             "settings/update": self.update,
             "excludes/write": self.write_excludes,
             "excludes/add": self.exclude_file,
+            "import/excludes": self.answer_offer,
+            **self.exclusions.operations(),
         }
 
     async def get(self, request: Request) -> wire.SettingsAnswer:
@@ -42,9 +52,20 @@ class Preferences:
             excludes_broken,
         )
 
+    async def preview(self, request: wire.UpdateRequest) -> wire.Losses:
+        self._check(request.changes)
+        return await losses_by(request.changes, self._context, self._workspaces)
+
     async def update(self, request: wire.UpdateRequest) -> wire.SettingsAnswer:
         """All of the changes, or none."""
-        for field, value in request.changes.items():
+        self._check(request.changes)
+        if root := request.changes.get("storeRoot"):
+            _require_writable(root)
+        self._settings.update(request.changes)
+        return await self._changed(patterns="baseExcludes" in request.changes)
+
+    def _check(self, changes: Mapping[str, object]) -> None:
+        for field, value in changes.items():
             check_setting(field, value)
             if field in self._settings.overrides:
                 raise Refused(
@@ -52,10 +73,6 @@ class Preferences:
                 )
         if broken := self._settings.broken:
             raise broken.with_traceback(None)
-        if root := request.changes.get("storeRoot"):
-            _require_writable(root)
-        self._settings.update(request.changes)
-        return await self._changed()
 
     async def write_excludes(self, request: wire.ExcludesRequest) -> wire.SettingsAnswer:
         if request.previous not in (None, self._settings.exclude_list()):
@@ -74,11 +91,17 @@ class Preferences:
         # Last, so that no earlier `!` line takes it back.
         kept = [line for line in lines if line != pattern] if any(lines) else []
         self._settings.write_excludes("\n".join([*kept, pattern, ""]))
-        self._publish(wire.SettingsChanged())
+        await self._changed()
         return {"pattern": pattern}
 
-    async def _changed(self) -> wire.SettingsAnswer:
+    async def answer_offer(self, request: wire.OfferAnswer) -> wire.SettingsAnswer:
+        exclude_list.answer(self._context, accept=request.accept)
+        return await self._changed()
+
+    async def _changed(self, *, patterns: bool = True) -> wire.SettingsAnswer:
         self._publish(wire.SettingsChanged())
+        if patterns:
+            await self.exclusions.sweep()
         return await self.get(Request())
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import anyio.to_thread
 
-from dsh_takeback.adapters.notice import notice
+from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.adapters.sessions.protocol import Listed
 from dsh_takeback.handlers.core.catalog import AMONG, among
 from dsh_takeback.handlers.core.errors import BadRequest, Busy, NotFound, Refused
@@ -21,6 +21,7 @@ from dsh_takeback.handlers.housekeeping.schedule import Schedule
 from dsh_takeback.handlers.snapshots.compaction import disk_usage, remove_folder
 from dsh_takeback.handlers.snapshots.paths import shown
 from dsh_takeback.handlers.snapshots.store import ref
+from dsh_takeback.handlers.snapshots.traces import clear_traces
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
@@ -94,8 +95,9 @@ class Storage:
         async with self._schedule.set_aside():
             async with workspace.locked():
                 # Raises while the store's disk is unplugged, when the content could not be removed.
-                await workspace.store()
+                store = await workspace.store()
                 dropped = self._drop(workspace, ids)
+                clear_traces(self._catalog, workspace.id, store)
             freed = await self._workspaces.compact(workspace)
         self._context.publish(wire.StorageChanged())
         return wire.Cleaned(freed, dropped)
@@ -122,7 +124,10 @@ class Storage:
         unfinished = {each.safety_id for each in self._catalog.operations.select("state != 'done'")}
         if any(ready[each].message_id in workers or each in unfinished for each in chosen):
             raise Busy("One of these checkpoints belongs to work that is still running. Nothing was deleted.")
+        reason = notice(DROPPED, "It was deleted in the storage manager.")
         with self._catalog.transaction():
+            if ids is None:
+                self._forget_failures(workspace, reason)
             # The end of the turn before a checkpoint, and an open plan, hold the same content as it does.
             self._catalog.marks.delete(
                 f"""seq IN (SELECT previous FROM marks JOIN checkpoints ON seq = mark WHERE id {AMONG})
@@ -130,10 +135,14 @@ class Storage:
                 among(chosen),
             )
             self._catalog.pins.delete("workspace_id = ?", workspace.id)
-        self._workspaces.drop_checkpoints(
-            workspace, chosen, notice(DROPPED, "It was deleted in the storage manager.")
-        )
+        self._workspaces.drop_checkpoints(workspace, chosen, reason)
         return len(chosen)
+
+    def _forget_failures(self, workspace: Workspace, reason: Notice) -> None:
+        """Why a checkpoint failed may name files."""
+        for failed in self._catalog.checkpoints.select("workspace_id = ? AND state = 'failed'", workspace.id):
+            if failed.reason and failed.reason.values:
+                self._catalog.checkpoints.update("id = ?", failed.id, reason=reason)
 
     async def _largest(self, workspace: Workspace) -> list[wire.FileItem]:
         """Of the latest state, since these are the files that go on filling the store."""

@@ -41,6 +41,43 @@ class SettingsAnswer(Answer, frozen=True):
     excludes_broken: Notice | None
 
 
+class WorkspaceLoss(Answer, frozen=True):
+    path: str
+    checkpoints: int
+
+
+class Losses(Answer, frozen=True):
+    deletes: bool
+    workspaces: list[WorkspaceLoss]
+    sessions: list[str]
+    """The titles of those that would be purged."""
+    excess_bytes: int
+    """By how much the stores would be too large. Packing them may make up for some of it."""
+
+
+class HeldItem(Answer, frozen=True):
+    path: str
+    checkpoints: int
+    files: int
+    paths: list[str]
+    more_paths: int
+
+
+class HeldAnswer(Answer, frozen=True):
+    version: str
+    """Stands for the patterns by which this was worked out."""
+    items: list[HeldItem]
+    failed: list[Notice]
+
+
+class RemovalRequest(Request, frozen=True):
+    version: str
+
+
+class OfferAnswer(Request, frozen=True):
+    accept: bool
+
+
 class WorkspaceRequest(Request, frozen=True):
     workspace_id: str
 
@@ -133,10 +170,12 @@ class Report(Answer, frozen=True):
     """All of it in English, for a bug report."""
 
 
-class Importable(Answer, frozen=True):
+class Importable(msgspec.Struct, frozen=True, omit_defaults=True):
     sources: list[str]
     offered: bool
     """There is a source, and the person has neither imported nor declined."""
+    excludes: list[str] = []
+    """The other plugin's patterns that are on offer."""
 
 
 class Skipped(Answer, frozen=True):
@@ -150,3 +189,4 @@ class Imported(msgspec.Struct):
     known: int = 0
     """Imported before, or with a checkpoint of ours."""
     skipped: list[Skipped] = []
+    excludes: list[str] | msgspec.UnsetType = msgspec.UNSET

@@ -52,7 +52,7 @@ async def described_checkpoints(store: Store, workspace_id: str) -> list[Checkpo
     later = [(SnapshotId(name.decode(errors="replace")), description) for name, _, description in lines]
     found: dict[str, Checkpoint] = {}
     # A later commit that describes the same checkpoint holds more of it.
-    for snapshot_id, description in [*in_commits.items(), *later]:
+    for snapshot_id, description in [*in_commits.items(), *(each for each in later if each[0] in in_commits)]:
         with suppress(msgspec.DecodeError, UnicodeError):
             for each in msgspec.json.decode(description, type=list[_Described]):
                 fields = msgspec.structs.asdict(each)
@@ -60,11 +60,7 @@ async def described_checkpoints(store: Store, workspace_id: str) -> list[Checkpo
                     **fields, workspace_id=workspace_id, state="ready", snapshot_id=snapshot_id
                 )
     disowned = set(_read(store, _DISOWNED).split())
-    return [
-        checkpoint
-        for checkpoint in found.values()
-        if checkpoint.snapshot_id in in_commits and checkpoint.id.encode() not in disowned
-    ]
+    return [checkpoint for checkpoint in found.values() if checkpoint.id.encode() not in disowned]
 
 
 def _read(store: Store, name: str) -> bytes:

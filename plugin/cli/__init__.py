@@ -24,7 +24,7 @@ COMMANDS = {
     "undo": "restore:undo",
     "trash": "trash:commands",
     "gc": "storage:gc",
-    "import": "storage:import_history",
+    "import": "importing:import_history",
     "doctor": "doctor:doctor",
     "install": "setup:install",
     "uninstall": "setup:uninstall",

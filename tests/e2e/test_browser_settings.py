@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shutil
+from contextlib import suppress
+from subprocess import CalledProcessError
 
 import pytest
 from playwright.async_api import expect
@@ -12,7 +14,7 @@ from dsh_takeback.adapters.testing.client import eventually
 from dsh_takeback.adapters.testing.steps import write
 from dsh_takeback.handlers.core.settings import FIELDS
 from tests.e2e.chat import Chat, show, texts_in, titled_session
-from tests.folders import write_files
+from tests.folders import git, write_files
 from tests.other_plugins import RecallPlugin, recycle
 from tests.trash import open_trash, talk, trashed
 
@@ -96,6 +98,68 @@ async def test_the_storage_manager_excludes_deletes_and_cleans_up(
     await chat.button("Delete", chat.dialog).click()
     await expect(chat.toasts.filter(has_text="Freed 2 MiB")).to_be_visible()
     await expect(group).to_have_count(0)
+
+
+async def test_a_limit_that_would_delete_asks_first_and_says_what(new_dsh, workspace, open_page):
+    dsh = await new_dsh()
+    await dsh.api("settings/update", changes={"maxSnapshotsPerWorkspace": 30})
+    session = await dsh.new_session(workspace)
+    messages = [await session.send(f"Turn {number}", "Done.") for number in range(5)]
+    page = await open_page(dsh)
+    region, chat = await open_settings(page), Chat(page)
+    field = region.get_by_role("textbox", name="Checkpoints per workspace")
+    await field.fill("3")
+    await region.get_by_role("heading", name="Limits").click()
+    await expect(chat.dialog).to_contain_text(f"{workspace.name} · 2 checkpoints")
+    await page.keyboard.press("Enter")
+    await expect(field).to_have_value("30")
+    assert (await dsh.api("storage/clean"))["dropped"] == 0
+
+    await enter(field, "3")
+    await chat.button("Set and delete", chat.dialog).click()
+    await expect(chat.button("Set and delete")).to_have_count(0)
+    await expect(field).to_have_value("3")
+    await dsh.api("storage/clean")
+    assert [(await session.checkpoint(each))["state"] for each in messages].count("ready") == 3
+
+
+def stored(dsh, content):
+    reading = ("cat-file", "--batch-all-objects", "--batch")
+    # Git fails if a pack is replaced while it reads.
+    with suppress(CalledProcessError):
+        return any(content in git(store, *reading) for store in dsh.state.glob("stores/*.git"))
+
+
+async def test_a_path_excluded_by_hand_leaves_the_snapshot_of_the_opened_session(new_dsh, workspace):
+    dsh = await new_dsh()
+    write_files(workspace, {"secrets/key": "hush", "a": "kept"})
+    session = await dsh.new_session(workspace)
+    await eventually(lambda: stored(dsh, b"hush"))
+    (dsh.state / "exclude.txt").write_text("secrets/\n")
+    message = await session.send("Hello", "Hi.")
+    await eventually(lambda: stored(dsh, b"hush") is False)
+    assert (await session.checkpoint(message))["state"] == "ready"
+
+
+async def test_the_other_plugins_exclude_list_is_offered_and_then_removal(new_dsh, workspace, open_page):
+    dsh = await new_dsh(start=False)
+    write_files(workspace, {"secrets/key": "hush", "a": "kept"})
+    write_files(RecallPlugin(dsh.home, workspace).top, {"exclude.txt": "secrets/\n*.pem\n"})
+    await dsh.start()
+    assert [each["code"] for each in (await dsh.api("status"))["problems"]] == ["foreign-excludes"]
+    await talk(dsh, workspace)
+    page = await open_page(dsh)
+    region, chat = await open_settings(page), Chat(page)
+    await expect(region).to_contain_text("secrets/")
+    await chat.button("Exclude them").click()
+    await chat.button("Remove them…").click()
+    await expect(chat.dialog).to_contain_text("1 file in 1 checkpoint")
+    assert stored(dsh, b"hush")
+    await chat.button("Remove", chat.dialog).click()
+    await expect(chat.toasts.filter(has_text="Removed.")).to_be_visible()
+    await expect(chat.button("Remove them…")).to_have_count(0)
+    assert stored(dsh, b"kept") and stored(dsh, b"hush") is False
+    assert (await dsh.api("status"))["problems"] == []
 
 
 async def test_the_doctors_report_is_copied_without_message_text(dsh, workspace, open_page):

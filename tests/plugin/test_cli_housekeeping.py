@@ -44,6 +44,17 @@ def test_import_reports_what_it_took_and_what_it_skipped(cli):
     assert (cli.folder / "a").exists()
 
 
+def test_import_offers_the_exclude_list_and_takes_it_when_told(cli):
+    write_files(RecallPlugin(cli.home, cli.folder).top, {"exclude.txt": "secrets/"})
+    assert "secrets/" in (said := cli("import")) and "--excludes" in said
+    assert cli.json("import")["excludes"] == ["secrets/"]
+    assert not (ours := cli.home / "dsh-takeback/exclude.txt").exists()
+    write_files(cli.folder, {"secrets/key": "hush"})
+    cli.snapshot()
+    assert "still in 1 checkpoint" in cli("import", "--excludes")
+    assert ours.read_text() == "secrets/\n"
+
+
 def test_doctor_creates_nothing_and_is_content_with_a_sound_installation(cli, tmp_path):
     assert findings(cli, "warning").keys() - {"space"} == {"host", "profile"}
     assert not cli.home.exists()

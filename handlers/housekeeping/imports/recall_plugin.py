@@ -12,35 +12,46 @@ from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.core.records import Checkpoint
-from dsh_takeback.handlers.housekeeping.imports.copying import Copier
+from dsh_takeback.handlers.housekeeping.imports.copying import Copier, Original
+from dsh_takeback.handlers.housekeeping.imports.exclude_list import FOLDER, USUAL, patterns_in
 from dsh_takeback.handlers.housekeeping.imports.files import Time, as_type, milliseconds, read_json, read_text
+from dsh_takeback.handlers.housekeeping.imports.omissions import Omissions
 from dsh_takeback.handlers.housekeeping.imports.tally import Tally
 from dsh_takeback.handlers.housekeeping.limits import DROPPED
 from dsh_takeback.handlers.snapshots.compaction import compact
 from dsh_takeback.handlers.snapshots.descriptions import describe
 from dsh_takeback.handlers.snapshots.git import Git, GitFailed
+from dsh_takeback.handlers.snapshots.redaction import exclusion_by
 from dsh_takeback.handlers.snapshots.store import Store
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
 NAME = "dsh-recall-plugin"
-_FOLDER = "dsh-recall-snapshots"
 _TAGS = "refs/tags/snap-"
 _BATCH = 250
 """Each snapshot leaves a pack of its own, and hundreds of them slow the import and the next message."""
-_USUAL_EXCLUDES = f"node_modules/\n.{_FOLDER}/\n{_FOLDER}/"
+
+
+class _Feedback(msgspec.Struct):
+    skipped: list[str] = []
 
 
 class _Indexed(msgspec.Struct):
     id: str
     time: Time | None = None
     root: str | None = None
+    feedback: _Feedback | None = None
+
+    @property
+    def skipped(self) -> set[bytes]:
+        """Git names a nested repository with a slash at the end."""
+        return {path.encode().rstrip(b"/") for path in (self.feedback or _Feedback()).skipped} - {b""}
 
 
 class _Found(NamedTuple):
     time: int
     message_id: str
-    commit: str
+    original: Original
 
 
 class _Source(NamedTuple):
@@ -52,16 +63,14 @@ class _Source(NamedTuple):
 def folders(home: Path) -> list[Path]:
     """One for each workspace."""
     signs = ("git/.git", "index.json")
-    return sorted(
-        path for path in (home / _FOLDER).glob("*") if any((path / each).exists() for each in signs)
-    )
+    return sorted(path for path in (home / FOLDER).glob("*") if any((path / each).exists() for each in signs))
 
 
 async def import_snapshots(context: Context, workspaces: Workspaces, tally: Tally) -> None:
     sources = []
     for folder in folders(context.state.home):
         git = await workspaces.git()
-        with tally.attempt(f"{_FOLDER}/{folder.name}"):
+        with tally.attempt(f"{FOLDER}/{folder.name}"):
             sources.append(await _open(git, workspaces, folder, tally))
     await workspaces.adopt_stores()
     done, total = 0, sum(len(source.snapshots) for source in sources)
@@ -91,20 +100,25 @@ async def _open(git: Git, workspaces: Workspaces, folder: Path, tally: Tally) ->
         raise Refused("{path} does not name a workspace on this system.", path=folder / "root.txt")
     fields = "--format=%(objectname) %(creatordate:unix) %(refname)"
     listing = await repository.run("for-each-ref", fields, f"{_TAGS}*", long=True)
-    snapshots = []
+    snapshots, workspace = [], workspaces.at(root)
+    ours = exclusion_by(workspace.policy())
+    omissions = await Omissions.of(
+        repository, workspace.root, {path for each in index.values() for path in each.skipped}
+    )
     for line in listing.decode(errors="replace").splitlines():
         commit, seconds, name = line.split(" ", 2)
         indexed = index.pop(message_id := name.removeprefix(_TAGS), None)
         time = milliseconds(indexed.time) if indexed and indexed.time else int(seconds or 0) * 1000
-        snapshots.append(_Found(time, message_id, commit))
+        original = Original(commit, min(time / 1000, int(seconds or 0)), indexed.skipped if indexed else ())
+        snapshots.append(_Found(time, message_id, original))
     for message_id in index:
         with tally.attempt(message_id):
             raise NotFound("The index lists it, but the repository has no such snapshot.")
-    rules = [
-        read_text(path) for path in (folder.parent / "exclude.txt", repository.path / "info" / "exclude")
-    ]
-    rules += [_USUAL_EXCLUDES, await _global_ignores(git)]
-    return _Source(workspaces.at(root), Copier(repository, "\n".join(rules).encode()), sorted(snapshots))
+    rules = [*patterns_in(folder.parent / "exclude.txt"), read_text(repository.path / "info" / "exclude")]
+    rules += [*USUAL, await _global_ignores(git)]
+    return _Source(
+        workspace, Copier(repository, "\n".join(rules).encode(), omissions, ours), sorted(snapshots)
+    )
 
 
 def _read_index(path: Path, tally: Tally) -> dict[str, _Indexed]:
@@ -151,7 +165,7 @@ async def _import(context: Context, source: _Source, found: _Found, tally: Tally
     )
     # Taken for each snapshot, so that a message never waits for more than one.
     async with workspace.locked():
-        snapshot = await source.copier.copy(await workspace.store(), found.commit, describe([checkpoint]))
+        snapshot = await source.copier.copy(await workspace.store(), found.original, describe([checkpoint]))
         checkpoint.snapshot_id = snapshot.id
         with catalog.transaction():
             catalog.checkpoints.delete("message_id = ? AND state = 'failed'", message_id)

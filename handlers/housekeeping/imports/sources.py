@@ -2,7 +2,7 @@
 
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.locks import file_lock
-from dsh_takeback.handlers.housekeeping.imports import recall_plugin, session_recycle
+from dsh_takeback.handlers.housekeeping.imports import exclude_list, recall_plugin, session_recycle
 from dsh_takeback.handlers.housekeeping.imports.tally import Tally
 from dsh_takeback.handlers.housekeeping.wire import IMPORT_ANSWERED, Importable, Imported
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
@@ -15,7 +15,8 @@ async def scan(context: Context) -> Importable:
         session_recycle.NAME: session_recycle.has_entries(home),
     }
     sources = [name for name, present in found.items() if present]
-    return Importable(sources, bool(sources) and not context.catalog.fact(IMPORT_ANSWERED))
+    offered = bool(sources) and not context.catalog.fact(IMPORT_ANSWERED)
+    return Importable(sources, offered, exclude_list.offered(context))
 
 
 async def import_all(context: Context, workspaces: Workspaces) -> Imported:
@@ -26,6 +27,8 @@ async def import_all(context: Context, workspaces: Workspaces) -> Imported:
             await recall_plugin.import_snapshots(context, workspaces, tally)
         with tally.attempt(session_recycle.NAME):
             await session_recycle.import_trash(context, tally)
-    if (await scan(context)).offered:
+    if (left := await scan(context)).offered:
         context.catalog.set_fact(IMPORT_ANSWERED, True)
+    if left.excludes:
+        tally.result.excludes = left.excludes
     return tally.result

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 
 import pytest
 
@@ -86,6 +87,74 @@ async def test_a_restore_never_deletes_what_the_source_may_have_left_out(
     await keeper.apply(preview)
     assert all((workspace / path).exists() for path in [*unseen, "empty"])
     assert (workspace / "a").stat().st_mode & 0o777 == 0o600
+
+
+async def test_a_snapshot_with_no_file_deletes_nothing(keeper, source, workspace):
+    write_files(workspace, {"a": "existed", "src/b": "existed"})
+    source.git("tag", "snap-failed", source.git("commit-tree", "-m", "snapshot", source.git("write-tree")))
+    source.snapshot("whole")
+    await keeper.call("import/run")
+    write_files(workspace, {"added": "later"})
+    preview = await keeper.preview(checkpoint_of(keeper, "failed").id)
+    assert actions(preview) == {} and reasons(preview)["a"] == "not-recorded"
+    assert actions(await keeper.preview(checkpoint_of(keeper, "whole").id)) == {"added": "delete"}
+
+
+async def test_what_the_index_says_was_skipped_is_left_alone(keeper, source, workspace):
+    write_files(workspace, {"a": "1", "locked.xlsx": "existed", "sub/code": "existed", "stale": "outdated"})
+    source.snapshot("noted", skipped=["locked.xlsx", "sub/"])
+    write_files(workspace, {"stale": "unreadable by then"})
+    source.snapshot("stale", without=["locked.xlsx", "sub/"], skipped=["stale"])
+    await keeper.call("import/run")
+    write_files(workspace, {"added": "later"})
+    # That plugin keeps only some of its notes, so the second snapshot has none of the first two paths.
+    for name, expected in {"noted": {"stale": "modify"}, "stale": {}}.items():
+        preview = await keeper.preview(checkpoint_of(keeper, name).id)
+        assert actions(preview) == {"added": "delete", **expected}
+        assert reasons(preview)["locked.xlsx"] == reasons(preview)["sub"] == "not-recorded"
+
+
+async def test_a_file_older_than_the_snapshot_that_lacks_it_stays_unless_it_was_moved(
+    keeper, source, workspace
+):
+    write_files(workspace, {"a": "1", "large": "left out with no word", "old-name": "moved"})
+    time.sleep(3.1)
+    source.snapshot("m", without=["large"], time=int(time.time() * 1000))
+    (workspace / "large").write_text("shrunk")
+    (workspace / "old-name").rename(workspace / "new-name")
+    write_files(workspace, {"added": "later"})
+    await keeper.call("import/run")
+    preview = await keeper.preview(checkpoint_of(keeper, "m").id)
+    assert actions(preview) == {"added": "delete", "new-name": "delete", "old-name": "restore"}
+    assert reasons(preview) == {"large": "not-recorded"}
+
+
+async def test_what_we_exclude_is_not_imported(keeper, source, workspace):
+    write_files(workspace, {"a": "1", "private/key": "hush"})
+    source.snapshot("m")
+    await keeper.call("excludes/write", text="private/")
+    await keeper.call("import/run")
+    assert not keeper.holds(b"hush")
+    await keeper.call("excludes/write", text="")
+    assert reasons(await keeper.preview(checkpoint_of(keeper, "m").id)) == {"private": "excluded"}
+
+
+async def test_the_exclude_list_is_offered_until_it_is_taken_or_declined(keeper, source, workspace):
+    write_files(workspace, {"secrets/key": "hush", "mine.log": "hush", "a": "1"})
+    write_files(source.top, {"exclude.txt": "# theirs\r\n  secrets/ \r\n!mine.log\r\n*.tmp\r\n"})
+    write_files(source.repository, {"info/exclude": ".git\nnode_modules/\nbase/\nsecrets/\n"})
+    await keeper.call("excludes/write", text="*.log\n*.tmp")
+    offer = ["base/", "secrets/", "!mine.log"]
+    assert (await keeper.call("import/scan"))["excludes"] == offer
+    assert (await keeper.call("import/run"))["excludes"] == offer
+    await keeper.call("import/excludes", accept=True)
+    await keeper.message()
+    assert not keeper.holds(b"hush") and "excludes" not in await keeper.call("import/scan")
+    write_files(source.top, {"exclude.txt": "unwanted/"})
+    assert (await keeper.call("import/scan"))["excludes"] == ["unwanted/"]
+    await keeper.call("import/excludes", accept=False)
+    assert "excludes" not in await keeper.call("import/scan")
+    assert "unwanted" not in keeper.context.state.excludes.read_text()
 
 
 async def test_a_repeat_adds_only_what_is_new_and_brings_back_nothing_that_was_deleted(

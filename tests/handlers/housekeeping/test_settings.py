@@ -2,14 +2,17 @@
 
 import json
 
+import msgspec
 import pytest
 
 from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale
+from dsh_takeback.handlers.core.trash_records import DAY_MS, TrashRecords
 from dsh_takeback.plugin.row_settings import record_row_settings
 from tests.command import Command
 from tests.engine import actions
 from tests.folders import write_files
-from tests.housekeeping import open_keeper
+from tests.housekeeping import KB, open_keeper
+from tests.stored_sessions import store_session, titled, turn
 
 SAVED_AS = {
     "clean": lambda text: text.encode(),
@@ -185,3 +188,37 @@ async def test_a_bad_limit_in_the_row_stops_no_checkpoint_and_lets_no_other_limi
         await keeper.message()
         await keeper.clean()
         assert len(keeper.ready()) == 2
+
+
+@pytest.mark.parametrize("changes", [{"retentionDays": 3}, {"maxSnapshotsPerWorkspace": 1}])
+async def test_a_preview_names_the_checkpoints_that_a_limit_then_drops(keeper, changes):
+    await keeper.set(retentionDays=30)
+    for days in (20, 10, 0):
+        keeper.age(await keeper.message(), days)
+    keeper.age(await keeper.snapshot("Protected"), 20)
+    losses = await keeper.call("settings/preview", changes=changes)
+    assert losses["workspaces"] == [{"path": str(keeper.folder), "checkpoints": 2}] and losses["deletes"]
+    assert (await keeper.clean())["dropped"] == 0
+    await keeper.set(**changes)
+    assert (await keeper.clean())["dropped"] == 2
+
+
+async def test_a_preview_names_the_sessions_that_would_be_purged(keeper, home):
+    for name in ("old", "recent"):
+        store_session(home, keeper.folder, [titled(name), *turn("Hello")], id=f"session-{name}")
+    await keeper.call("trash/delete", sessionIds=["session-old", "session-recent"])
+    old = (trash := TrashRecords(keeper.context)).get("session-old")
+    trash.put([msgspec.structs.replace(old, deleted_at=old.deleted_at - 10 * DAY_MS)])
+    assert (await keeper.call("settings/preview", changes={"trashRetentionDays": 3}))["sessions"] == ["old"]
+    assert not (await keeper.call("settings/preview", changes={"trashRetentionDays": 30}))["deletes"]
+
+
+async def test_a_preview_says_by_how_much_the_stores_would_be_too_large(keeper):
+    for _ in range(3):
+        await keeper.message()
+    losses = await keeper.call("settings/preview", changes={"maxStoreBytes": 200 * KB})
+    assert losses["deletes"] and 100 * KB < losses["excessBytes"] < 120 * KB
+    for harmless in ({"maxStoreBytes": 0}, {"maxStoreBytes": 400 * KB}, {"gcSnaps": 1}):
+        assert not (await keeper.call("settings/preview", changes=harmless))["deletes"]
+    with pytest.raises(BadRequest):
+        await keeper.call("settings/preview", changes={"retentionDays": "3"})

@@ -11,6 +11,7 @@ from dsh_takeback.handlers.snapshots.ignore import Patterns, exact_pattern
 from tests.folders import write_files
 from tests.housekeeping import KB
 from tests.stored_sessions import store_session, titled, turn
+from tests.traces import files_holding
 
 
 async def contents(keeper):
@@ -72,6 +73,30 @@ async def test_deleting_a_workspace_removes_its_store_and_new_checkpoints_work(k
     message = await keeper.message(b"anew")
     (keeper.folder / "data.bin").unlink()
     assert await keeper.files_at(message) == {"data.bin": b"anew"}
+
+
+async def test_deleting_all_checkpoints_leaves_no_file_name(keeper, home):
+    async with keeper.turn() as first:
+        write_files(keeper.folder, {"diagnosis/of-bob": "x"})
+    await keeper.set(maxWorkspaceFiles=1)
+    assert "diagnosis" in (await keeper.message()).reason.message
+    await keeper.set(maxWorkspaceFiles=100)
+    await keeper.restore(first.id)
+    await keeper.workspace.close()
+    assert files_holding(home, b"diagnosis")
+    await delete(keeper, all=True)
+    assert files_holding(home, b"diagnosis") == []
+
+
+async def test_deleting_some_checkpoints_leaves_no_name_that_only_they_had(keeper, home):
+    write_files(keeper.folder, {"diagnosis": "x"})
+    first = await keeper.message()
+    await keeper.workspace.close()
+    (keeper.folder / "diagnosis").unlink()
+    await keeper.message()
+    await keeper.preview(first.id)
+    await delete(keeper, checkpointIds=[first.id])
+    assert files_holding(home, b"diagnosis") == [] and not keeper.holds(b"diagnosis")
 
 
 async def test_a_request_that_is_unclear_unknown_or_about_running_work_deletes_nothing(keeper):

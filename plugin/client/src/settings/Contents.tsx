@@ -3,6 +3,7 @@
 import { useMemo, useState } from 'react'
 import { call, formatBytes, formatTime, Icon, refetch, toast, toastError, useQuery, WindowedList } from '../frame'
 import { DeleteButton } from './DeleteDialog'
+import { justExcluded } from './Held'
 import { Waiting } from './parts'
 import { t } from './strings'
 import type { Contents as Answer, SessionItem, StoredCheckpoint } from './wire'
@@ -18,6 +19,7 @@ function nameOf({ label, position, kind }: StoredCheckpoint): string {
 async function exclude(fileId: string) {
   try {
     toast(t('nowExcluded', await call<{ pattern: string }>('excludes/add', { fileId })))
+    justExcluded.set(true)
   } catch (failure) {
     toastError(failure)
   }

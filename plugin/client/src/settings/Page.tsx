@@ -1,7 +1,9 @@
-import { useState } from 'react'
-import { Segmented } from '../frame'
+import { useEffect, useState } from 'react'
+import { Segmented, useStore } from '../frame'
 import { Doctor } from './Doctor'
 import { Excludes } from './Excludes'
+import { ForeignExcludes } from './ForeignExcludes'
+import { Held, justExcluded } from './Held'
 import { Import } from './Import'
 import { Settings } from './Settings'
 import { Storage } from './Storage'
@@ -13,6 +15,8 @@ type View = keyof typeof VIEWS
 export function Page() {
   const [view, setView] = useState<View>('settingsView')
   const options = (Object.keys(VIEWS) as View[]).map(value => ({ value, label: t(value) }))
+  const excluded = useStore(justExcluded)
+  useEffect(() => () => justExcluded.set(false), [])
   const Shown = VIEWS[view]
   return (
     <section className="tb-settings" aria-label={t('title')}>
@@ -20,7 +24,9 @@ export function Page() {
       <div className="tb-settings-line">
         <Segmented<View> label={t('view')} value={view} options={options} onChange={setView} />
       </div>
+      <ForeignExcludes />
       <Import always={view === 'storageView'} />
+      {(excluded || view === 'excludesView') && <Held />}
       <Shown />
     </section>
   )

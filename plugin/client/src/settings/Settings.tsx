@@ -1,10 +1,11 @@
 import { Input } from '@deepseek-ai/dsh-client-ui-primitives'
-import { type KeyboardEvent, useEffect, useId, useState } from 'react'
-import { Banner, call, errorText, noticeText, refetch } from '../frame'
+import { type KeyboardEvent, useEffect, useId, useRef, useState } from 'react'
+import { Banner, call, errorText, noticeText, refetch, showDialog } from '../frame'
 import { type Field, GROUPS, toNumber, toText, UNITS } from './fields'
+import { LossesDialog } from './LossesDialog'
 import { useSettings, Waiting } from './parts'
 import { t } from './strings'
-import type { SettingsAnswer, Value } from './wire'
+import type { Losses, SettingsAnswer, Value } from './wire'
 
 export function Settings() {
   const { data, error } = useSettings()
@@ -36,23 +37,38 @@ function Setting({ field, answer }: { field: Field; answer: SettingsAnswer }) {
   const [unit, scale = 1] = UNITS[field] ?? []
   const [typed, setTyped] = useState<string>()
   const [refusal, setRefusal] = useState<string>()
+  const saving = useRef(false)
   useEffect(() => setTyped(undefined), [value])
   const overridden = answer.overridden.includes(field)
   const disabled = overridden || answer.broken !== null
 
   async function save(next: Value) {
+    const request = { changes: { [field]: next } }
+    const update = () => call('settings/update', request)
     setRefusal(undefined)
+    saving.current = true
     try {
-      await call('settings/update', { changes: { [field]: next } })
+      const losses = await call<Losses>('settings/preview', request)
+      await (losses.deletes ? ask(losses, next as number, update) : update())
     } catch (failure) {
       setRefusal(errorText(failure))
       setTyped(undefined)
     }
+    saving.current = false
     refetch()
   }
 
+  async function ask(losses: Losses, next: number, update: () => Promise<unknown>) {
+    const shown = `${toText(next, scale)} ${unit ? t(unit) : ''}`.trim()
+    await new Promise<void>(closed =>
+      showDialog(close => <LossesDialog name={t(field)} value={shown} losses={losses} save={update} close={() => closed(close())} />),
+    )
+    setTyped(undefined)
+  }
+
   function commit() {
-    if (typed === undefined) return
+    // The dialog that Enter opens takes the focus, which would ask a second time.
+    if (typed === undefined || saving.current) return
     const next = typeof value === 'number' ? toNumber(typed, scale) : typed.trim()
     if (next === value) setTyped(undefined)
     else void save(next)

@@ -13,8 +13,8 @@ export const t = strings({
   limitsGroup: { en: 'Limits', zh: '保留上限' },
   storeGroup: { en: 'Clean-up and location', zh: '清理与位置' },
   limitsHint: {
-    en: 'A limit applies at once, and 0 means none. Labelled checkpoints, and those that an undo needs, are never dropped.',
-    zh: '上限立即生效，0 表示不限。带标签的检查点以及撤销所需的检查点不会被清除。',
+    en: 'A limit applies at once, and you are asked first if it deletes anything. 0 means none. Labelled checkpoints, and those that an undo needs, are never dropped.',
+    zh: '上限立即生效；若会删除内容，将先征求你的确认。0 表示不限。带标签的检查点以及撤销所需的检查点不会被清除。',
   },
   snapshotEnabled: { en: 'Checkpoint before each message', zh: '每条消息前创建检查点' },
   snapshotEnabledHint: { en: 'When off, a recall can take back only the conversation.', zh: '关闭后，撤回只能回退对话。' },
@@ -58,6 +58,18 @@ export const t = strings({
   reset: { en: 'Reset', zh: '恢复默认' },
   resetOne: { en: 'Reset “{name}”', zh: '将“{name}”恢复默认' },
   overridden: { en: 'Set in cordis.patch.yml', zh: '由 cordis.patch.yml 指定' },
+  askLimit: { en: 'Set “{name}” to {value}?', zh: '要将“{name}”设为 {value} 吗？' },
+  applyLimit: { en: 'Set and delete', zh: '设置并删除' },
+  limitDrops: { en: 'These checkpoints will be dropped:', zh: '以下检查点将被清除：' },
+  limitPurges: {
+    en: ['This session will be purged from the trash:', 'These {count} sessions will be purged from the trash:'],
+    zh: '以下 {count} 个会话将从回收站中彻底删除：',
+  },
+  limitShrinks: {
+    en: 'The stores are {size} larger than that. Unless compressing them is enough, the oldest checkpoints will be dropped until they fit.',
+    zh: '现有存储超出该上限 {size}。若压缩后仍超出，将从最早的检查点开始清除，直到符合上限。',
+  },
+  final: { en: 'This cannot be undone.', zh: '此操作无法撤销。' },
   settingsBroken: {
     en: 'Correct the file in an editor. Until then it is not overwritten, and no limit drops anything.',
     zh: '请用编辑器修正该文件。在此之前它不会被覆盖，各项上限也不会清除任何内容。',
@@ -74,6 +86,18 @@ export const t = strings({
     en: 'They come first, so a line of yours that begins with ! can take one back.',
     zh: '它们先生效，可在自定义规则中用以 ! 开头的行取消。',
   },
+  stillHeld: { en: ['{count} checkpoint still holds excluded files.', '{count} checkpoints still hold excluded files.'], zh: '有 {count} 个检查点仍包含已排除的文件。' },
+  heldUnknown: { en: 'A store could not be searched for excluded files: {cause}', zh: '无法在某个存储中查找已排除的文件：{cause}' },
+  removeHeld: { en: 'Remove them…', zh: '移除…' },
+  askRemove: { en: 'Remove excluded files from all checkpoints?', zh: '要从所有检查点中移除已排除的文件吗？' },
+  filesIn: { en: ['{count} file in {checkpoints}', '{count} files in {checkpoints}'], zh: '{checkpoints}中的 {count} 个文件' },
+  morePaths: { en: 'and {count} more', zh: '另有 {count} 项' },
+  removeGoes: {
+    en: 'Every stored version of them goes, even one that exists nowhere else. The checkpoints keep all other files.',
+    zh: '它们的所有已存版本都会被删除，即使别处已没有副本。检查点中的其他文件不受影响。',
+  },
+  remove: { en: 'Remove', zh: '移除' },
+  removed: { en: 'Removed. Freed {size}.', zh: '已移除，释放了 {size}。' },
   save: { en: 'Save', zh: '保存' },
   saved: { en: 'Saved. It applies from the next checkpoint.', zh: '已保存，从下一个检查点起生效。' },
 
@@ -103,8 +127,8 @@ export const t = strings({
   excludeOne: { en: 'Exclude {name}', zh: '排除 {name}' },
   excluded: { en: 'Excluded', zh: '已排除' },
   nowExcluded: {
-    en: 'Added {pattern} to the exclude list. Existing checkpoints still hold the file.',
-    zh: '已将 {pattern} 加入排除列表。现有检查点仍包含该文件。',
+    en: 'Added {pattern} to the exclude list. Existing checkpoints hold the file until you remove it.',
+    zh: '已将 {pattern} 加入排除列表。在你移除之前，现有检查点仍包含该文件。',
   },
   damaged: { en: 'Set aside as damaged', zh: '因损坏而搁置' },
   damagedHint: {
@@ -120,7 +144,10 @@ export const t = strings({
     en: ['Files can no longer go back to this checkpoint.', 'Files can no longer go back to these {count} checkpoints, labelled ones included.'],
     zh: '文件将无法再回到这 {count} 个检查点（包括带标签的）。',
   },
-  deleteStays: { en: 'This cannot be undone. Your files and conversations stay as they are.', zh: '此操作无法撤销。你的文件和对话不受影响。' },
+  deleteStays: {
+    en: 'This cannot be undone. Your files and conversations stay as they are, with any file names that the model is told.',
+    zh: '此操作无法撤销。你的文件和对话不受影响，其中告知模型的文件名也会保留。',
+  },
   deleted: { en: 'Deleted. Freed {size}.', zh: '已删除，释放了 {size}。' },
 
   checking: { en: 'Reading every store…', zh: '正在检查所有存储…' },
@@ -156,6 +183,9 @@ export const t = strings({
     en: 'There is history from {sources} here. Import it? The originals are only read.',
     zh: '发现了 {sources} 的历史记录。要导入吗？原数据只会被读取。',
   },
+  foreignExcludes: { en: 'dsh-recall-plugin excludes these, and checkpoints store them:', zh: 'dsh-recall-plugin 排除了以下内容，但检查点仍会保存它们：' },
+  excludeThem: { en: 'Exclude them', zh: '同样排除' },
+  decline: { en: 'Store them', zh: '继续保存' },
   importAgain: { en: 'Import what is new from {sources}.', zh: '从 {sources} 导入新增内容。' },
   import: { en: 'Import', zh: '导入' },
   notNow: { en: 'Not now', zh: '暂不导入' },

@@ -70,6 +70,7 @@ export interface Report {
 export interface Importable {
   sources: string[]
   offered: boolean
+  excludes?: string[]
 }
 
 export interface Imported {
@@ -84,4 +85,17 @@ export interface Progress {
   workspace: string
   done: number
   total: number
+}
+
+export interface Losses {
+  deletes: boolean
+  workspaces: { path: string; checkpoints: number }[]
+  sessions: string[]
+  excessBytes: number
+}
+
+export interface HeldAnswer {
+  version: string
+  items: { path: string; checkpoints: number; files: number; paths: string[]; morePaths: number }[]
+  failed: Notice[]
 }

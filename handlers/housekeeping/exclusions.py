@@ -1,0 +1,196 @@
+"""Takes what is excluded out of the stores: unasked where no checkpoint has it, and otherwise on request."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+import anyio
+
+from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.errors import Busy, Refused, Stale, TakebackError, explain
+from dsh_takeback.handlers.core.events import CheckpointsChanged
+from dsh_takeback.handlers.core.feature import Context, Operation, Request
+from dsh_takeback.handlers.core.ids import SnapshotId
+from dsh_takeback.handlers.core.records import Checkpoint
+from dsh_takeback.handlers.housekeeping import wire
+from dsh_takeback.handlers.snapshots.compaction import clean_up_lock, compact
+from dsh_takeback.handlers.snapshots.descriptions import describe
+from dsh_takeback.handlers.snapshots.paths import shown
+from dsh_takeback.handlers.snapshots.redaction import Exclusion, Held, exclusion_by, find_held, redact
+from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.snapshots.traces import clear_traces, strike_from_journals
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+_SWEPT = "swept-excludes"
+_UNFINISHED = "redacting"
+"""A file in a store, from before a snapshot is written anew until the old one has left the disk."""
+_PATHS_SHOWN = 20
+
+
+class Exclusions:
+    def __init__(self, context: Context, workspaces: Workspaces) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._workspaces = workspaces
+        self._turn = anyio.Lock()
+        self._noticed = ""
+        if context.resident:
+            workspaces.on_lock.append(self._notice_edits)
+
+    def operations(self) -> Mapping[str, Operation]:
+        return {"excludes/held": self.held, "excludes/remove": self.remove}
+
+    async def held(self, request: Request) -> wire.HeldAnswer:
+        answer = wire.HeldAnswer(self._version(), [], [])
+        for workspace in await self._workspaces.all():
+            with _noting(answer.failed):
+                async with clean_up_lock(self._context, workspace.id):
+                    if item := await self._held_in(workspace):
+                        answer.items.append(item)
+        return answer
+
+    async def remove(self, request: wire.RemovalRequest) -> wire.Cleaned:
+        async with self._turn:
+            return await self._take_out_everywhere(request.version, from_checkpoints=True)
+
+    async def sweep(self) -> None:
+        """After the patterns may have changed. A failure is a problem, and does not undo that change."""
+        async with self._turn:
+            with suppress(Refused, Stale, OSError):  # Broken or changing patterns are swept when they settle.
+                if (version := self._version()) != self._catalog.fact(_SWEPT):
+                    self._context.problems.resolve(_SWEPT)
+                    for failure in (await self._take_out_everywhere(version, from_checkpoints=False)).failed:
+                        self._context.problems.report(_SWEPT, failure)
+
+    async def _notice_edits(self, workspace: Workspace) -> None:
+        with suppress(Refused, OSError):
+            if (version := self._version()) != self._noticed:
+                self._noticed = version
+                if self._catalog.workspaces.first("1"):
+                    self._context.in_background(self.sweep)
+
+    def _version(self) -> str:
+        settings = self._context.settings
+        return hashlib.sha256(
+            repr((settings.current.base_excludes, settings.exclude_text())).encode()
+        ).hexdigest()
+
+    def _checkpoints(self, workspace: Workspace) -> dict[SnapshotId, list[Checkpoint]]:
+        by_snapshot: dict[SnapshotId, list[Checkpoint]] = {}
+        for each in self._catalog.checkpoints.select("workspace_id = ? AND state = 'ready'", workspace.id):
+            if each.snapshot_id:
+                by_snapshot.setdefault(each.snapshot_id, []).append(each)
+        return by_snapshot
+
+    async def _held_in(self, workspace: Workspace) -> wire.HeldItem | None:
+        if not (store := await workspace.stored()):
+            return None
+        checkpoints = self._checkpoints(workspace)
+        held = await find_held(
+            store, checkpoints.keys() & store.snapshot_ids(), exclusion_by(workspace.policy())
+        )
+        if not (paths := sorted(frozenset().union(*held.paths.values()))):
+            return None
+        return wire.HeldItem(
+            workspace.name,
+            checkpoints=sum(len(checkpoints[each]) for each in held.paths),
+            files=len(held.files),
+            paths=list(map(shown, paths[:_PATHS_SHOWN])),
+            more_paths=len(paths[_PATHS_SHOWN:]),
+        )
+
+    async def _take_out_everywhere(self, version: str, *, from_checkpoints: bool) -> wire.Cleaned:
+        exclusions: dict[Workspace, Exclusion] = {}
+        result = wire.Cleaned()
+        for workspace in await self._workspaces.all():
+            with _noting(result.failed):
+                exclusions[workspace] = exclusion_by(workspace.policy())
+        if version != self._version():
+            raise Stale("The exclude list has changed since you were shown this. Nothing was removed.")
+        # Noted again only at the end, so that the next start finishes what a kill interrupts.
+        self._catalog.set_fact(_SWEPT, None)
+        for workspace, exclusion in exclusions.items():
+            with _noting(result.failed):
+                await self._take_out(workspace, exclusion, result, from_checkpoints=from_checkpoints)
+        if not result.failed:
+            self._catalog.set_fact(_SWEPT, version)
+        return result
+
+    async def _take_out(
+        self, workspace: Workspace, exclusion: Exclusion, result: wire.Cleaned, *, from_checkpoints: bool
+    ) -> None:
+        async with clean_up_lock(self._context, workspace.id):
+            # Waits for a snapshot that began under the old patterns.
+            async with workspace.locked():
+                if not (store := await workspace.stored()):
+                    return
+                stored = store.snapshot_ids()
+                spared = set() if from_checkpoints else self._checkpoints(workspace).keys() & stored
+            staying = await find_held(store, spared, exclusion) if stored - spared else None
+            held = await find_held(store, stored - spared, exclusion, staying.blobs if staying else ())
+            if held.paths:
+                (store.path / _UNFINISHED).touch()
+            elif not (store.path / _UNFINISHED).exists():
+                return
+            refusals: list[Notice] = []
+            for snapshot_id in held.paths:
+                # The lock is taken for each, so that a message never waits for more than one.
+                with _noting(refusals):
+                    async with workspace.locked():
+                        await self._replace(
+                            workspace, store, snapshot_id, held, from_checkpoints=from_checkpoints
+                        )
+            result.failed += refusals[:1]
+            async with workspace.locked():
+                if from_checkpoints:
+                    strike_from_journals(self._catalog, workspace.id, exclusion)
+                await self._renew_base(workspace, held)
+                clear_traces(self._catalog, workspace.id, store)
+        base = workspace.next_base
+        result.freed += await compact(
+            self._context, workspace, keep_warm=bool(base and base.id not in held.paths)
+        )
+        if store := await workspace.stored():
+            (store.path / _UNFINISHED).unlink(missing_ok=True)
+        self._context.publish(CheckpointsChanged())
+        self._context.publish(wire.StorageChanged())
+
+    async def _replace(
+        self, workspace: Workspace, store: Store, old: SnapshotId, held: Held, *, from_checkpoints: bool
+    ) -> None:
+        """Whatever uses the snapshot is given a copy without the excluded paths."""
+        catalog, where = self._catalog, "snapshot_id = ?"
+        checkpoints = catalog.checkpoints.select(where, old)
+        if checkpoints and not from_checkpoints:
+            return
+        workers = self._workspaces.leases.workers(workspace.root)
+        unfinished = catalog.operations.first("workspace_id = ? AND state != 'done'", workspace.id)
+        if unfinished or any(each.message_id in workers for each in checkpoints):
+            raise Busy(
+                "Work in {workspace} has not finished, so excluded files are still stored for it. "
+                "Remove them when it has.",
+                workspace=workspace.name,
+            )
+        catalog.pins.delete(where, old)
+        if checkpoints or catalog.marks.first(where, old):
+            new = await redact(store, old, held, describe(checkpoints) if checkpoints else b"")
+            with catalog.transaction():
+                catalog.checkpoints.update(where, old, snapshot_id=new.id)
+                catalog.marks.update(where, old, snapshot_id=new.id, tree=new.tree)
+
+    async def _renew_base(self, workspace: Workspace, held: Held) -> None:
+        """Once the snapshot that the next is built on has gone, a message would have to read every file."""
+        base = workspace.next_base
+        if base and base.id in held.paths and self._context.settings.current.snapshot_enabled:
+            with suppress(TakebackError):  # The next message meets the same failure, and tells of it.
+                await workspace.snapshot()
+
+
+@contextmanager
+def _noting(failures: list[Notice]) -> Iterator[None]:
+    """One store's failure keeps no other from being tried."""
+    try:
+        yield
+    except (TakebackError, OSError) as failure:
+        failures.append(explain(failure).notice)
