@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -12,10 +12,11 @@ from dsh_takeback.handlers.core.settings import decode_text
 
 T = TypeVar("T")
 
-Time = Annotated[float, msgspec.Meta(ge=0, lt=1e14)] | datetime
+Time = float | datetime
 """Milliseconds since the epoch, or ISO 8601."""
 
 _MAX_BYTES = 64 << 20
+_YEAR_5138_MS = 1e14
 _YEAR_1973_MS = 1e11
 """A time before this is in seconds. Taken as it is, any retention would remove the item at once."""
 
@@ -53,5 +54,9 @@ def as_type(value: object, kind: type[T], path: Path) -> T:
 
 def milliseconds(time: float | datetime) -> int:
     if isinstance(time, datetime):
-        return int(time.replace(tzinfo=time.tzinfo or UTC).timestamp() * 1000)
-    return int(time * 1000 if time < _YEAR_1973_MS else time)
+        found = time.replace(tzinfo=time.tzinfo or UTC).timestamp() * 1000
+    else:
+        found = time * 1000 if time < _YEAR_1973_MS else time
+    if not 0 <= found < _YEAR_5138_MS:
+        raise Refused("{time} is not a plausible time.", time=time)
+    return int(found)

@@ -12,12 +12,12 @@ from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.core.records import Checkpoint
+from dsh_takeback.handlers.housekeeping import limits
 from dsh_takeback.handlers.housekeeping.imports.copying import Copier, Original
 from dsh_takeback.handlers.housekeeping.imports.exclude_list import FOLDER, USUAL, patterns_in
 from dsh_takeback.handlers.housekeeping.imports.files import Time, as_type, milliseconds, read_json, read_text
 from dsh_takeback.handlers.housekeeping.imports.omissions import Omissions
 from dsh_takeback.handlers.housekeeping.imports.tally import Tally
-from dsh_takeback.handlers.housekeeping.limits import DROPPED
 from dsh_takeback.handlers.snapshots.compaction import compact
 from dsh_takeback.handlers.snapshots.descriptions import describe
 from dsh_takeback.handlers.snapshots.git import Git, GitFailed
@@ -75,11 +75,17 @@ async def import_snapshots(context: Context, workspaces: Workspaces, tally: Tall
     await workspaces.adopt_stores()
     done, total = 0, sum(len(source.snapshots) for source in sources)
     for source in sources:
+        unwanted = _past_limits(context, workspaces, source)
         for start in range(0, len(source.snapshots), _BATCH):
             before = tally.result.checkpoints
             for found in source.snapshots[start : start + _BATCH]:
                 tally.progress(source.workspace.name, done, total)
                 with tally.attempt(found.message_id):
+                    if found.message_id in unwanted:
+                        raise Refused(
+                            "Your limits would drop it at once. Raise retentionDays or "
+                            "maxSnapshotsPerWorkspace, and import again."
+                        )
                     await _import(context, source, found, tally)
                 done += 1
             if tally.result.checkpoints > before:
@@ -98,19 +104,19 @@ async def _open(git: Git, workspaces: Workspaces, folder: Path, tally: Tally) ->
     )
     if not os.path.isabs(root) or "\0" in root:
         raise Refused("{path} does not name a workspace on this system.", path=folder / "root.txt")
-    fields = "--format=%(objectname) %(creatordate:unix) %(refname)"
-    listing = await repository.run("for-each-ref", fields, f"{_TAGS}*", long=True)
+    tags = await _read_tags(repository)
     snapshots, workspace = [], workspaces.at(root)
     ours = exclusion_by(workspace.policy())
     omissions = await Omissions.of(
         repository, workspace.root, {path for each in index.values() for path in each.skipped}
     )
-    for line in listing.decode(errors="replace").splitlines():
-        commit, seconds, name = line.split(" ", 2)
-        indexed = index.pop(message_id := name.removeprefix(_TAGS), None)
-        time = milliseconds(indexed.time) if indexed and indexed.time else int(seconds or 0) * 1000
-        original = Original(commit, min(time / 1000, int(seconds or 0)), indexed.skipped if indexed else ())
-        snapshots.append(_Found(time, message_id, original))
+    for message_id, (commit, seconds) in tags.items():
+        indexed = index.pop(message_id, _Indexed(message_id))
+        with tally.attempt(message_id):
+            time = milliseconds(indexed.time or seconds)
+            snapshots.append(
+                _Found(time, message_id, Original(commit, min(time / 1000, seconds), indexed.skipped))
+            )
     for message_id in index:
         with tally.attempt(message_id):
             raise NotFound("The index lists it, but the repository has no such snapshot.")
@@ -121,6 +127,24 @@ async def _open(git: Git, workspaces: Workspaces, folder: Path, tally: Tally) ->
     )
 
 
+async def _read_tags(repository: Store) -> dict[str, tuple[str, int]]:
+    """By message: the commit and its time. Asked for both at once, git gives up at the first lost commit."""
+    listing = await repository.run(
+        "for-each-ref", "--format=%(objectname) %(refname)", f"{_TAGS}*", long=True
+    )
+    lines = (line.partition(f" {_TAGS}") for line in listing.decode(errors="replace").split("\n")[:-1])
+    commits = {message_id: commit for commit, _, message_id in lines}
+    feed = "".join(f"{commit}\n" for commit in commits.values()).encode()
+    kinds = await repository.run(
+        "cat-file", "--batch-check=%(objectname) %(objecttype)", feed=feed, long=True
+    )
+    feed = b"".join(line.split()[0] + b"\n" for line in kinds.splitlines() if line.endswith(b" commit"))
+    dating = ("rev-list", "--no-walk", "--timestamp", "--stdin")
+    dated = (await repository.run(*dating, feed=feed, long=True)).decode().split()
+    seconds = dict(zip(dated[1::2], map(int, dated[::2]), strict=True))
+    return {message_id: (commit, seconds.get(commit, 0)) for message_id, commit in commits.items()}
+
+
 def _read_index(path: Path, tally: Tally) -> dict[str, _Indexed]:
     index = {}
     with tally.attempt(path.name):
@@ -129,7 +153,10 @@ def _read_index(path: Path, tally: Tally) -> dict[str, _Indexed]:
         for entry in content if isinstance(content, list) else [content]:
             with tally.attempt(path.name):
                 indexed = as_type(entry, _Indexed, path)
+                time, indexed.time = indexed.time, None
                 index[indexed.id] = indexed
+                # Raises for an impossible time, and the rest of the entry still counts.
+                indexed.time = milliseconds(time) if time else None
     return index
 
 
@@ -146,7 +173,22 @@ async def _global_ignores(git: Git) -> str:
 
 def _is_wanted(ours: Checkpoint | None) -> bool:
     """One that a limit or the person has dropped does not come back. One that failed is made good."""
-    return ours is None or (ours.state == "failed" and not (ours.reason and ours.reason.code == DROPPED))
+    return ours is None or (
+        ours.state == "failed" and not (ours.reason and ours.reason.code == limits.DROPPED)
+    )
+
+
+def _past_limits(context: Context, workspaces: Workspaces, source: _Source) -> set[str]:
+    """The messages whose checkpoints would be dropped as soon as they were imported, never to come back."""
+    catalog, workspace = context.catalog, source.workspace
+    new = [
+        Checkpoint(id=found.message_id, workspace_id=workspace.id, kind="imported", time=found.time)
+        for found in source.snapshots
+        if _is_wanted(catalog.checkpoints.first("message_id = ?", found.message_id))
+    ]
+    ours = limits.droppable(catalog, workspace.id, workspaces.leases.workers(workspace.root))
+    candidates = sorted([*ours, *new], key=lambda each: each.rank)
+    return {each for _, ids in limits.past_limits(candidates, context.settings.current) for each in ids}
 
 
 async def _import(context: Context, source: _Source, found: _Found, tally: Tally) -> None:

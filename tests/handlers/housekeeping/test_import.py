@@ -201,6 +201,41 @@ async def test_a_snapshot_with_a_path_that_leaves_the_workspace_is_skipped(keepe
     assert "../file" in skipped(await keeper.call("import/run"))["odd"]
 
 
+@pytest.mark.parametrize("oddity", ["line separator", "far future", "lost commit", "empty commit file"])
+async def test_one_odd_tag_costs_no_other_snapshot(keeper, source, oddity):
+    source.snapshot("m")
+    seconds = 10**18 if oddity == "far future" else 1
+    text = f"tree {source.git('write-tree')}\nauthor a <a> 1 +0000\ncommitter a <a> {seconds} +0000\n\n"
+    commit = source.git("hash-object", "-w", "-t", "commit", "--stdin", input=text.encode())
+    source.git("tag", "snap-a\u2028b" if oddity == "line separator" else "snap-odd", commit)
+    if "commit" in oddity:
+        (path := source.repository / "objects" / commit[:2] / commit[2:]).unlink()
+        if oddity == "empty commit file":
+            path.touch()
+    report = await keeper.call("import/run")
+    assert checkpoint_of(keeper, "m").state == "ready"
+    assert report["checkpoints"] + len(report["skipped"]) == 2
+
+
+@pytest.mark.parametrize("written", ["9999-12-31T23:59:59Z", "0001-01-01T00:00:00Z"])
+async def test_a_time_that_cannot_be_true_gives_way_to_the_commits(keeper, source, written):
+    source.snapshot("m", time=written)
+    assert list(skipped(await keeper.call("import/run"))) == ["index.json"]
+    assert abs(checkpoint_of(keeper, "m").time / 1000 - time.time()) < 600
+
+
+@pytest.mark.parametrize("limit", ["retentionDays", "maxSnapshotsPerWorkspace"])
+async def test_what_a_limit_would_drop_at_once_is_skipped_and_can_be_imported_later(keeper, source, limit):
+    source.snapshot("old", time=1_600_000_000_000)
+    source.snapshot("new", time=int(time.time() * 1000))
+    await keeper.set(**{limit: 1})
+    report = await keeper.call("import/run")
+    assert (report["checkpoints"], list(skipped(report))) == (1, ["old"])
+    assert (await keeper.clean())["dropped"] == 0
+    await keeper.set(**{limit: 0})
+    assert (await keeper.call("import/run"))["checkpoints"] == 1
+
+
 @pytest.mark.parametrize("index", ["UTF-16", "one object", "broken", "missing"])
 async def test_snapshots_are_imported_whatever_became_of_the_index(keeper, source, workspace, index):
     source.snapshot("m")
