@@ -38,6 +38,7 @@ class App:
         self.context = context
         self.workspaces = Workspaces(context)
         self.recall = Recall(context, self.workspaces)
+        self.recall.checkpoints.when_crowded.append(lambda workspace: self.housekeeping.make_room(workspace))
         self._request_types: dict[str, type[Request]] = {}
 
     # The other features load on first use, which spares most commands their import.

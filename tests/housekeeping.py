@@ -1,11 +1,14 @@
 """The handlers on one folder, with short ways to fill a store and to look into it."""
 
 import os
-from contextlib import asynccontextmanager
+import threading
+from contextlib import asynccontextmanager, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
+from dsh_takeback.handlers.core.events import Problem
+from dsh_takeback.handlers.recall.wire import Choices
 from tests.engine import Engine, open_engine
 from tests.folders import git, state_of, write_files
 
@@ -44,6 +47,17 @@ class Keeper(Engine):
         row = self.row(checkpoint)
         self.context.catalog.checkpoints.update("id = ?", row.id, time=row.time - days * 86_400_000)
 
+    async def recall_over(self, checkpoint, content):
+        """Leaves a safety snapshot that has `content`."""
+        write_files(self.folder, {"data.bin": content})
+        async with self.recall.plans.previewing(
+            self.recall.planner.intent(self.workspace, Choices(checkpoint_id=checkpoint.id), None)
+        ) as (preview, _):
+            return await self.apply(preview)
+
+    def told(self):
+        return [event.problem.message for event in self.events if isinstance(event, Problem)]
+
     @property
     def store(self):
         return Path(os.fsdecode(self.context.catalog.workspaces.get(self.workspace.id).store))
@@ -60,6 +74,34 @@ class Keeper(Engine):
         return {
             os.fsdecode(path): data for path, (_, data) in state_of(self.folder).items() if data is not None
         }
+
+
+def bytes_in(folder):
+    """A file that is renamed meanwhile counts once."""
+    sizes = {}
+    for place, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):
+                status = os.lstat(os.path.join(place, name))
+                sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())
+
+
+@contextmanager
+def sampling(folder):
+    """Gives a list of the folder's sizes, which grows until the block ends."""
+    samples, ended = [], threading.Event()
+
+    def sample():
+        while not ended.wait(0.002):
+            samples.append(bytes_in(folder))
+
+    (thread := threading.Thread(target=sample)).start()
+    try:
+        yield samples
+    finally:
+        ended.set()
+        thread.join()
 
 
 @asynccontextmanager

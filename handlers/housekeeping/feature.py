@@ -5,11 +5,15 @@ from collections.abc import Mapping, Sequence
 from dsh_takeback.adapters.events import SessionEvent, WorkEnded
 from dsh_takeback.handlers.core.feature import Context, Operation, Request
 from dsh_takeback.handlers.housekeeping import wire
+from dsh_takeback.handlers.housekeeping.ages import ClockWatch
 from dsh_takeback.handlers.housekeeping.cleanup import CleanUp
+from dsh_takeback.handlers.housekeeping.failures import Failures
 from dsh_takeback.handlers.housekeeping.orphans import Orphans
 from dsh_takeback.handlers.housekeeping.preferences import Preferences
+from dsh_takeback.handlers.housekeeping.pressure import Pressure
 from dsh_takeback.handlers.housekeeping.schedule import Schedule
 from dsh_takeback.handlers.housekeeping.storage import Storage
+from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
 
@@ -21,7 +25,9 @@ class Housekeeping:
         self._workspaces = workspaces
         self._schedule = Schedule(workspaces.leases)
         self._orphans = Orphans(context, workspaces)
-        self._resting: dict[str, int] = {}
+        self._failures = Failures(context)
+        self._clock = ClockWatch(context.catalog)
+        self._pressure = Pressure(context, workspaces, self._failures)
         self.preferences = Preferences(context, workspaces)
         self.storage = Storage(context, workspaces, self._schedule)
 
@@ -58,6 +64,11 @@ class Housekeeping:
             await clean_up.run()
         return clean_up.due
 
+    async def make_room(self, workspace: Workspace) -> None:
+        """For the holder of its lock, before a snapshot. Raises if that must not be taken."""
+        self._clock.look()
+        await self._pressure.relieve(workspace)
+
     async def clean(self, request: Request) -> wire.Cleaned:
         async with self._schedule.set_aside():
             return await self._clean_up(thorough=True).run()
@@ -84,4 +95,5 @@ class Housekeeping:
             return await import_all(self._context, self._workspaces)
 
     def _clean_up(self, *, thorough: bool) -> CleanUp:
-        return CleanUp(self._context, self._workspaces, self._orphans, self._resting, thorough=thorough)
+        self._clock.look()
+        return CleanUp(self._context, self._workspaces, self._orphans, self._failures, thorough=thorough)

@@ -18,6 +18,7 @@ from dsh_takeback.handlers.core.problems import log_failure
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.recall.timeline import Timeline
 from dsh_takeback.handlers.recall.wire import CheckpointFailed, CheckpointItem, CheckpointReady
+from dsh_takeback.handlers.snapshots import tally
 from dsh_takeback.handlers.snapshots.descriptions import describe, disown
 from dsh_takeback.handlers.snapshots.manifest import Snapshot
 from dsh_takeback.handlers.snapshots.survey import TooLarge
@@ -75,6 +76,8 @@ class Checkpoints:
         self.timeline = timeline
         self._backoffs: dict[str, _Backoff] = {}
         self._unrecorded: list[Checkpoint] = []
+        self.when_crowded: list[Callable[[Workspace], Awaitable[None]]] = []
+        """Run under the lock before a snapshot, if the stores are past their limit. One may refuse it."""
 
     async def of_conversation(self, conversation: Conversation) -> list[Checkpoint]:
         """Those of its messages, and the named ones that it took or inherited, oldest first."""
@@ -106,6 +109,7 @@ class Checkpoints:
             conversation.message_ids[-1] if conversation and conversation.message_ids else None
         )
         async with workspace.locked():
+            await self._make_room(workspace)
             await self.take(workspace, checkpoint)
         return checkpoint
 
@@ -114,7 +118,7 @@ class Checkpoints:
         checkpoint = self.new(workspace, "safety", session_id)
         if self._context.settings.current.snapshot_enabled:
             with suppress(TakebackError):
-                await self.take(workspace, checkpoint, self.automatic_snapshot)
+                await self.take(workspace, checkpoint, self._snapshot_unless_paused)
         return checkpoint.id if checkpoint.state == "ready" else None
 
     async def take(
@@ -157,6 +161,7 @@ class Checkpoints:
             self._disown(overtaken)
         with self._catalog.transaction(durable=bool(ready)):
             mark = self.timeline.add(workspace.id, snapshot, before, after, ready[-1].id if ready else None)
+            tally.note(self._catalog, workspace.id)
             for checkpoint in ready:
                 fields = {"state": "ready", "snapshot_id": (supplemented or snapshot).id, "mark": mark}
                 self._catalog.checkpoints.put(msgspec.structs.replace(checkpoint, **fields))
@@ -199,6 +204,18 @@ class Checkpoints:
         self, workspace: Workspace, description: bytes = b"", *, confirm: bool = True
     ) -> Snapshot:
         """One that nobody asked for: a failure is a notice, and after several it pauses."""
+        await self._make_room(workspace)
+        return await self._snapshot_unless_paused(workspace, description, confirm=confirm)
+
+    async def _make_room(self, workspace: Workspace) -> None:
+        """Not for a safety snapshot: no limit may delay a recall, or drop what it is going back to."""
+        if tally.is_crowded(self._context):
+            for make_room in self.when_crowded:
+                await make_room(workspace)
+
+    async def _snapshot_unless_paused(
+        self, workspace: Workspace, description: bytes, *, confirm: bool = True
+    ) -> Snapshot:
         subject, started = f"snapshot:{workspace.id}", time.monotonic()
         await self._workspaces.git()
         circumstances = self._context.settings.current, self._context.settings.exclude_stamp()
@@ -216,4 +233,7 @@ class Checkpoints:
             raise failure from None
         del self._backoffs[workspace.id]
         self._context.problems.resolve(subject)
+        if not description and confirm:
+            # That of a session being opened is stored and never recorded.
+            tally.note(self._catalog, workspace.id)
         return snapshot

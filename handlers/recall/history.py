@@ -111,11 +111,13 @@ def history(
         for operation in operations
     ]
     ranks = {each.id: each.rank for each in checkpoints} | {each.id: each.rank for each in operations}
-    # Messages stay in the order of their conversation, also those that have only a time.
-    ceiling = math.inf
-    for message in reversed(messages):
+    # Messages stay in the order of their conversation. One that has only a time moves no other.
+    floor, ceiling = 0, math.inf
+    for message in messages:
         checkpoint = by_message.get(message.id)
-        ceiling = ranks[message.id] = int(min(ceiling, checkpoint.rank if checkpoint else message.time))
+        floor = ranks[message.id] = checkpoint.rank if checkpoint else max(floor, message.time)
+    for message in reversed(messages):
+        ceiling = ranks[message.id] = int(min(ceiling, ranks[message.id]))
     return sorted(items, key=lambda item: ranks[item.id])
 
 

@@ -1,19 +1,18 @@
 """Compresses a store and removes from the disk what nothing refers to.
 
-Packing runs at the lowest priority and without the workspace's lock, which is taken only to swap packs.
+A large store is rewritten piece by piece, so that the copy being written is never more than a part of it.
 """
 
 import os
 import shutil
 import stat
-from collections.abc import Collection
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from pathlib import Path
 
 import anyio
 
 from dsh_takeback.handlers.core.catalog import AMONG, Catalog, among
-from dsh_takeback.handlers.core.durable import sync_folder, write_durably
 from dsh_takeback.handlers.core.errors import TakebackError, Unavailable
 from dsh_takeback.handlers.core.events import Progress
 from dsh_takeback.handlers.core.feature import Context
@@ -21,18 +20,23 @@ from dsh_takeback.handlers.core.ids import SnapshotId, now
 from dsh_takeback.handlers.core.locks import file_lock
 from dsh_takeback.handlers.snapshots.git import GitFailed
 from dsh_takeback.handlers.snapshots.manifest import Snapshot
-from dsh_takeback.handlers.snapshots.store import Store, ref
+from dsh_takeback.handlers.snapshots.packs import COMPRESSED, Pack, packs_in, raw_packs, weigh
+from dsh_takeback.handlers.snapshots.repacking import Overtaken, Repacker
+from dsh_takeback.handlers.snapshots.store import Store
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 
-_COMPRESSED = "compressed"
-"""A file that names the packs that clean-up wrote. Snapshots write theirs uncompressed."""
-_GARBAGE = "garbage"
-"""A file that exists from when a snapshot is dropped until its content has left the packs."""
-_STAGING = "staging"
+_UNFINISHED = "garbage"
+"""A file that exists while there is content to remove from the packs, or packs to merge."""
+_CEILING = 1.48
+"""Of `maxStoreBytes`. What is left to 1.5 is for the index of the pack that is being written."""
+_LARGEST_SNAPSHOT = 0.4
+"""Of `maxStoreBytes`. There may never be room under the ceiling to rewrite a larger pack."""
+_PIECES = 8
+_SMALLEST_PIECE_BYTES = 64 << 10
+_LARGEST_PIECE_BYTES = 1 << 30
+_QUICK_PIECE_BYTES = 128 << 20
 _CHEAP_MERGE_BYTES = 256 << 20
 _MOST_UNMERGED_PACKS = 10
-_UNLOCKED_ROUNDS = 3
-_PACKING = ("-c", "core.bigFileThreshold=16m", "-c", "pack.windowMemory=64m", "-c", "pack.threads=1")
 
 
 def disk_usage(folder: Path) -> int:
@@ -44,11 +48,9 @@ def disk_usage(folder: Path) -> int:
     return total
 
 
-def raw_packs(store: Store) -> set[str]:
-    """One for each snapshot since the last clean-up."""
-    with suppress(FileNotFoundError):
-        return _packs(store) - set((store.path / _COMPRESSED).read_text().split())
-    return _packs(store)
+def store_sizes(catalog: Catalog) -> dict[str, int]:
+    """By workspace. It walks all stores."""
+    return {each.id: disk_usage(Path(os.fsdecode(each.store))) for each in catalog.workspaces.select()}
 
 
 def used_snapshots(catalog: Catalog, workspace: Workspace, without: Collection[str] = ()) -> set[SnapshotId]:
@@ -63,7 +65,7 @@ def used_snapshots(catalog: Catalog, workspace: Workspace, without: Collection[s
 
 def is_tidy(catalog: Catalog, workspace: Workspace, store: Store) -> bool:
     """Whether a clean-up that keeps the workspace warm would change nothing."""
-    if raw_packs(store) or len(_packs(store)) != 1 or (store.path / _GARBAGE).exists():
+    if raw_packs(store) or not packs_in(store) or (store.path / _UNFINISHED).exists():
         return False
     used, stored = used_snapshots(catalog, workspace), store.snapshot_ids()
     base = {workspace.next_base.id} if workspace.next_base else set()
@@ -72,14 +74,8 @@ def is_tidy(catalog: Catalog, workspace: Workspace, store: Store) -> bool:
 
 def last_compacted(store: Store) -> int:
     """Or else when the store was made."""
-    witness = store.path / _COMPRESSED
+    witness = store.path / COMPRESSED
     return (witness if witness.exists() else store.path / "HEAD").stat().st_mtime_ns // 1_000_000
-
-
-async def bytes_needed(store: Store, snapshot_ids: Collection[SnapshotId]) -> int:
-    """What these snapshots take of the packs as they are."""
-    counting = ("rev-list", "--objects", "--disk-usage", "--stdin")
-    return int(await store.run(*counting, feed=_refs(snapshot_ids), long=True))
 
 
 def clean_up_lock(context: Context, workspace_id: str) -> AbstractAsyncContextManager[None]:
@@ -103,15 +99,63 @@ def remove_folder(folder: Path) -> None:
 
 
 async def compact(
-    context: Context, workspace: Workspace, *, keep_warm: bool = False, hasty: bool = False
+    context: Context,
+    workspace: Workspace,
+    *,
+    keep_warm: bool = False,
+    hasty: bool = False,
+    may_leave_some: bool = False,
 ) -> int:
     """The bytes freed. The caller does not hold the workspace's lock. It may be cancelled or killed.
 
-    `keep_warm` spares the snapshot that the next one is built on. `hasty` does not rewrite a large store
-    for the sake of a few new snapshots.
+    It packs at the lowest priority, and takes the lock only to swap packs. `keep_warm` spares the snapshot
+    that the next one is built on. `hasty` does not rewrite a large store for the sake of a few new snapshots.
+    `may_leave_some` passes over a pack that there is no room to copy, and so is not for erasing content.
     """
     async with clean_up_lock(context, workspace.id):
-        async with workspace.locked():
+        while True:
+            with suppress(Overtaken):
+                compaction = _Compaction(context, workspace, None, may_leave_some=may_leave_some)
+                return await compaction.run(keep_warm=keep_warm, hasty=hasty)
+
+
+async def compact_until(
+    context: Context, workspace: Workspace, enough: Callable[[], bool], *, keep_warm: bool
+) -> None:
+    """As `compact`, for the holder of the lock, whom a checkpoint waits for. It stops once it is `enough`.
+
+    It overtakes a clean-up that is under way, since that may itself be waiting for the lock.
+    """
+    # Under the lock, that happens only if the store is found damaged and set aside.
+    with suppress(Overtaken):
+        await _Compaction(context, workspace, enough, may_leave_some=True).run(
+            keep_warm=keep_warm, hasty=False
+        )
+
+
+class _Compaction:
+    def __init__(
+        self,
+        context: Context,
+        workspace: Workspace,
+        enough: Callable[[], bool] | None,
+        *,
+        may_leave_some: bool,
+    ) -> None:
+        self._context = context
+        self._workspace = workspace
+        self._may_leave_some = may_leave_some
+        self._urgent = enough is not None
+        self._enough = enough or (lambda: False)
+        self._locked: Callable[[], AbstractAsyncContextManager[None]] = (
+            nullcontext if self._urgent else workspace.locked
+        )
+        self._limit = context.settings.current.max_store_bytes
+        self._left_some = False
+
+    async def run(self, *, keep_warm: bool, hasty: bool) -> int:
+        context, workspace = self._context, self._workspace
+        async with self._locked():
             if not await workspace.stored():
                 return 0
             store = await workspace.store()
@@ -121,34 +165,76 @@ async def compact(
                 context.catalog.workspaces.delete("id = ?", workspace.id)
                 discard(store.path)
                 return size
+            has_garbage = (store.path / _UNFINISHED).exists()
+            (store.path / _UNFINISHED).touch()
+            repacker = Repacker(workspace, store, self._locked, long=not self._urgent)
         try:
-            context.publish(Progress("clean-up", workspace.name, 0, 2))
-            if raw := raw_packs(store):
-                await _repack(workspace, store, raw, "--no-reuse-object")
-            context.publish(Progress("clean-up", workspace.name, 1, 2))
-            compressed = _packs(store) - raw_packs(store)
-            can_wait = hasty and size > _CHEAP_MERGE_BYTES and len(compressed) < _MOST_UNMERGED_PACKS
-            if not can_wait and (len(compressed) > 1 or (store.path / _GARBAGE).exists()):
-                await _repack(workspace, store, compressed)
-                (store.path / _GARBAGE).unlink(missing_ok=True)
-        except BaseException:
+            await self._rewrite(store, repacker, size, has_garbage, hasty and size > _CHEAP_MERGE_BYTES)
+            async with self._locked():
+                repacker.require_turn()
+                if not self._left_some:
+                    (store.path / _UNFINISHED).unlink(missing_ok=True)
+        except BaseException as failure:
             with anyio.move_on_after(1, shield=True), suppress(TakebackError, OSError):
-                async with workspace.locked():
+                async with self._locked():
                     store.sweep()
+            if isinstance(failure, GitFailed | OSError):
+                # A pack or a snapshot that it was reading may have been removed by the one that overtook it.
+                repacker.require_turn()
             raise
         finally:
-            shutil.rmtree(store.path / _STAGING, ignore_errors=True)
+            repacker.close()
             context.publish(Progress("clean-up", workspace.name, 2, 2))
         return max(0, size - disk_usage(store.path))
 
+    async def _rewrite(
+        self, store: Store, repacker: Repacker, size: int, has_garbage: bool, hasty: bool
+    ) -> None:
+        piece = max(self._limit, size) // _PIECES if self._limit else _LARGEST_PIECE_BYTES
+        piece = min(max(piece, _SMALLEST_PIECE_BYTES), _LARGEST_PIECE_BYTES)
+        small = piece // 2
 
-def _packs(store: Store) -> set[str]:
-    return {path.stem for path in store.packs.glob("pack-*.pack")}
+        self._context.publish(Progress("clean-up", self._workspace.name, 0, 2))
+        packs = packs_in(store)
+        if has_garbage and not hasty and sum(pack.size for pack in packs) >= small:
+            packs = await weigh(store, piece // 64, long=not self._urgent)
+        raw = raw_packs(store)
+        # The emptiest come first: they make room for rewriting the others.
+        wanted = [pack for pack in packs if pack.unused or pack.name in raw]
+        for batch in self._batches(sorted(wanted, key=lambda pack: pack.used / max(1, pack.size)), piece):
+            await repacker.replace(batch, piece)
 
+        self._context.publish(Progress("clean-up", self._workspace.name, 1, 2))
+        raw = raw_packs(store)
+        unmerged = [pack for pack in packs_in(store) if pack.size < small and pack.name not in raw]
+        self._left_some |= hasty
+        if not hasty or len(unmerged) >= _MOST_UNMERGED_PACKS:
+            for batch in self._batches(sorted(unmerged, key=lambda pack: pack.size), piece):
+                if has_garbage or len(batch) > 1:
+                    await repacker.replace(batch, piece)
 
-def _refs(snapshot_ids: Collection[SnapshotId]) -> bytes:
-    """Newest first, as git wants them for packing."""
-    return "".join(f"{ref(each)}\n" for each in sorted(snapshot_ids, reverse=True)).encode()
+    def _batches(self, packs: Sequence[Pack], piece: int) -> Iterator[list[Pack]]:
+        """Each is measured against the room that there is once the one before it has been replaced."""
+        waiting = list(reversed(packs))
+        while waiting and not self._enough():
+            room = self._room()
+            budget = min(piece, room or piece, _QUICK_PIECE_BYTES if self._urgent else piece)
+            batch = [waiting.pop()]
+            budget -= (first := batch[0]).used
+            lacks_room = room and room < first.used <= self._limit * _LARGEST_SNAPSHOT
+            # One that is largely unused is copied all the same, or the store might never shrink.
+            if lacks_room and self._may_leave_some and first.unused < first.used / 4:
+                self._left_some = True
+                continue
+            while waiting and (budget := budget - waiting[-1].used) >= 0:
+                batch.append(waiting.pop())
+            yield batch
+        self._left_some |= bool(waiting)
+
+    def _room(self) -> int | None:
+        """Under the ceiling. None if there is no limit, or if the stores are above the ceiling already."""
+        room = self._limit and int(self._limit * _CEILING) - sum(store_sizes(self._context.catalog).values())
+        return room if room > 0 else None
 
 
 def _drop_unused(context: Context, workspace: Workspace, store: Store, spared: Snapshot | None) -> bool:
@@ -165,65 +251,9 @@ def _drop_unused(context: Context, workspace: Workspace, store: Store, spared: S
         used.add(spared.id)
     if used:
         store.sweep()
-        for leftover in (store.path / _STAGING, *store.path.glob("*.scratch")):
+        for leftover in store.path.glob("*.scratch"):
             shutil.rmtree(leftover, ignore_errors=True)
         if stored - used:
-            (store.path / _GARBAGE).touch()
+            (store.path / _UNFINISHED).touch()
         store.keep_only(used)
     return bool(used)
-
-
-async def _repack(workspace: Workspace, store: Store, old: set[str], *options: str) -> None:
-    """Replace the packs `old` with what is in use of them."""
-    covered: set[SnapshotId] = set()
-    written: set[str] = set()
-    for attempt in range(_UNLOCKED_ROUNDS + 1):
-        async with workspace.locked():
-            written |= _take_in(store)
-            # A snapshot that was taken meanwhile may use an object that nothing used before.
-            newer, others = store.snapshot_ids() - covered, (_packs(store) - old) | written
-            if newer and attempt == _UNLOCKED_ROUNDS:
-                await _pack(store, newer, others, options)
-                written, newer = written | _take_in(store), set()
-            if not newer:
-                compressed = (_packs(store) - raw_packs(store) - old) | written
-                write_durably(store.path / _COMPRESSED, "\n".join(sorted(compressed)).encode())
-                store.raise_generation()
-                store.sweep(path.name for name in old - written for path in store.packs.glob(f"{name}.*"))
-                await workspace.revalidate()
-                return
-        # Whoever holds the lock may sweep away git's temporary pack. Real damage fails the last round too.
-        with suppress(GitFailed):
-            await _pack(store, newer, others, options)
-            covered |= newer
-
-
-async def _pack(
-    store: Store, snapshot_ids: Collection[SnapshotId], others: set[str], options: Collection[str]
-) -> None:
-    """Write to the staging folder all that the snapshots use and the packs `others` lack."""
-    refs, needed = _refs(snapshot_ids), await bytes_needed(store, snapshot_ids)
-    if needed > (free := shutil.disk_usage(store.path).free):
-        raise Unavailable(
-            "Clean-up needs {needed} MB of free space and there are {free} MB. Nothing was lost.",
-            needed=needed // 1_000_000 + 1,
-            free=free // 1_000_000,
-        )
-    (store.path / _STAGING).mkdir(exist_ok=True)
-    packing = ("pack-objects", "--revs", "--non-empty", "--delta-base-offset", "--quiet", *options)
-    keeping = (f"--keep-pack={name}.pack" for name in others)
-    await store.run(*_PACKING, *packing, *keeping, store.path / _STAGING / "pack", feed=refs, long=True)
-
-
-def _take_in(store: Store) -> set[str]:
-    # A pack goes before its index, so that git never sees one without the other.
-    staged = sorted((store.path / _STAGING).glob("pack-*"), reverse=True)
-    for path in staged:
-        # The name is a digest of the content, and a pack with a new time would be taken for damaged.
-        if (store.packs / path.name).exists():
-            path.chmod(stat.S_IWRITE)
-            path.unlink()
-        else:
-            path.replace(store.packs / path.name)
-    sync_folder(store.packs)
-    return {path.stem for path in staged}

@@ -57,15 +57,15 @@ async def test_no_limit_drops_a_label_a_safety_snapshot_or_what_a_plan_or_a_turn
     assert (keeper.folder / "data.bin").read_text() == "before the restore"
 
 
-async def test_the_size_limit_drops_the_oldest_of_all_workspaces_and_spares_the_newest_of_each(keeper):
+async def test_the_size_limit_drops_the_oldest_of_the_workspace_that_fills_the_store(keeper):
     other = keeper.beside("other")
     dormant = [await other.message(session="two") for _ in range(2)]
     messages = [await keeper.message() for _ in range(8)]
     await keeper.set(maxStoreBytes=620 * KB)
     await keeper.clean()
-    assert other.ready() == [dormant[1].id]
+    assert other.ready() == [each.id for each in dormant]
     # The end of a turn that is kept holds no other content than the checkpoints do here.
-    assert keeper.ready() == [each.id for each in messages[4:]]
+    assert keeper.ready() == [each.id for each in messages[5:]]
     assert (await keeper.call("storage/list"))["bytes"] <= 620 * KB
     assert "store-limit" in [problem.code for problem in keeper.context.problems.current()]
 

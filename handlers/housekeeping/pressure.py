@@ -1,0 +1,135 @@
+"""Keeps `maxStoreBytes` during steady work, which leaves no quiet moment: a snapshot waits for room."""
+
+import math
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+import anyio
+import anyio.lowlevel
+
+from dsh_takeback.handlers.core.errors import Refused
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.housekeeping.failures import Failures
+from dsh_takeback.handlers.housekeeping.room import HEADROOM, Room
+from dsh_takeback.handlers.housekeeping.shares import excesses
+from dsh_takeback.handlers.housekeeping.wire import Cleaned, StorageChanged
+from dsh_takeback.handlers.snapshots import compaction, tally
+from dsh_takeback.handlers.snapshots.packs import bytes_needed
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+_FULL = 1.2
+"""Of the limit. Above this, a workspace that fills the stores with what may not be dropped is refused."""
+_LOCK_WAIT_SECONDS = 1
+_RETRY_SECONDS = 60
+_NOTABLE_CHANGE = 0.02
+
+
+class _Stuck(NamedTuple):
+    """The outcome of an attempt that did not make room."""
+
+    limit: int
+    total: int
+    until: float
+    refused: bool
+
+    def still_holds(self, limit: int, total: int) -> bool:
+        is_alike = limit == self.limit and abs(total - self.total) <= total * _NOTABLE_CHANGE
+        return is_alike and time.monotonic() < self.until
+
+
+class Pressure:
+    def __init__(self, context: Context, workspaces: Workspaces, failures: Failures) -> None:
+        self._context = context
+        self._workspaces = workspaces
+        self._failures = failures
+        self._stuck: dict[str, _Stuck] = {}
+
+    async def relieve(self, workspace: Workspace) -> None:
+        """For the holder of its lock. Raises if its next snapshot would only fill the disk."""
+        context, limit = self._context, self._context.settings.current.max_store_bytes
+        total = sum(tally.measure(context.catalog).values())
+        if context.settings.broken or total <= limit * tally.CROWDED:
+            return
+        stuck = self._stuck.get(workspace.id)
+        if not (stuck and stuck.still_holds(limit, total)):
+            room = _UrgentRoom(context, self._workspaces, self._failures, workspace)
+            await room.make()
+            context.publish(StorageChanged())
+            total = sum(tally.measure(context.catalog).values())
+            if total <= limit * tally.CROWDED:
+                self._stuck.pop(workspace.id, None)
+                return
+            stuck = _Stuck(limit, total, time.monotonic() + _RETRY_SECONDS, await room.is_filled_by_caller())
+            self._stuck[workspace.id] = stuck
+        if stuck.refused:
+            raise Refused(
+                "{workspace} gets no checkpoints for now: the store is well past maxStoreBytes, and no limit "
+                "may drop what is left. Delete checkpoints in the storage manager, or raise the limit.",
+                workspace=workspace.name,
+            )
+
+
+class _UrgentRoom(Room):
+    """One run, for the holder of the lock of `caller`. It does no more than it must."""
+
+    _long = False
+
+    def __init__(
+        self, context: Context, workspaces: Workspaces, failures: Failures, caller: Workspace
+    ) -> None:
+        super().__init__(context, workspaces, failures, Cleaned())
+        self._caller = caller
+        # Most of the time for which a tool waits is left for dropping, and for the snapshot itself.
+        self._compress_until = time.monotonic() + context.settings.current.gate_timeout_ms / 1000 / 4
+
+    async def is_filled_by_caller(self) -> bool:
+        """With its history. One whose files are just larger than the limit gains nothing by a refusal."""
+        sizes, caller = self._sizes(), self._caller
+        if sum(sizes.values()) <= self._limit * _FULL or caller.id not in excesses(sizes, self._limit):
+            return False
+        for workspace in self._reachable([caller.id]):
+            with self._failures.contained(self._result, workspace):
+                store = await workspace.store()
+                stored = store.snapshot_ids()
+                everything = await bytes_needed(store, stored, long=False)
+                present = await bytes_needed(store, self._present(workspace) & stored, long=False)
+                return everything - present > self._limit * (_FULL - 1)
+        return False
+
+    def _must_drop(self) -> bool:
+        return self._total() > self._limit * tally.CROWDED
+
+    def _has_room(self) -> bool:
+        return self._total() <= self._limit * HEADROOM
+
+    async def _compress(self, workspace: Workspace) -> None:
+        def enough() -> bool:
+            return time.monotonic() > self._compress_until or self._has_room()
+
+        if not enough() and await self._is_untidy(workspace):
+            await self._compact_until(workspace, enough, keep_warm=True)
+
+    async def _remove_dropped(self, workspace: Workspace, *, keep_warm: bool) -> None:
+        await self._compact_until(workspace, lambda: self._total() <= self._limit, keep_warm=keep_warm)
+
+    async def _compact_until(
+        self, workspace: Workspace, enough: Callable[[], bool], *, keep_warm: bool
+    ) -> None:
+        async with self._locked(workspace) as has_lock:
+            if has_lock:
+                await compaction.compact_until(self._context, workspace, enough, keep_warm=keep_warm)
+
+    @asynccontextmanager
+    async def _locked(self, workspace: Workspace) -> AsyncIterator[bool]:
+        """Another workspace that is busy is passed over: it may be making room too, and wait for our lock."""
+        if workspace is not self._caller:
+            with anyio.move_on_after(_LOCK_WAIT_SECONDS) as waiting:
+                async with workspace.locked():
+                    await anyio.lowlevel.checkpoint_if_cancelled()
+                    waiting.deadline = math.inf
+                    yield True
+                    return
+        yield workspace is self._caller

@@ -1,0 +1,215 @@
+"""Brings the stores within `maxStoreBytes`: by packing, and then at the cost of those that fill them."""
+
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+import msgspec
+
+from dsh_takeback.adapters.notice import notice
+from dsh_takeback.handlers.core.catalog import AMONG, among
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.ids import SnapshotId, now
+from dsh_takeback.handlers.core.records import Checkpoint, Mark
+from dsh_takeback.handlers.housekeeping import limits
+from dsh_takeback.handlers.housekeeping.failures import Failures
+from dsh_takeback.handlers.housekeeping.limits import DROPPED
+from dsh_takeback.handlers.housekeeping.shares import excesses, worth_dropping
+from dsh_takeback.handlers.housekeeping.wire import Cleaned
+from dsh_takeback.handlers.snapshots import compaction, tally
+from dsh_takeback.handlers.snapshots.packs import spans_of
+from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+
+ROOM_MADE = "room-made"
+OVER_LIMIT = "store-limit"
+HEADROOM = 0.9
+"""Full stores are cut to this part of the limit, or the next message would fill them again."""
+_WORTH_HAVING = 0.1
+"""Of the limit. Less is not freed at the cost of checkpoints, unless it is all that is needed."""
+
+
+class _Choice(NamedTuple):
+    snapshot_ids: set[SnapshotId]
+    freed: int
+
+
+class Room:
+    """One run, while nobody waits."""
+
+    _long = True
+
+    def __init__(self, context: Context, workspaces: Workspaces, failures: Failures, result: Cleaned) -> None:
+        self._context = context
+        self._catalog = context.catalog
+        self._workspaces = workspaces
+        self._failures = failures
+        self._result = result
+        self._limit = 0 if context.settings.broken else context.settings.current.max_store_bytes
+
+    async def make(self) -> None:
+        if self._limit and self._total() > self._limit:
+            # Compression may be enough, and what is dropped is chosen by its packed size.
+            for workspace in self._reachable(self._sizes()):
+                with self._failures.contained(self._result, workspace):
+                    await self._compress(workspace)
+            if self._must_drop():
+                await self._drop_until_it_fits()
+                if self._total() > self._limit:
+                    told = notice(
+                        "store-limit",
+                        "The store is larger than maxStoreBytes, and no limit may drop what is left. "
+                        "Delete checkpoints in the storage manager, or raise the limit.",
+                    )
+                    self._context.problems.report(OVER_LIMIT, told)
+                    return
+        self._context.problems.resolve(OVER_LIMIT)
+
+    async def _drop_until_it_fits(self) -> None:
+        while (before := self._total()) > self._limit:
+            # If what was dropped is still on the disk, to drop more would not help either.
+            if not (await self._cut_to_shares() or await self._empty()) or self._total() >= before:
+                return
+
+    def _must_drop(self) -> bool:
+        return True
+
+    async def _compress(self, workspace: Workspace) -> None:
+        if await self._is_untidy(workspace):
+            await self._remove_dropped(workspace, keep_warm=True)
+
+    async def _remove_dropped(self, workspace: Workspace, *, keep_warm: bool) -> None:
+        self._result.freed += await compaction.compact(
+            self._context, workspace, keep_warm=keep_warm, may_leave_some=True
+        )
+
+    @asynccontextmanager
+    async def _locked(self, workspace: Workspace) -> AsyncIterator[bool]:
+        """Gives whether it has the lock."""
+        async with workspace.locked():
+            yield True
+
+    async def _is_untidy(self, workspace: Workspace) -> bool:
+        store = await workspace.stored()
+        return bool(store and not compaction.is_tidy(self._catalog, workspace, store))
+
+    def _sizes(self) -> dict[str, int]:
+        """Largest first."""
+        return dict(sorted(tally.measure(self._catalog).items(), key=lambda item: -item[1]))
+
+    def _total(self) -> int:
+        return sum(self._sizes().values())
+
+    def _reachable(self, workspace_ids: Collection[str]) -> list[Workspace]:
+        return self._failures.rested(map(self._workspaces.by_id, workspace_ids))
+
+    async def _cut_to_shares(self) -> bool:
+        """Whether anything went. A store within its share never makes up for one that cannot shrink."""
+        sizes, any_went = self._sizes(), False
+        over, needed = excesses(sizes, self._limit * HEADROOM), sum(sizes.values()) - self._limit
+        for workspace in self._reachable(over):
+            with self._failures.contained(self._result, workspace):
+                excess = over[workspace.id]
+                choice = await self._choose(workspace, excess, to_the_last=False)
+                if choice.freed >= min(excess * HEADROOM, needed, self._limit * _WORTH_HAVING):
+                    any_went |= await self._drop(workspace, choice.snapshot_ids, to_the_last=False)
+        return any_went
+
+    async def _empty(self) -> bool:
+        """Workspaces above their share lose their newest too, the longest unused first, if then all fits."""
+        sizes = self._sizes()
+        needed, over = sum(sizes.values()) - self._limit, excesses(sizes, self._limit)
+        ranks = {each: newest.rank for each in sizes if (newest := self._newest(each))}
+        choices: dict[Workspace, _Choice] = {}
+        # The workspace that was used last keeps its newest.
+        for workspace in self._reachable(sorted(ranks, key=ranks.__getitem__)[:-1]):
+            if needed > 0 and workspace.id in over and not self._workspaces.leases.workers(workspace.root):
+                with self._failures.contained(self._result, workspace):
+                    choice = await self._choose(workspace, sizes[workspace.id], to_the_last=True)
+                    if choice.freed >= min(needed, sizes[workspace.id] * _WORTH_HAVING):
+                        choices[workspace], needed = choice, needed - choice.freed
+        any_went = False
+        for workspace, choice in choices.items() if needed <= 0 else ():
+            with self._failures.contained(self._result, workspace):
+                any_went |= await self._drop(workspace, choice.snapshot_ids, to_the_last=True)
+        return any_went
+
+    def _newest(self, workspace_id: str) -> Checkpoint | None:
+        where = "workspace_id = ? AND state = 'ready' AND kind != 'safety' ORDER BY rank DESC, rowid DESC"
+        return self._catalog.checkpoints.first(where, workspace_id)
+
+    def _latest_mark(self, workspace: Workspace) -> Mark | None:
+        return self._catalog.marks.first("workspace_id = ? ORDER BY seq DESC", workspace.id)
+
+    def _present(self, workspace: Workspace) -> set[SnapshotId]:
+        """The snapshots of its newest checkpoint and of its latest state."""
+        newest = self._newest(workspace.id)
+        mark, base = self._latest_mark(workspace), workspace.next_base
+        found = (newest and newest.snapshot_id, mark and mark.snapshot_id, base and base.id)
+        return {each for each in found if each}
+
+    def _expendable(self, workspace: Workspace, *, to_the_last: bool) -> list[SnapshotId]:
+        """Oldest first. Work with no message, such as a scheduled task, leaves some that only marks use."""
+        workers = self._workspaces.leases.workers(workspace.root)
+        # Until its end is marked, a turn counts as running.
+        if not to_the_last and (mark := self._latest_mark(workspace)):
+            workers += mark.after
+        may_go = among(
+            each.id for each in limits.droppable(self._catalog, workspace.id, workers, for_room=True)
+        )
+        query = f"""SELECT snapshot_id FROM checkpoints WHERE workspace_id = ? AND NOT id {AMONG}
+            UNION SELECT snapshot_id FROM pins WHERE until >= ?"""
+        staying = {each for (each,) in self._catalog.execute(query, workspace.id, may_go, now())}
+        staying |= set() if to_the_last else self._present(workspace)
+        # Not by id: a snapshot that was imported, or written anew, is younger than what it holds.
+        query = """
+            SELECT snapshot_id, rank, 0 FROM checkpoints WHERE workspace_id = ?1 AND snapshot_id NOT NULL
+            UNION ALL SELECT marks.snapshot_id, ifnull(rank, 0), seq FROM marks
+            LEFT JOIN checkpoints ON id = checkpoint_id WHERE marks.workspace_id = ?1 ORDER BY 2, 3"""
+        used = dict.fromkeys(each for each, *_ in self._catalog.execute(query, workspace.id))
+        return [each for each in used if each not in staying]
+
+    async def _choose(self, workspace: Workspace, excess: int, *, to_the_last: bool) -> _Choice:
+        store, expendable = await workspace.stored(), self._expendable(workspace, to_the_last=to_the_last)
+        if not (store and expendable):
+            return _Choice(set(), 0)
+        staying = compaction.used_snapshots(self._catalog, workspace)
+        staying |= set() if to_the_last else self._present(workspace) & store.snapshot_ids()
+        spans = await spans_of(store, expendable, staying.difference(expendable), long=self._long)
+        positions, freed = worth_dropping(spans, len(expendable), excess)
+        return _Choice({expendable[each] for each in positions}, freed)
+
+    async def _drop(self, workspace: Workspace, chosen: set[SnapshotId], *, to_the_last: bool) -> bool:
+        async with self._locked(workspace) as has_lock:
+            # A plan may have been opened meanwhile.
+            going = chosen.intersection(self._expendable(workspace, to_the_last=to_the_last))
+            if not (has_lock and going):
+                return False
+            where = f"workspace_id = ? AND snapshot_id {AMONG}"
+            self._drop_checkpoints(
+                workspace, self._catalog.checkpoints.select(where, workspace.id, among(going))
+            )
+            self._catalog.marks.delete(where, workspace.id, among(going))
+        await self._remove_dropped(workspace, keep_warm=not to_the_last)
+        return True
+
+    def _drop_checkpoints(self, workspace: Workspace, checkpoints: Collection[Checkpoint]) -> None:
+        if not checkpoints:
+            return
+        reason = notice(DROPPED, "It was dropped to keep the store within maxStoreBytes.")
+        safeties = [each for each in checkpoints if each.kind == "safety"]
+        with self._catalog.transaction():
+            self._workspaces.drop_checkpoints(workspace, [each.id for each in checkpoints], reason)
+            # History then offers no files for their operations, and `list --all` says why.
+            self._catalog.operations.update(
+                f"safety_id {AMONG}", among(each.id for each in safeties), safety_id=None
+            )
+            for each in safeties:
+                self._catalog.checkpoints.put(
+                    msgspec.structs.replace(each, state="failed", reason=reason, snapshot_id=None, mark=None)
+                )
+        self._result.dropped += len(checkpoints)
+        told = notice(
+            "store-limit", "The store reached maxStoreBytes, so its oldest checkpoints were dropped."
+        )
+        self._context.problems.report(ROOM_MADE, told)

@@ -1,0 +1,43 @@
+"""A running count of each store's size, so that no message has to walk the stores to check the limit."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.snapshots.compaction import disk_usage, store_sizes
+
+CROWDED = 1.1
+"""Of `maxStoreBytes`. Up to here, making room can wait for a quiet moment."""
+_SIZES = "store-sizes"
+_STEP_BYTES = 1 << 20
+
+
+def is_crowded(context: Context) -> bool:
+    """It errs towards yes: sizes are rounded up, and one that has shrunk may not have been noted yet."""
+    noted = context.catalog.fact(_SIZES) or {}
+    known = [each for (each,) in context.catalog.execute("SELECT id FROM workspaces")]
+    sizes = [noted[each] for each in known if each in noted]
+    total = sum(sizes if len(sizes) == len(known) else measure(context.catalog).values())
+    return 0 < context.settings.current.max_store_bytes * CROWDED < total
+
+
+def measure(catalog: Catalog) -> dict[str, int]:
+    """The exact sizes, by workspace."""
+    _save(catalog, sizes := store_sizes(catalog))
+    return sizes
+
+
+def note(catalog: Catalog, workspace_id: str) -> None:
+    """After a snapshot."""
+    if record := catalog.workspaces.get(workspace_id):
+        _save(catalog, {workspace_id: disk_usage(Path(os.fsdecode(record.store), "objects", "pack"))})
+
+
+def _save(catalog: Catalog, sizes: Mapping[str, int]) -> None:
+    """Rounded up, so that most snapshots have nothing to write."""
+    rounded = {each: size + -size % _STEP_BYTES for each, size in sizes.items()}
+    if not rounded.items() <= (catalog.fact(_SIZES) or {}).items():
+        with catalog.transaction(durable=False):
+            catalog.set_fact(_SIZES, (catalog.fact(_SIZES) or {}) | rounded)
