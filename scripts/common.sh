@@ -43,13 +43,29 @@ need_node_packages() {
     once_for node_modules/.installed "$(cat package.json)" npm install --silent --no-package-lock --ignore-scripts
 }
 
+is_debian() { grep -qsx 'ID=debian' /etc/os-release; }
+
+install_from_debian() {
+    echo "Installing Debian's $*" >&2
+    [ "$(id -u)" = 0 ] && as_root=env || as_root=sudo
+    $as_root apt-get -qq update
+    $as_root DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "$@" >/dev/null
+}
+
+# The tests use a file system that ignores case, and other version control systems. Elsewhere they say what is missing.
+need_programs() {
+    PATH="$PATH:/usr/sbin:/sbin"
+    for program in mkfs.exfat mount.exfat-fuse hg svn setfacl; do
+        if ! command -v "$program" >/dev/null && is_debian; then
+            install_from_debian exfatprogs exfat-fuse mercurial subversion acl
+        fi
+    done
+}
+
 need_chromium() {
     command -v chromium >/dev/null || command -v google-chrome >/dev/null && return
-    if grep -qsx 'ID=debian' /etc/os-release; then
-        echo "Installing Debian's chromium" >&2
-        [ "$(id -u)" = 0 ] && as_root=env || as_root=sudo
-        $as_root apt-get -qq update
-        $as_root DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends chromium >/dev/null
+    if is_debian; then
+        install_from_debian chromium
     else
         playwright install chromium
     fi

@@ -24,8 +24,8 @@ class Engine:
         )
         return await self.recall.plans.preview(intent)
 
-    async def apply(self, preview):
-        return await self.recall.applier.apply(preview.plan_id)
+    async def apply(self, preview, **options):
+        return await self.recall.applier.apply(preview.plan_id, **options)
 
     async def restore(self, checkpoint_id=None, **choices):
         return await self.apply(await self.preview(checkpoint_id, **choices))

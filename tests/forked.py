@@ -34,6 +34,11 @@ class Server:
         self._process.stdin.flush()
         return pickle.load(self._process.stdout)
 
+    def shell(self, script):
+        """Runs in the server's namespaces, where it may mount."""
+        enter = ["nsenter", f"--target={self._process.pid}", "--user", "--mount", "--preserve-credentials"]
+        subprocess.run([*enter, "sh", "-ec", script], check=True)
+
     def view(self, path):
         """`path` as the server sees it, with its mounts."""
         return Path(f"/proc/{self._process.pid}/root{path}")

@@ -42,6 +42,8 @@ class Checkpoint(msgspec.Struct, kw_only=True):
     """The process that is taking it."""
     rank: int = 0
     """Orders checkpoints and operations, which `time` does not once the clock has been set back."""
+    supplemented: bool = False
+    """Paths were added to its snapshot for a tool that was about to write them."""
 
     def __post_init__(self) -> None:
         # One that was imported, or described by format 1, has only its time.

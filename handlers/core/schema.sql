@@ -5,7 +5,7 @@ CREATE TABLE IF NOT EXISTS checkpoints (
     id TEXT PRIMARY KEY, workspace_id TEXT NOT NULL, kind TEXT NOT NULL, time INTEGER NOT NULL,
     state TEXT NOT NULL, reason PACKED, snapshot_id TEXT, message_id TEXT UNIQUE, label TEXT,
     session_id TEXT, held_by TEXT, mark INTEGER, concurrent BOOLEAN NOT NULL, owner TEXT,
-    rank INTEGER NOT NULL DEFAULT 0
+    rank INTEGER NOT NULL DEFAULT 0, supplemented BOOLEAN NOT NULL DEFAULT 0
 );
 CREATE INDEX IF NOT EXISTS checkpoints_by_workspace ON checkpoints (workspace_id, rank);
 CREATE INDEX IF NOT EXISTS checkpoints_by_rank ON checkpoints (rank);

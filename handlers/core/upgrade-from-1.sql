@@ -1,5 +1,6 @@
 -- Brings a catalog of format 1 to format 2. schema.sql then adds the tables and indexes that are missing.
 ALTER TABLE checkpoints ADD COLUMN rank INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE checkpoints ADD COLUMN supplemented BOOLEAN NOT NULL DEFAULT 0;
 ALTER TABLE operations ADD COLUMN rank INTEGER NOT NULL DEFAULT 0;
 UPDATE checkpoints SET rank = time;
 UPDATE operations SET rank = time;

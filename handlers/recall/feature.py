@@ -14,6 +14,7 @@ from dsh_takeback.handlers.recall.activity import blockers_of
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, as_item
 from dsh_takeback.handlers.recall.history import RecalledTexts, history
 from dsh_takeback.handlers.recall.intent import Intent
+from dsh_takeback.handlers.recall.journal import JournalCopies
 from dsh_takeback.handlers.recall.operations import Operations
 from dsh_takeback.handlers.recall.planner import Planner
 from dsh_takeback.handlers.recall.plans import Plans
@@ -61,6 +62,8 @@ class Recall:
 
     async def start(self) -> None:
         await self._workspaces.git_is_usable()
+        if any(JournalCopies(self._context.state).all()):
+            await self._workspaces.adopt_stores()
         for operation in self._catalog.operations.select("state != 'done'"):
             if self._catalog.workspaces.get(operation.workspace_id):
                 async with self._workspaces.by_id(operation.workspace_id).locked():
@@ -96,13 +99,13 @@ class Recall:
 
     async def preview(self, request: wire.PreviewRequest) -> wire.Preview:
         conversation, workspace = await self._session(request.session_id)
-        return await self.plans.preview(self._intent(workspace, request, conversation))
+        return await self.plans.preview(self._intent(workspace, request, conversation), request.follows)
 
     async def diff(self, request: wire.DiffRequest) -> wire.Diff:
         return await self.plans.diff(request.plan_id, request.path)
 
     async def apply(self, request: wire.ApplyRequest) -> wire.Applied:
-        return await self.applier.apply(request.plan_id)
+        return await self.applier.apply(request.plan_id, acknowledged=request.acknowledged)
 
     async def undo(self, request: wire.UndoRequest) -> wire.Applied:
         operation = self._catalog.operations.get(request.operation_id)
@@ -156,7 +159,7 @@ class Recall:
     async def switch_version(self, request: wire.SwitchRequest) -> wire.Switched:
         conversation, workspace = await self._session(request.session_id)
         target = request.to_session_id
-        if target == conversation.id or target not in lineage.family(self._catalog, conversation.id):
+        if target == conversation.id or target not in self._catalog.operations.family(conversation.id):
             raise NotFound("{id} is not another version of this conversation.", id=target)
         self._require_out_of_trash(target)
         await self._host.conversation(target)

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 
 import anyio.from_thread
 import anyio.to_thread
@@ -13,14 +14,15 @@ from dsh_takeback.handlers.core.errors import Unavailable
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.progress import Reporter
 from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.recall.attributes import Attributes, attributes_of
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
-from dsh_takeback.handlers.recall.journal import Journal
+from dsh_takeback.handlers.recall.journal import Journal, JournalCopies
 from dsh_takeback.handlers.recall.planner import FilePlan
 from dsh_takeback.handlers.recall.writer import Writer, locked_folders
 from dsh_takeback.handlers.snapshots.descriptions import describe_later
 from dsh_takeback.handlers.snapshots.entries import Difference, ObjectId
 from dsh_takeback.handlers.snapshots.identity import identify
-from dsh_takeback.handlers.snapshots.paths import shown
+from dsh_takeback.handlers.snapshots.paths import absolute, parent, shown
 from dsh_takeback.handlers.snapshots.store import Objects
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 
@@ -38,6 +40,7 @@ class FileChanges:
     def __init__(self, context: Context, checkpoints: Checkpoints) -> None:
         self._context = context
         self._checkpoints = checkpoints
+        self.copies = JournalCopies(context.state)
 
     async def write(self, workspace: Workspace, operation: OperationRecord, plan: FilePlan) -> None:
         """Leaves `operation` in the catalog once a file may have changed, also if it then raises."""
@@ -46,20 +49,24 @@ class FileChanges:
         owner = operation.session_id if self._context.resident else None
         safety = self._checkpoints.new(workspace, "safety", owner)
 
+        undone = self._context.catalog.operations.get(operation.undoes)
+        removed_before = Journal.of(undone).removed if undone else {}
+
         def journal() -> None:
             with self._context.catalog.transaction():
                 self._checkpoints.record(workspace, [safety], plan.present, [], [operation.id], plan.safety)
                 operation.safety_id = safety.id
                 self._context.catalog.operations.put(operation)
+            self.copies.save(operation)
 
         def check_and_write(objects: Objects) -> None:
             _require_room(workspace.root, changes, _verify(objects, changes, made))
             os.makedirs(workspace.root, exist_ok=True)
-            steps = changes + locked_folders(workspace.root, changes)
-            operation.journal = msgspec.msgpack.encode(Journal(steps, identify(workspace.root)))
+            steps = _journal_of(workspace.root, plan)
+            operation.journal = msgspec.msgpack.encode(steps)
             describe_later(store, plan.safety.id, safety)
             anyio.from_thread.run_sync(journal)
-            self._writer(workspace, operation, objects, made).apply(steps)
+            self._writer(workspace, operation, steps, objects, made).apply(removed_before)
 
         await store.read(check_and_write)
 
@@ -69,20 +76,36 @@ class FileChanges:
         self._checkpoints.record(workspace, [], snapshot, [operation.id], [])
         await self._checkpoints.timeline.catch_up(await workspace.store(), workspace.id)
 
-    async def sweep(self, workspace: Workspace, operation: OperationRecord) -> None:
-        changes = Journal.of(operation).changes
-        writer = Writer(workspace.root, operation.id, lambda _: (), lambda *_: None)
-        await anyio.to_thread.run_sync(writer.remove_temporaries, changes)
+    async def clear_up(self, workspace: Workspace, operation: OperationRecord) -> None:
+        """Once the files are to stay as they were written."""
+        journal = Journal.of(operation)
+        if journal.changes and identify(workspace.root) == journal.identity:
+            await anyio.to_thread.run_sync(self._writer(workspace, operation, journal, None, {}).clear_up)
+        self.copies.remove(operation.id)
 
-    async def put_back(self, workspace: Workspace, operation: OperationRecord) -> Notice | None:
+    async def put_back(
+        self, workspace: Workspace, operation: OperationRecord, *, after_crash: bool
+    ) -> Notice | None:
         """Ends an unfinished operation, and tells of paths that it left. If it raises, the journal stays."""
+        journal, catalog = Journal.of(operation), self._context.catalog
+
+        def revert(objects: Objects | None) -> list[bytes]:
+            return self._writer(workspace, operation, journal, objects, {}).revert(after_crash=after_crash)
+
         left: list[bytes] = []
-        if changes := Journal.of(operation).changes:
-            store = await workspace.store()
-            left = await store.read(
-                lambda objects: self._writer(workspace, operation, objects, {}).revert(changes)
+        if journal.changes:
+            store, safety = await workspace.store(), catalog.checkpoints.get(operation.safety_id)
+            is_stored = safety and safety.state == "ready"
+            left = await (store.read(revert) if is_stored else anyio.to_thread.run_sync(revert, None))
+        self.copies.remove(operation.id)
+        catalog.operations.delete("id = ?", operation.id)
+        if left and not is_stored:
+            return notice(
+                "recall-interrupted",
+                "A recall in {workspace} did not finish, and its store is gone. Check these paths: {paths}",
+                workspace=workspace.name,
+                paths=some_of(left),
             )
-        self._context.catalog.operations.delete("id = ?", operation.id)
         if not left:
             return None
         return notice(
@@ -95,14 +118,42 @@ class FileChanges:
         )
 
     def _writer(
-        self, workspace: Workspace, operation: OperationRecord, objects: Objects, made: dict[ObjectId, bytes]
+        self,
+        workspace: Workspace,
+        operation: OperationRecord,
+        journal: Journal,
+        objects: Objects | None,
+        made: dict[ObjectId, bytes],
     ) -> Writer:
         def content(oid: ObjectId) -> Iterable[bytes]:
+            if objects is None:
+                raise FileNotFoundError
             return [made[oid]] if oid in made else objects.chunks(oid)
 
-        return Writer(
-            workspace.root, operation.id, content, Reporter(self._context.publish, "recall", workspace.root)
-        )
+        report = Reporter(self._context.publish, "recall", workspace.root)
+        return Writer(workspace.root, operation.id, journal, content, report)
+
+
+def _journal_of(root: bytes, plan: FilePlan) -> Journal:
+    changes = list(plan.changes.values())
+    removed: dict[bytes, Attributes] = {}
+    owners: dict[bytes, tuple[int, int]] = {}
+    for change in changes:
+        if change.before and (not change.after or change.after.kind != change.before.kind):
+            # The writer reports a path that has gone.
+            with suppress(OSError):
+                found = attributes_of(absolute(root, change.path))
+                if (folder := parent(change.path)) not in owners:
+                    owners[folder] = attributes_of(absolute(root, folder)).owner
+                if found.extended or found.owner != owners[folder]:
+                    removed[change.path] = found
+    return Journal(
+        changes + locked_folders(root, changes),
+        identify(root),
+        {old: new for old, new in plan.hazards.respelled.items() if old in plan.changes},
+        [group for group in plan.hazards.groups if not group.paths.isdisjoint(plan.changes)],
+        removed,
+    )
 
 
 def _verify(objects: Objects, changes: list[Difference], made: dict[ObjectId, bytes]) -> dict[ObjectId, int]:
@@ -115,11 +166,9 @@ def _verify(objects: Objects, changes: list[Difference], made: dict[ObjectId, by
 
 def _require_room(root: bytes, changes: list[Difference], sizes: dict[ObjectId, int]) -> None:
     if os.path.isdir(root):
-        written = [sizes.get(change.after.oid, 0) for change in changes if change.after]
-        freed = sum(sizes.get(change.before.oid, 0) for change in changes if change.before)
-        # A file that is replaced exists twice for a moment.
-        twice = [sizes.get(change.before.oid, 0) for change in changes if change.before and change.after]
-        needed, free = sum(written) - freed + max(twice, default=0), shutil.disk_usage(os.fsdecode(root)).free
+        # What is replaced keeps its room until all is written.
+        needed = sum(sizes.get(change.after.oid, 0) for change in changes if change.after)
+        free = shutil.disk_usage(os.fsdecode(root)).free
         if needed > free:
             raise Unavailable(
                 "The disk is too full: the recall needs {needed} MB of space and there are {free} MB. "

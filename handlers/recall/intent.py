@@ -8,7 +8,6 @@ from dsh_takeback.adapters.host import Conversation
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.errors import BadRequest, NotFound
 from dsh_takeback.handlers.core.records import Checkpoint, OperationRecord, Scope
-from dsh_takeback.handlers.recall import lineage
 from dsh_takeback.handlers.recall.wire import Choices
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
@@ -75,7 +74,7 @@ def intent_of(
 def _before_operation(catalog: Catalog, operation_id: str, conversation: Conversation | None) -> _Target:
     operation = catalog.operations.first("id = ? AND state = 'done'", operation_id)
     owner = operation and (operation.session_id or operation.result_session_id)
-    if not operation or (conversation and owner and conversation.id not in lineage.family(catalog, owner)):
+    if not operation or (conversation and owner and conversation.id not in catalog.operations.family(owner)):
         raise NotFound("There is no operation {id}.", id=operation_id)
     can_switch = conversation and operation.session_id and operation.result_session_id
     safety = catalog.checkpoints.get(operation.safety_id)

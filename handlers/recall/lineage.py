@@ -6,18 +6,6 @@ from dsh_takeback.handlers.core.catalog import AMONG, Catalog, among
 from dsh_takeback.handlers.core.records import PURGED, OperationRecord
 from dsh_takeback.handlers.recall.wire import Versions
 
-_FAMILY = """
-WITH RECURSIVE family(id) AS (
-    VALUES (?)
-    UNION SELECT iif(session_id = family.id, result_session_id, session_id) FROM operations, family
-    WHERE family.id IN (session_id, result_session_id) AND family.id != '' AND result_session_id NOT NULL
-) SELECT id FROM family WHERE id != ''
-"""
-
-
-def family(catalog: Catalog, session_id: str) -> list[str]:
-    return [member for (member,) in catalog.execute(_FAMILY, session_id)]
-
 
 def trashed(catalog: Catalog) -> set[str]:
     return {session_id for (session_id,) in catalog.execute("SELECT id FROM trash")}
@@ -25,7 +13,7 @@ def trashed(catalog: Catalog) -> set[str]:
 
 def operations_of(catalog: Catalog, session_id: str) -> list[OperationRecord]:
     """Those of all its versions, oldest first."""
-    members = among(family(catalog, session_id))
+    members = among(catalog.operations.family(session_id))
     where = f"state = 'done' AND (session_id {AMONG} OR result_session_id {AMONG}) ORDER BY rowid"
     return catalog.operations.select(where, members, members)
 
@@ -36,7 +24,9 @@ def workers_of(catalog: Catalog, session_id: str) -> set[str]:
         SELECT message_id FROM checkpoints WHERE session_id {AMONG}
         UNION SELECT id FROM operations WHERE session_id {AMONG} OR result_session_id {AMONG}
     """
-    return {worker for (worker,) in catalog.execute(query, *[among(family(catalog, session_id))] * 3)}
+    return {
+        worker for (worker,) in catalog.execute(query, *[among(catalog.operations.family(session_id))] * 3)
+    }
 
 
 def versions(catalog: Catalog, session_id: str, message_ids: Sequence[str]) -> list[Versions]:

@@ -4,6 +4,7 @@ import os
 from contextlib import nullcontext, suppress
 
 import anyio
+import msgspec
 from anyio.abc import TaskStatus
 
 from dsh_takeback.adapters.host import Fork, Message
@@ -37,6 +38,7 @@ from dsh_takeback.handlers.recall.planner import FilePlan, Planner
 from dsh_takeback.handlers.recall.plans import Plan, Plans, work_continues
 from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
 from dsh_takeback.handlers.snapshots.git import GitFailed
+from dsh_takeback.handlers.snapshots.paths import at_or_below
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
@@ -71,8 +73,12 @@ class Operations:
             raise Stale("Files have changed since: {paths}. Preview the undo.", paths=some_of(changed))
         return await self.apply(plan.id)
 
-    async def apply(self, plan_id: str) -> Applied:
+    async def apply(self, plan_id: str, *, acknowledged: bool = False) -> Applied:
         plan = self._plans.get(plan_id)
+        if plan.files and plan.files.replaced and not acknowledged:
+            raise Refused(
+                "The folder is gone, or another has taken its place. Give acknowledged: true to go on."
+            )
         intent, workspace = plan.intent, plan.intent.workspace
         operation = _record_of(intent, self._catalog.next_rank())
         message = await self._recalled_message(intent)
@@ -101,7 +107,7 @@ class Operations:
     ) -> None:
         """Gives the outcome as soon as it is durable, and keeps the lock for what nobody need wait for."""
         intent, workspace = plan.intent, plan.intent.workspace
-        async with workspace.locked():
+        async with workspace.locked(to_write=plan.files is not None):
             self._plans.get(plan.id)
             async with self._host.hold(os.fsdecode(workspace.root)) if plan.files else nullcontext():
                 blockers = await blockers_of(workspace.root, self._host, self._leases)
@@ -154,10 +160,13 @@ class Operations:
             else:
                 operation.safety_id = await self._checkpoints.take_on_leaving(workspace, operation.session_id)
             if operation.scope == "files":
+                await self._files.clear_up(workspace, operation)
                 complete(self._catalog, operation, whole=intent.is_whole_undo)
                 return None, []
             operation.state = "switching"
             self._catalog.operations.put(operation)
+            if files:
+                self._files.copies.save(operation)
             if operation.kind == "undo":
                 warnings = await hand_over(self._host, operation, archive=archive)
             else:
@@ -165,12 +174,13 @@ class Operations:
                 fork = await self._host.fork_before(operation.session_id, operation.message_id)
         except Exception as cause:
             failure = explain(cause)
-            if self._catalog.operations.get(operation.id):
+            if operation.journal or operation.state == "switching":
                 await self._take_back(workspace, operation, failure)
             if isinstance(cause, GitFailed):
-                await workspace.set_aside_if_damaged()
+                await workspace.repair_if_damaged()
             raise failure from cause
         # The conversation has moved, so the files stay: what fails from here on, recovery finishes.
+        await self._files.clear_up(workspace, operation)
         if fork:
             warnings = await show_fork(self._context, operation, fork, archive=archive)
         complete(self._catalog, operation, whole=intent.is_whole_undo)
@@ -182,7 +192,8 @@ class Operations:
         try:
             with suppress(Exception):
                 self._catalog.operations.update("id = ?", operation.id, state="writing")
-            if told := await self._files.put_back(workspace, operation):
+                self._files.copies.save(msgspec.structs.replace(operation, state="writing"))
+            if told := await self._files.put_back(workspace, operation, after_crash=False):
                 self._context.problems.report(f"operation:{operation.id}", told)
         except Exception as second:
             raise Unavailable(
@@ -200,8 +211,11 @@ def changed_since(operation: OperationRecord, undo: FilePlan) -> list[bytes]:
         return [b"."]
     written = {change.path: change.after for change in journal.written}
     changed = {path for path, change in undo.changes.items() if change.before != written.get(path, False)}
-    changed.update(path for path in written if undo.uncovered.get(path) == "in-the-way")
-    changed.update(path for path in written if undo.safety.manifest.hides(path))
+    changed.update(written.keys() & undo.in_use.keys())
+    changed.update(
+        path for path in written if undo.uncovered.get(path) in ("in-the-way", "incomplete", "unstable")
+    )
+    changed.update(at_or_below(undo.hazards.spared, written), undo.safety.manifest.hidden_among(written))
     return sorted(changed)
 
 

@@ -2,27 +2,33 @@
 
 import dataclasses
 import os
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+import anyio.to_thread
 
 from dsh_takeback.adapters.host import Conversation
-from dsh_takeback.handlers.core.errors import BadRequest, NoCheckpoint
+from dsh_takeback.handlers.core.errors import NoCheckpoint
 from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.records import Checkpoint, OperationRecord
 from dsh_takeback.handlers.recall import lineage, plan
 from dsh_takeback.handlers.recall.attribution import Step, summarise, trace
 from dsh_takeback.handlers.recall.checkpoints import require_ready
+from dsh_takeback.handlers.recall.groups import databases_of
+from dsh_takeback.handlers.recall.hazards import Hazards, find_hazards, in_use
 from dsh_takeback.handlers.recall.intent import Intent, intent_of
 from dsh_takeback.handlers.recall.journal import Journal
-from dsh_takeback.handlers.recall.texts import Conflict, Texts
+from dsh_takeback.handlers.recall.later_writes import LaterWrites
+from dsh_takeback.handlers.recall.selection import Selection
+from dsh_takeback.handlers.recall.texts import Texts
 from dsh_takeback.handlers.recall.timeline import Interval, Timeline, changes_between, workers_between
 from dsh_takeback.handlers.recall.wire import By, Choices
 from dsh_takeback.handlers.snapshots.compare import Comparison, compare, compare_present
-from dsh_takeback.handlers.snapshots.entries import Difference, is_folder
+from dsh_takeback.handlers.snapshots.databases import members
+from dsh_takeback.handlers.snapshots.entries import Difference
 from dsh_takeback.handlers.snapshots.git import GitFailed
-from dsh_takeback.handlers.snapshots.manifest import HIDDEN_BY_IGNORE_RULES, Snapshot
-from dsh_takeback.handlers.snapshots.paths import absolute, ancestors, shown
+from dsh_takeback.handlers.snapshots.manifest import STORED_ON_DEMAND, Snapshot
+from dsh_takeback.handlers.snapshots.paths import absolute
 from dsh_takeback.handlers.snapshots.store import Store
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
@@ -44,7 +50,9 @@ class FilePlan:
     """All that differs, chosen or not."""
     uncovered: plan.Reasons
     by: dict[bytes, By]
-    merged: set[bytes] = field(default_factory=set)
+    merged: set[bytes]
+    hazards: Hazards
+    in_use: plan.Reasons
 
 
 class Planner:
@@ -64,48 +72,67 @@ class Planner:
         A plan that is only `to_show` may rest on a glance, unless its choices need the files' content.
         """
         workspace = intent.workspace
-        self._target(intent)
+        _, target_id = self._target(intent)
         may_glance = to_show and not (intent.choices.keep_others or intent.choices.hunks)
-        present = (may_glance and await workspace.glance()) or await workspace.present()
+        present = (may_glance and await workspace.glance()) or await workspace.present(
+            target_id, _written_by(intent.undoes)
+        )
         # Again, since the snapshot may have found the store damaged.
         checkpoint, target_id = self._target(intent)
         if (
             known
             and known.present is known.safety
             and (known.present.tree, known.checkpoint) == (present.tree, checkpoint)
+            and known.in_use == await anyio.to_thread.run_sync(in_use, workspace.root, known.hazards)
         ):
             return dataclasses.replace(known, present=present, safety=present)
         store = await workspace.store()
         try:
-            present, safety, comparison = await self._compare(intent, store, present, target_id)
+            present, safety, comparison = await self._compare(intent, store, present, checkpoint)
         except GitFailed as failure:
-            await workspace.set_aside_if_damaged()
+            await workspace.repair_if_damaged()
             raise NoCheckpoint(
                 "The checkpoint cannot be read from the store: {cause}", cause=failure
             ) from None
         candidates, uncovered = plan.screen(comparison, workspace.policy())
         if comparison.after.foreign_rules is not None:
+            # dsh-recall-plugin has tagged empty trees where git had failed, so one proves nothing.
+            files, _ = await store.paths(target_id)
             candidates, unrecorded = plan.screen_imported(
                 candidates,
                 comparison,
                 lambda path: os.lstat(absolute(workspace.root, path)).st_size > _LARGE_FOR_OTHER_TOOLS,
+                is_empty=not files,
             )
             uncovered |= unrecorded
-        histories = await self._trace(intent, store, checkpoint, present, comparison, candidates)
         identity = comparison.before.identity
-        draft = FilePlan(
+        replaced = identity is None or comparison.after.identity not in (None, identity)
+
+        def look_at_the_disk() -> tuple[Hazards, plan.Reasons]:
+            taken_at = None if intent.undoes or replaced else checkpoint.time
+            hazards = find_hazards(workspace.root, comparison, candidates, taken_at)
+            return hazards, in_use(workspace.root, hazards)
+
+        hazards, open_now = await anyio.to_thread.run_sync(look_at_the_disk)
+        histories = await self._trace(intent, store, checkpoint, present, candidates)
+        selection = Selection(
+            comparison, hazards, open_now, histories, Texts(store), uncovered | hazards.spared
+        )
+        await selection.choose(intent.choices, _written_by(intent.undoes) if intent.undoes else None)
+        return FilePlan(
             checkpoint,
             present,
             safety,
-            Texts(store),
-            replaced=identity is None or comparison.after.identity not in (None, identity),
-            changes={},
-            candidates=candidates,
-            uncovered=uncovered,
-            by={path: summarise(steps) for path, steps in histories.items()},
+            selection.texts,
+            replaced,
+            selection.changes,
+            hazards.candidates,
+            selection.uncovered,
+            {path: summarise(steps) for path, steps in histories.items()},
+            selection.merged,
+            hazards,
+            open_now,
         )
-        await self._choose(intent, draft, comparison, histories)
-        return draft
 
     def _target(self, intent: Intent) -> tuple[Checkpoint, SnapshotId]:
         where = "id = ? OR message_id = ?"
@@ -117,22 +144,30 @@ class Planner:
         return checkpoint, checkpoint.snapshot_id
 
     async def _compare(
-        self, intent: Intent, store: Store, present: Snapshot, target_id: SnapshotId
+        self, intent: Intent, store: Store, present: Snapshot, checkpoint: Checkpoint
     ) -> tuple[Snapshot, Snapshot, Comparison]:
+        assert checkpoint.snapshot_id
+        target_id, written = checkpoint.snapshot_id, _written_by(intent.undoes)
         comparison = await compare_present(store, present, target_id)
         target = comparison.after
-        wanted = {*comparison.differences, *target.seen, *_written_by(intent.undoes)}
+        later = await LaterWrites.since(self._catalog, store, checkpoint, target)
+        wanted = {*comparison.differences, *target.seen, *written}
+        if databases := databases_of(comparison):
+            wanted.update(*(members(each) for each in databases if not wanted.isdisjoint(members(each))))
         hidden = [
             path
-            for path in sorted(wanted)
-            if present.manifest.hides(path) in HIDDEN_BY_IGNORE_RULES and not target.hides(path)
+            for path, reason in present.manifest.hidden_among(wanted.union(later.sources)).items()
+            if reason in STORED_ON_DEMAND and (path in later.sources or not target.hides(path))
         ]
-        if not hidden:
-            return present, present, comparison
-        if present.unstored is not None:
-            return await self._compare(intent, store, await intent.workspace.present(), target_id)
-        safety = await intent.workspace.supplement(present, hidden, same_moment=True)
-        return present, safety, await compare(store, safety.id, target_id)
+        if (hidden or later.sources) and present.unstored is not None:
+            return await self._compare(
+                intent, store, await intent.workspace.present(target_id, written), checkpoint
+            )
+        safety = present
+        if hidden:
+            safety = await intent.workspace.supplement(present, sorted(hidden))
+            comparison = await compare(store, safety.id, target_id)
+        return present, safety, await later.added_to(comparison, store, safety.id)
 
     async def _trace(
         self,
@@ -140,7 +175,6 @@ class Planner:
         store: Store,
         checkpoint: Checkpoint,
         present: Snapshot,
-        comparison: Comparison,
         candidates: plan.Differences,
     ) -> dict[bytes, list[Step]]:
         if not candidates or checkpoint.mark is None:
@@ -150,7 +184,7 @@ class Planner:
             if last.tree == marks[0].tree:
                 changes = [Difference(path, each.after, each.before) for path, each in candidates.items()]
             else:
-                changes = await changes_between(store, last.snapshot_id, present.id)
+                changes = await changes_between(store, last.snapshot_id, present.id) or []
                 changes += present.unstored or ()
             workers = workers_between(last.after, self._workspaces.leases.workers(intent.workspace.root))
             intervals.append(Interval(workers, changes))
@@ -160,60 +194,6 @@ class Planner:
         return trace(
             candidates, intervals, ours.union(intent.conversation.message_ids if intent.conversation else ())
         )
-
-    async def _choose(
-        self, intent: Intent, draft: FilePlan, comparison: Comparison, histories: dict[bytes, list[Step]]
-    ) -> None:
-        choices, uncovered = intent.choices, draft.uncovered
-        hunks = choices.hunks or {}
-        offered: Collection[bytes] = draft.candidates
-        picked: set[bytes] = set()
-        if intent.undoes:
-            offered = picked = draft.candidates.keys() & _written_by(intent.undoes)
-        chosen = set(offered)
-        if choices.paths is not None or choices.hunks is not None:
-            chosen, named = plan.choose(offered, [*(choices.paths or ()), *hunks])
-            picked = picked | named
-            if stray := hunks.keys() - set(map(shown, named)):
-                raise BadRequest("{path} is not in the plan.", path=min(stray))
-        free: plan.Differences = {}
-        for path, difference in draft.candidates.items():
-            after, by = difference.after, draft.by[path]
-            if (
-                path not in picked
-                and by not in ("agent", "mixed")
-                and plan.is_ignored_change(comparison, difference)
-            ):
-                uncovered[path] = plan.PICKABLE
-                continue
-            if choices.keep_others and by != "agent":
-                try:
-                    after = await draft.texts.without_agent(histories[path])
-                except Conflict:
-                    uncovered[path] = "conflict"
-                    continue
-                if after == difference.before:
-                    uncovered[path] = "kept"
-                    continue
-            if hunks and shown(path) in hunks:
-                after = await draft.texts.with_hunks(
-                    Difference(path, difference.before, after), hunks[shown(path)]
-                )
-            if after != difference.after:
-                draft.merged.add(path)
-            # An undo removes nothing that its operation did not write, even to make way.
-            if after != difference.before and (path in offered or not difference.before):
-                free[path] = Difference(path, difference.before, after)
-        changes, blocked = plan.complete(chosen & free.keys(), free, comparison)
-        draft.changes.update(changes)
-        uncovered |= blocked
-        # A folder that was kept only because of what is in it says nothing of its own.
-        for folder in {folder for path in uncovered for folder in ancestors(path)}:
-            if uncovered.get(folder) in ("kept", "not-recorded"):
-                del uncovered[folder]
-        for path, change in changes.items():
-            if not is_folder(change.before) and not is_folder(change.after):
-                uncovered.pop(path, None)
 
 
 def _written_by(operation: OperationRecord | None) -> set[bytes]:

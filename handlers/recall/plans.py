@@ -139,7 +139,10 @@ class Plans:
         self._open = {each.id: each for each in [*live, plan][-_MOST_OPEN:]}
         return plan
 
-    async def preview(self, intent: Intent) -> Preview:
+    async def preview(self, intent: Intent, follows: str | None = None) -> Preview:
+        """`follows` is the plan that the person has been reading, and is now narrowing or changing."""
+        if read := self._open.pop(follows or "", None):
+            self._keep(read)
         plan = await self.make(intent, to_show=True)
         blockers = await blockers_of(intent.workspace.root, self._context.host, self._leases)
         if (files := plan.files) is None:
@@ -157,11 +160,12 @@ class Plans:
             if (entry := change.after or change.before)
         ]
         uncovered = [
-            Uncovered(shown(path), why, why == PICKABLE) for path, why in sorted(files.uncovered.items())
+            Uncovered(shown(path), why, why in PICKABLE) for path, why in sorted(files.uncovered.items())
         ]
         warnings = _warnings(intent.workspace, files) + [busy(blocker).notice for blocker in blockers[:1]]
         self._confirm_meanwhile(plan)
-        return Preview(plan.id, intent.scope, changes, uncovered, warnings, blockers)
+        outdates = follows is not None and (read is None or _has_changed_since(read, files))
+        return Preview(plan.id, intent.scope, changes, uncovered, warnings, blockers, outdates)
 
     async def diff(self, plan_id: str, name: str) -> Diff:
         """Of a planned change, or else of one that could be chosen."""
@@ -174,6 +178,16 @@ class Plans:
                 if difference:
                     return await files.texts.diff(difference)
         raise BadRequest("{path} is not in the plan.", path=name)
+
+
+def _has_changed_since(read: Plan, files: FilePlan) -> bool:
+    """Whether `files` would overwrite anything that the plan `read` did not know."""
+    if read.files is None:
+        return False
+    known = read.files.candidates
+    return any(
+        path not in known or known[path].before != change.before for path, change in files.changes.items()
+    )
 
 
 def work_continues(going_on: list[Blocker]) -> list[Notice]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from dsh_takeback.handlers.core.durable import sync_folder
 from dsh_takeback.handlers.snapshots.entries import READ_FLAGS
-from dsh_takeback.handlers.snapshots.watch import is_local
+from dsh_takeback.handlers.snapshots.mounts import is_local
 
 _THREADS = 8
 _WORTH_SYNCING_ALL = 200

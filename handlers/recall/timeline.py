@@ -29,11 +29,11 @@ def workers_between(earlier: Sequence[str], later: Sequence[str]) -> Sequence[st
     return earlier if earlier == later else None
 
 
-async def changes_between(store: Store, earlier: SnapshotId, later: SnapshotId) -> list[Difference]:
-    """A mark that cannot be read is no reason to refuse a checkpoint that can."""
+async def changes_between(store: Store, earlier: SnapshotId, later: SnapshotId) -> list[Difference] | None:
+    """None if git fails. A mark that cannot be read is no reason to refuse a checkpoint that can."""
     with suppress(GitFailed):
         return list((await compare(store, earlier, later)).known())
-    return []
+    return None
 
 
 class Timeline:
@@ -84,6 +84,8 @@ class Timeline:
         if later.changes is not None:
             return Interval(workers, _decode(later.changes))
         changes = await changes_between(store, earlier.snapshot_id, later.snapshot_id)
+        if changes is None:
+            return Interval(None, [])
         with self._catalog.transaction(durable=False):
             self._catalog.marks.update("seq = ?", later.seq, changes=msgspec.msgpack.encode(changes))
         return Interval(workers, changes)

@@ -38,13 +38,16 @@ class Choices(Request, frozen=True, kw_only=True):
 
 class PreviewRequest(Choices, frozen=True, kw_only=True):
     session_id: Id
+    follows: Id | None = None
 
 
 class ApplyRequest(Request, frozen=True):
     plan_id: Id
+    acknowledged: bool = False
 
 
-class DiffRequest(ApplyRequest, frozen=True):
+class DiffRequest(Request, frozen=True):
+    plan_id: Id
     path: str
 
 
@@ -103,6 +106,7 @@ class Preview(Answer, frozen=True):
     uncovered: list[Uncovered]
     warnings: list[Notice]
     blockers: list[Blocker]
+    outdates: bool = False
 
 
 class Draft(Answer, frozen=True):

@@ -1,6 +1,7 @@
 """Follows the agents' work: a checkpoint for each message, the gate before tools, and a mark at the end."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -25,8 +26,9 @@ from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, interrupted
 from dsh_takeback.handlers.recall.wire import CheckpointPending, Forked
 from dsh_takeback.handlers.snapshots.descriptions import describe
-from dsh_takeback.handlers.snapshots.manifest import HIDDEN_BY_IGNORE_RULES, Snapshot
+from dsh_takeback.handlers.snapshots.manifest import STORED_ON_DEMAND, Snapshot
 from dsh_takeback.handlers.snapshots.paths import relative
+from dsh_takeback.handlers.snapshots.supplement import Moment
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
@@ -38,6 +40,7 @@ class _Step:
     checkpoints: list[Checkpoint]
     settled: anyio.Event = field(default_factory=anyio.Event)
     snapshot: Snapshot | None = None
+    moment: Moment | None = None
 
 
 @dataclass
@@ -139,6 +142,7 @@ class WorkTracker:
             work.lease.worker = worker
             self._leases.save()
             pending = [checkpoint for checkpoint in step.checkpoints if checkpoint.state == "pending"]
+            step.moment = Moment(time.time_ns())
             snapshot = await self._checkpoints.automatic_snapshot(
                 workspace, describe(pending) if pending else b""
             )
@@ -193,20 +197,24 @@ class WorkTracker:
             if not path or not step.snapshot or path in step.snapshot.manifest.seen:
                 return False
             if reason := step.snapshot.manifest.hides(path):
-                return reason in HIDDEN_BY_IGNORE_RULES
+                return reason in STORED_ON_DEMAND
             return workspace.may_be_ignored(path)
 
         if ready := is_wanted() and [each for each in step.checkpoints if each.state == "ready"]:
             async with workspace.locked():
                 if is_wanted() and path and step.snapshot:
                     step.snapshot = await workspace.supplement(
-                        step.snapshot, [path], describe(ready), same_moment=False
+                        step.snapshot, [path], describe(ready), step.moment
                     )
-                    for checkpoint in ready:
-                        where = "id = ? AND state = 'ready'"
-                        self._context.catalog.checkpoints.update(
-                            where, checkpoint.id, snapshot_id=step.snapshot.id
-                        )
+                    self._replace_snapshot(ready, step.snapshot)
+
+    def _replace_snapshot(self, checkpoints: list[Checkpoint], snapshot: Snapshot) -> None:
+        catalog = self._context.catalog
+        with catalog.transaction():
+            for checkpoint in checkpoints:
+                where = "id = ? AND state = 'ready'"
+                catalog.checkpoints.update(where, checkpoint.id, snapshot_id=snapshot.id, supplemented=True)
+                catalog.marks.update("seq = ?", checkpoint.mark, snapshot_id=snapshot.id, tree=snapshot.tree)
 
     async def _end(self, work: _Work) -> None:
         workspace = work.workspace
@@ -218,6 +226,15 @@ class WorkTracker:
                     return
                 await let_answer_leave()
                 snapshot = await self._checkpoints.automatic_snapshot(workspace, confirm=False)
+                # So that the timeline has both ends of what the tools did to paths that are left out.
+                named = {
+                    path
+                    for step in work.steps
+                    if step.snapshot
+                    for path in step.snapshot.manifest.unchanged_since
+                }
+                if named:
+                    snapshot = await workspace.supplement(snapshot, sorted(named))
                 self._checkpoints.record(
                     workspace, [], snapshot, before, self._leases.workers(workspace.root)
                 )

@@ -1,16 +1,37 @@
-"""The only code that changes a workspace. It runs in a worker thread."""
+"""The only code that changes a workspace. It runs in a worker thread.
+
+What it replaces or removes is only renamed, until `clear_up`. So a recall that fails puts the very same files
+back, and a program that has one of them open notices nothing.
+"""
 
 import errno
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from dsh_takeback.handlers.core.errors import Refused, Stale, explain
+from dsh_takeback.handlers.recall.attributes import (
+    Attributes,
+    attributes_of,
+    give_attributes,
+    give_to_owner_of_folder,
+)
+from dsh_takeback.handlers.recall.hazards import is_database_open
+from dsh_takeback.handlers.recall.journal import Journal
+from dsh_takeback.handlers.recall.spelling import merge_twins
 from dsh_takeback.handlers.recall.syncing import EachFile, syncer_for
-from dsh_takeback.handlers.snapshots.entries import Difference, Entry, ObjectId, is_folder, look
-from dsh_takeback.handlers.snapshots.paths import absolute, child, parent, shown
+from dsh_takeback.handlers.snapshots.entries import (
+    Difference,
+    Entry,
+    ObjectId,
+    is_folder,
+    is_plain_folder,
+    look,
+)
+from dsh_takeback.handlers.snapshots.paths import ROOT, absolute, child, parent, shown
+from dsh_takeback.handlers.snapshots.policy import TEMPORARY_PREFIX
 
 _BATCH_BYTES = 4 << 20
 _OWNER_ALL = stat.S_IRWXU
@@ -33,54 +54,116 @@ class Writer:
         self,
         root: bytes,
         operation_id: str,
+        journal: Journal,
         content: Callable[[ObjectId], Iterable[bytes]],
         report: Callable[[int, int], None],
     ) -> None:
         self._root = root
-        self._temporary_prefix = b".takeback-%s-" % operation_id.encode()
+        self._prefix = TEMPORARY_PREFIX + operation_id.encode() + b"-"
+        self._journal = journal
+        self._changes = sorted(
+            merge_twins(journal.changes, journal.respelled), key=lambda change: change.path
+        )
         self._content = content
         self._report = report
-        self._skipped: list[bytes] | None = None
-        self._resolved: dict[bytes, tuple[int, int, int] | None] = {}
+        self._aside = self._places_aside()
+        self._as_checked: dict[bytes, tuple[int, int]] = {}
+        self._attributes: Mapping[bytes, Attributes] = {}
+        self._reverting = False
+        self._skipped: list[bytes] = []
+        self._verified: dict[bytes, tuple[int, int]] = {}
 
-    def apply(self, changes: Sequence[Difference]) -> None:
-        """Stops at the first path that is not as `before` says, or that cannot be written."""
-        self._carry_out(changes)
-        for change in changes:
+    def apply(self, attributes: Mapping[bytes, Attributes]) -> None:
+        """Stops at the first path that is not as `before` says, or that cannot be written.
+
+        `attributes` are for the paths at which there is nothing to take them from.
+        """
+        self._attributes = attributes
+        self._carry_out(self._changes)
+        for change in self._changes:
             with self._naming(change.path):
                 found, wanted = self._look(change.path), change.after
                 # Permission bits are not compared: some file systems cannot hold them.
                 if (found and (found.kind, found.oid)) != (wanted and (wanted.kind, wanted.oid)):
                     raise _changed(change.path)
+                # What a program has added to the old file meanwhile is in no snapshot.
+                checked = self._as_checked.get(change.path)
+                if checked and checked != _size_and_time(self._locate(self._aside[change.path])):
+                    raise _changed(change.path)
 
-    def revert(self, changes: Sequence[Difference]) -> list[bytes]:
+    def revert(self, *, after_crash: bool) -> list[bytes]:
         """Take back however much of `apply` was done. Gives the paths that hold something else by now."""
-        self._skipped = []
-        self.remove_temporaries(changes)
-        reversed_changes = []
-        for change in changes:
+        self._reverting = True
+        self._end_respelling()
+        reversed_changes: dict[bytes, Difference] = {}
+        for change in self._changes:
             with self._naming(change.path):
                 found = self._look(change.path)
-                if found != change.before and not _is_ours(found, change):
+                was_moved_aside = not found and self._is_aside(change.path)
+                if found != change.before and not was_moved_aside and not _is_ours(found, change):
+                    if not after_crash and change.path in self._aside and not self._is_aside(change.path):
+                        continue  # It was never touched.
                     raise _changed(change.path)
                 if found != change.before or is_folder(found):
-                    reversed_changes.append(Difference(change.path, found, change.before))
-        self._carry_out(reversed_changes)
+                    reversed_changes[change.path] = Difference(change.path, found, change.before)
+        for group in self._journal.groups if after_crash else ():
+            # A database that has been used since is whole as it is, and half of the old one would break it.
+            untouched = group.paths - reversed_changes.keys() - set(self._skipped)
+            is_used = not group.paths.isdisjoint(self._skipped) or is_database_open(self._root, group)
+            if (group.files or group.folders) and is_used and not untouched:
+                self._skipped += [path for path in group.paths if reversed_changes.pop(path, None)]
+        self._remove_temporaries(self._prefix + b"new")
+        self._carry_out(list(reversed_changes.values()))
+        self.clear_up()
         return sorted(set(self._skipped))
 
-    def remove_temporaries(self, changes: Sequence[Difference]) -> None:
-        for folder in {parent(change.path) for change in changes}:
-            with suppress(OSError, Stale):
-                for name in os.listdir(os.path.dirname(self._locate(child(folder, b"_")))):
-                    if name.startswith(self._temporary_prefix):
-                        os.unlink(self._locate(child(folder, name)))
+    def clear_up(self) -> None:
+        """Remove all temporary files, after which only the store has what was replaced."""
+        self._remove_temporaries(self._prefix)
 
-    def _carry_out(self, changes: Sequence[Difference]) -> None:
-        outermost_first = sorted(changes, key=lambda change: change.path)
+    def _places_aside(self) -> dict[bytes, bytes]:
+        """For all that is replaced or removed, a name in the nearest folder that stays."""
+        places: dict[bytes, bytes] = {}
+        for number, change in enumerate(self._changes):
+            if change.before and not (is_folder(change.before) and is_folder(change.after)):
+                folder = parent(places.get(parent(change.path), change.path))
+                places[change.path] = child(folder, self._prefix + b"old-%d" % number)
+        return places
+
+    def _is_aside(self, path: bytes) -> bool:
+        with suppress(Stale):
+            return path in self._aside and os.path.lexists(self._locate(self._aside[path]))
+        return False
+
+    def _remove_temporaries(self, prefix: bytes) -> None:
+        for folder in {parent(change.path) for change in self._changes}:
+            with suppress(OSError, Stale):
+                location = self._locate_folder(folder)
+                if names := [name for name in os.listdir(location) if name.startswith(prefix)]:
+                    with _opened(location):
+                        for name in names:
+                            self._discard(child(folder, name))
+
+    def _discard(self, temporary: bytes) -> None:
+        location = self._locate(temporary)
+        with suppress(OSError, Stale):
+            if not is_plain_folder(os.lstat(location)):
+                _make_replaceable(location)
+                os.unlink(location)
+            elif not os.listdir(location):
+                os.rmdir(location)
+            else:
+                # A program that works in the folder has put something there since it was emptied.
+                for path in (path for path, aside in self._aside.items() if aside == temporary):
+                    os.renames(location, absolute(self._root, path))
+
+    def _carry_out(self, outermost_first: Sequence[Difference]) -> None:
         for change in outermost_first:
             if change.before and is_folder(change.before) and change.before.mode & _OWNER_ALL != _OWNER_ALL:
                 with self._naming(change.path):
                     self._set_folder_mode(change.path, change.before.mode | _OWNER_ALL)
+        if not self._reverting:
+            self._respell()
         for change in reversed(outermost_first):
             if _is_removed_first(change):
                 with self._naming(change.path):
@@ -88,88 +171,155 @@ class Writer:
         for change in outermost_first:
             if is_folder(change.after) and not is_folder(change.before):
                 with self._naming(change.path):
-                    os.mkdir(location := self._locate(change.path), _OWNER_ALL)
-                    _inherit_owner(location, location)
+                    self._make_folder(change.path)
         files = [change for change in outermost_first if change.after and not is_folder(change.after)]
-        with closing(syncer_for(self._root, len(changes))) as syncing:
+        with closing(syncer_for(self._root, len(outermost_first))) as syncing:
             done = 0
             while done < len(files):
                 done += self._write(files[done : done + syncing.batch], syncing)
                 self._report(done, len(files))
+            if self._reverting:
+                self._respell()
             for change in reversed(outermost_first):
                 if change.after and is_folder(change.after):
                     with self._naming(change.path):
                         self._set_folder_mode(change.path, change.after.mode)
-            folders = {parent(change.path) for change in changes}
-            folders -= {change.path for change in changes if not is_folder(change.after)}
+            folders = {parent(change.path) for change in (*outermost_first, *self._journal.changes)}
+            folders -= {change.path for change in outermost_first if not is_folder(change.after)}
             for path in folders:
                 syncing.add_folder(absolute(self._root, path))
             syncing.wait()
 
+    def _respellings(self) -> Iterator[tuple[bytes, bytes, bytes]]:
+        """The old path, the new one, and a third by way of which it is renamed, as some systems require."""
+        for number, (old, new) in enumerate(sorted(self._journal.respelled.items())):
+            if old.rpartition(b"/")[2] != new.rpartition(b"/")[2]:
+                yield old, new, child(parent(new), self._prefix + b"name-%d" % number)
+
+    def _respell(self) -> None:
+        for old, new, third in self._respellings():
+            path = old if self._reverting else new
+            with self._naming(path):
+                if path.rpartition(b"/")[2] not in os.listdir(self._locate_folder(parent(path))):
+                    os.rename(self._locate(new if self._reverting else old), self._locate(third))
+                    os.rename(self._locate(third), self._locate(path))
+
+    def _end_respelling(self) -> None:
+        for old, _, third in self._respellings():
+            with suppress(FileNotFoundError, Stale):
+                if not os.path.lexists(self._locate(old)):
+                    os.rename(self._locate(third), self._locate(old))
+
     def _remove(self, change: Difference) -> None:
         location = self._locate(change.path)
-        if is_folder(change.before):
+        if not is_folder(change.before):
+            self._expect(change.path, change.before)
+        elif os.listdir(location):
+            raise _changed(change.path)
+        if not self._reverting:
+            os.rename(location, self._locate(self._aside[change.path]))
+        elif is_folder(change.before):
             os.rmdir(location)
         else:
-            self._expect(change.path, change.before)
             _make_replaceable(location)
             os.unlink(location)
+
+    def _make_folder(self, path: bytes) -> None:
+        location = self._locate(path)
+        if self._reverting and self._is_aside(path):
+            os.rename(self._locate(self._aside[path]), location)
+        else:
+            os.mkdir(location, _OWNER_ALL)
+            self._give_attributes(location, path, replaces=False)
 
     def _write(self, changes: Sequence[Difference], syncing: EachFile) -> int:
         """Write some of the files, and say how many."""
         staged = []
         number = size = 0
-        try:
-            for change in changes:
-                if size > _BATCH_BYTES:
-                    break
-                number += 1
-                with self._naming(change.path):
-                    temporary = self._locate(
-                        child(parent(change.path), self._temporary_prefix + b"%d" % number)
-                    )
-                    self._stage(change, temporary, syncing)
-                    staged.append((change, temporary))
-                    size += os.lstat(temporary).st_size
-            syncing.wait()
-            for change, temporary in staged:
-                with self._naming(change.path):
-                    self._expect(change.path, None if _is_removed_first(change) else change.before)
-                    _make_replaceable(location := self._locate(change.path))
-                    os.replace(temporary, location)
-        finally:
-            if self._skipped or sys.exception():
-                self.remove_temporaries(changes)
+        for change in changes:
+            if size > _BATCH_BYTES:
+                break
+            number += 1
+            with self._naming(change.path):
+                if self._reverting and self._is_aside(change.path):
+                    staged.append((change, self._locate(self._aside[change.path])))
+                    continue
+                temporary = self._locate(child(parent(change.path), self._prefix + b"new-%d" % number))
+                self._stage(change, temporary, syncing)
+                staged.append((change, temporary))
+                size += os.lstat(temporary).st_size
+        syncing.wait()
+        for change, temporary in staged:
+            with self._naming(change.path):
+                self._replace(change, temporary)
+        if self._skipped:
+            self._remove_temporaries(self._prefix + b"new")
         return number
+
+    def _replace(self, change: Difference, temporary: bytes) -> None:
+        location, replaced = self._locate(change.path), None if _is_removed_first(change) else change.before
+        self._expect(change.path, replaced)
+        if replaced and not self._reverting:
+            aside = self._locate(self._aside[change.path])
+            try:
+                # With a second name, the path is never without a file.
+                os.link(location, aside, follow_symlinks=False)
+            except (OSError, NotImplementedError):
+                os.rename(location, aside)
+        _make_replaceable(location)
+        os.replace(temporary, location)
 
     def _stage(self, change: Difference, temporary: bytes, syncing: EachFile) -> None:
         assert change.after
+        replaces = change.before is not None and change.before.kind == change.after.kind
         if change.after.kind == "link":
-            os.symlink(b"".join(self._content(change.after.oid)), temporary)
-            _inherit_owner(temporary, absolute(self._root, change.path))
+            # Only an import can hold such a link.
+            if not (target := b"".join(self._content(change.after.oid))) or b"\0" in target:
+                raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
+            os.symlink(target, temporary)
+            self._give_attributes(temporary, change.path, replaces=replaces)
             return
         with open(temporary, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             file.writelines(self._content(change.after.oid))
             file.flush()
-            _inherit_owner(temporary, absolute(self._root, change.path))
+            self._give_attributes(temporary, change.path, replaces=replaces)
             _set_mode(temporary, change.after.mode)
             syncing.add(os.dup(file.fileno()))
 
+    def _give_attributes(self, made: bytes, path: bytes, *, replaces: bool) -> None:
+        if replaces:
+            give_attributes(made, attributes_of(self._locate(path)))
+        elif attributes := (self._journal.removed if self._reverting else self._attributes).get(path):
+            give_attributes(made, attributes)
+        else:
+            give_to_owner_of_folder(made)
+
     def _set_folder_mode(self, path: bytes, mode: int) -> None:
-        if not is_folder(self._look(path)):
-            raise _changed(path)
-        _set_mode(self._locate(path), mode)
+        _set_mode(self._locate_folder(path), mode)
 
     def _locate(self, path: bytes) -> bytes:
         """Raises if a folder on the way has become a link."""
-        location = os.path.normpath(absolute(self._root, path))
-        folder = os.path.dirname(location)
-        # Resolving costs a call for each level, so it is done again only if another folder is there now.
-        if not (identity := _identity(folder)) or identity != self._resolved.get(folder):
-            if os.path.realpath(folder) != folder:
-                raise _changed(parent(path))
-            self._resolved[folder] = identity
-        return location
+        self._locate_folder(parent(path))
+        return self._place(path)
+
+    def _locate_folder(self, folder: bytes) -> bytes:
+        """Each folder above it is looked at once, and again only if another folder is at this path now."""
+        unverified = {}
+        for path in _upwards(folder):
+            try:
+                status = os.lstat(self._place(path))
+            except (FileNotFoundError, NotADirectoryError):
+                raise _changed(path) from None
+            if not is_plain_folder(status):
+                raise _changed(path)
+            if self._verified.get(path) == (identity := (status.st_dev, status.st_ino)):
+                break
+            unverified[path] = identity
+        self._verified |= unverified
+        return self._place(folder)
+
+    def _place(self, path: bytes) -> bytes:
+        return absolute(self._root, path.replace(b"/", os.sep.encode()))
 
     def _look(self, path: bytes) -> Entry | None:
         try:
@@ -182,7 +332,10 @@ class Writer:
             return None
 
     def _expect(self, path: bytes, entry: Entry | None) -> None:
-        if look(self._locate(path)) != entry:
+        location = self._locate(path)
+        if entry and not self._reverting:
+            self._as_checked[path] = _size_and_time(location)
+        if look(location) != entry:
             raise _changed(path)
 
     @contextmanager
@@ -195,7 +348,7 @@ class Writer:
                 raise
             if isinstance(failure, OSError) and failure.errno in _NO_ROOM:
                 raise explain(failure) from None
-            if self._skipped is not None:
+            if self._reverting:
                 self._skipped.append(path)
             elif isinstance(failure, Stale):
                 raise
@@ -207,11 +360,27 @@ class Writer:
                 ) from None
 
 
-def _identity(location: bytes) -> tuple[int, int, int] | None:
-    with suppress(OSError):
-        status = os.lstat(location)
-        return status.st_dev, status.st_ino, stat.S_IFMT(status.st_mode)
-    return None
+def _upwards(folder: bytes) -> Iterator[bytes]:
+    while folder:
+        yield folder
+        folder = parent(folder)
+    yield ROOT
+
+
+def _size_and_time(location: bytes) -> tuple[int, int]:
+    status = os.lstat(location)
+    return status.st_size, status.st_mtime_ns
+
+
+@contextmanager
+def _opened(folder: bytes) -> Iterator[None]:
+    """Lets us write in a read-only folder."""
+    mode = os.lstat(folder).st_mode
+    _set_mode(folder, mode | _OWNER_ALL)
+    try:
+        yield
+    finally:
+        _set_mode(folder, mode)
 
 
 def _changed(path: bytes) -> Stale:
@@ -242,14 +411,6 @@ def _is_ours(found: Entry | None, change: Difference) -> bool:
 def _set_mode(location: bytes, mode: int) -> None:
     if stat.S_IMODE(os.lstat(location).st_mode) != stat.S_IMODE(mode):
         os.chmod(location, stat.S_IMODE(mode))
-
-
-def _inherit_owner(made: bytes, place: bytes) -> None:
-    """What root puts back goes to the owner of what it replaces, or else of the folder."""
-    if sys.platform != "win32" and os.geteuid() == 0:
-        model = os.lstat(place if place != made and os.path.lexists(place) else os.path.dirname(place))
-        with suppress(PermissionError):
-            os.chown(made, model.st_uid, model.st_gid, follow_symlinks=False)
 
 
 def _make_replaceable(location: bytes) -> None:

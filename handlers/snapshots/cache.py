@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections import deque
+from collections import ChainMap, deque
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager, suppress
 from itertools import chain
+from typing import Any
 
 import anyio
 import anyio.to_thread
@@ -15,21 +16,25 @@ from dsh_takeback.handlers.core.durable import write_durably
 from dsh_takeback.handlers.core.errors import NotFound
 from dsh_takeback.handlers.core.events import Publish
 from dsh_takeback.handlers.core.progress import Reporter
+from dsh_takeback.handlers.core.state import FORMAT
 from dsh_takeback.handlers.snapshots.capture import SETTLING_NS, capture
 from dsh_takeback.handlers.snapshots.identity import identify
 from dsh_takeback.handlers.snapshots.manifest import Manifest, Snapshot
-from dsh_takeback.handlers.snapshots.paths import ROOT
+from dsh_takeback.handlers.snapshots.mounts import is_local
+from dsh_takeback.handlers.snapshots.paths import ROOT, folders_of, parent
 from dsh_takeback.handlers.snapshots.policy import Policy
 from dsh_takeback.handlers.snapshots.projects import TrackedFiles
 from dsh_takeback.handlers.snapshots.scan import Scan, SecondCore, unsettled_files
 from dsh_takeback.handlers.snapshots.store import Store
 from dsh_takeback.handlers.snapshots.survey import Survey
 from dsh_takeback.handlers.snapshots.suspects import Suspects
+from dsh_takeback.handlers.snapshots.torn import is_torn
 from dsh_takeback.handlers.snapshots.tree import Tree, note_folder
-from dsh_takeback.handlers.snapshots.watch import Watcher, is_local
+from dsh_takeback.handlers.snapshots.watch import Watcher
 
 _FILE = "stat-cache"
 _WORTH_A_SECOND_CORE = 3000
+_NOTED_BY_FOLDER = ("modes", "left_out", "bare", "ignored", "inodes", "mounts", "databases")
 
 
 class StatCache:
@@ -51,22 +56,29 @@ class StatCache:
         self._scanned = False
         """A scan has ended since the watches were set."""
         self.unsaved_reads = 0
-        try:
-            self.tree = msgspec.msgpack.decode((store.path / _FILE).read_bytes(), type=Tree)
-        except (OSError, msgspec.DecodeError):
-            self.tree = Tree()
+        self.tree = Tree()
+        with suppress(OSError, msgspec.DecodeError, UnicodeError):
+            version, tree = msgspec.msgpack.decode((store.path / _FILE).read_bytes(), type=tuple[int, Tree])
+            self.tree = tree if version == FORMAT else self.tree
 
     def save(self) -> None:
         if self.unsaved_reads:
             with suppress(OSError):
-                write_durably(self.store.path / _FILE, msgspec.msgpack.encode(self.tree), sync=False)
+                write_durably(
+                    self.store.path / _FILE, msgspec.msgpack.encode((FORMAT, self.tree)), sync=False
+                )
             self.unsaved_reads = 0
 
     def release(self) -> None:
+        self.rest()
+        self._resident = False
+
+    def rest(self) -> None:
+        """Give back the watches and the second process, until the next snapshot."""
         self._stop_watching()
         if self._second_core:
             self._second_core.close()
-        self._second_core, self._resident = None, False
+        self._second_core = None
 
     def _stop_watching(self) -> None:
         if self._watcher:
@@ -133,13 +145,16 @@ class StatCache:
             if self._second_core:
                 await scan.work()
         self._suspects.absorb(scan.found)
+        if self._second_core and self._second_core.has_failed:
+            self._second_core.close()
+            self._second_core = None
 
     async def glance(self, policy: Policy) -> Snapshot | None:
         """The present as the hint has it, hashed but not stored. None where a snapshot is as quick."""
         base = self.tree.snapshot
         if not (base and self.store.has(base.id) and identify(self._root) == base.manifest.identity):
             return None
-        if not (await self._take_hint() and self._suspects.folders):
+        if not (policy.digest == self.tree.policy and await self._take_hint() and self._suspects.folders):
             return None
         survey = Survey(self._root, self.tree, policy, self._tracked, self._watch)
         suspects = Suspects()
@@ -235,15 +250,28 @@ class StatCache:
                 note_folder(old, path, folders[path])
         for path, folder in survey.listed.items():
             note_folder(new, path, folder)
-        if not self.tree.snapshot:
+        previous = self.tree.snapshot.manifest if self.tree.snapshot else None
+        is_same = old == new
+        if previous and not is_same:
+            for field in _NOTED_BY_FOLDER:
+                setattr(new, field, _replacing(*(getattr(each, field) for each in (previous, old, new))))
+        if databases := (previous if previous and is_same else new).databases:
+            new.torn = self._torn(survey, databases, previous.torn if previous else set())
+        if not (previous and is_same):
             return new
-        previous = self.tree.snapshot.manifest
-        if old == new and previous.identity == identity:
+        if (previous.identity, previous.torn) == (identity, new.torn):
             return previous
-        new.modes = {path: mode for path, mode in previous.modes.items() if path not in old.modes} | new.modes
-        new.left_out = {
-            path: why for path, why in previous.left_out.items() if path not in old.left_out
-        } | new.left_out
-        new.bare |= previous.bare - old.bare
-        new.ignored |= previous.ignored - old.ignored
-        return new
+        return msgspec.structs.replace(previous, identity=identity, torn=new.torn)
+
+    def _torn(self, survey: Survey, databases: set[bytes], torn_before: set[bytes]) -> set[bytes]:
+        touched = folders_of(survey.listed).union(survey.listed, torn_before)
+        folders = ChainMap(survey.listed, self.tree.folders)
+        suspect = (each for each in databases if each in touched or parent(each) in survey.listed)
+        return {each for each in suspect if is_torn(self._root, folders, each)}
+
+
+def _replacing(whole: Any, old: Any, new: Any) -> Any:
+    """A set or map of a manifest, with the part `old` replaced."""
+    if isinstance(whole, set):
+        return (whole - old) | new
+    return {path: value for path, value in whole.items() if path not in old} | new

@@ -9,6 +9,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from dsh_takeback.handlers.snapshots.databases import HEAD_BYTES, is_database_file
 from dsh_takeback.handlers.snapshots.entries import (
     CHUNK_BYTES,
     DISTRUSTED,
@@ -58,6 +59,7 @@ class Captured(NamedTuple):
     entry: Entry
     status: os.stat_result
     read_at: int
+    head: bytes = b""
 
 
 def capture_file(
@@ -81,8 +83,10 @@ def capture_file(
                     break
                 content = b"".join(chunks_of(file, size)) if size <= CHUNK_BYTES else None
                 if content is not None:
-                    entry = Entry(mode, object_id(content))
+                    head, entry = content[:HEAD_BYTES], Entry(mode, object_id(content))
                 else:
+                    head = file.read(HEAD_BYTES)
+                    file.seek(0)
                     entry = Entry(mode, hash_file(file, size)) if stored and not sent else Entry(0)
                 if stamp(os.fstat(file.fileno())) != stamp(status):
                     continue
@@ -96,7 +100,7 @@ def capture_file(
                         entry = yield from _stream(mode, size, chunks_of(file, size))
                         if stamp(os.fstat(file.fileno())) != stamp(status):
                             continue
-                return Captured(entry, status, read_at)
+                return Captured(entry, status, read_at, head)
         except (FileNotFoundError, NotADirectoryError):
             outcome = None
             break
@@ -169,6 +173,9 @@ def _read_ahead(survey: Survey) -> Iterator[None]:
 
 
 def _note(folder: Folder, name: bytes, outcome: Captured | LeftOut | None) -> None:
+    is_database = isinstance(outcome, Captured) and is_database_file(name, outcome.head)
+    if is_database != (name in folder.database_files):
+        folder.database_files ^= {name}
     if isinstance(outcome, Captured):
         folder.files[name] = outcome.entry
         folder.stamps[name] = trusted_stamp(outcome.status, outcome.read_at)

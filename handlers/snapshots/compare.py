@@ -24,9 +24,8 @@ class Comparison(NamedTuple):
     after: Manifest
 
     def known(self) -> Iterator[Difference]:
-        for path, difference in self.differences.items():
-            if not (self.before.hides(path) or self.after.hides(path)):
-                yield difference
+        hidden = self.before.hidden_among(self.differences) | self.after.hidden_among(self.differences)
+        return (difference for path, difference in self.differences.items() if path not in hidden)
 
 
 async def compare(store: Store, before_id: SnapshotId, after_id: SnapshotId) -> Comparison:

@@ -44,8 +44,8 @@ class Difference(msgspec.Struct, frozen=True, array_like=True, gc=False):
 class Hasher:
     """Computes git's id for content of a known size."""
 
-    def __init__(self, size: int) -> None:
-        self._hash = hashlib.sha1(b"blob %d\0" % size, usedforsecurity=False)
+    def __init__(self, size: int, kind: bytes = b"blob") -> None:
+        self._hash = hashlib.sha1(b"%s %d\0" % (kind, size), usedforsecurity=False)
         self.update = self._hash.update
 
     def oid(self) -> ObjectId:
@@ -69,7 +69,10 @@ def changed_at(status: os.stat_result) -> int:
 def trusted_stamp(status: os.stat_result, seen_at: int | None = None) -> int:
     """A second change within one tick of the file system's clock would leave the stamp as it is."""
     changed = changed_at(status)
-    tick = 2_000_000_000 if changed % 10_000_000 == 0 else 20_000_000
+    is_coarse = changed % 10_000_000 == 0
+    if is_coarse and stat.S_ISDIR(status.st_mode):
+        return DISTRUSTED  # FAT and exFAT do not date a folder anew when a name in it changes.
+    tick = 2_000_000_000 if is_coarse else 20_000_000
     return stamp(status) if (seen_at or time.time_ns()) - changed > tick else DISTRUSTED
 
 

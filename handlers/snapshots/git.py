@@ -48,6 +48,12 @@ class GitFailed(TakebackError):
     """Git ran and reported an error, which may mean that the store is damaged."""
 
 
+def _locate() -> str:
+    if not (program := shutil.which("git")):
+        raise Unavailable("git was not found. Install git 2.36 or later to recall messages.")
+    return program
+
+
 def _environment() -> dict[str, str]:
     inherited = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "TEMP") if name in os.environ}
     return inherited | {
@@ -104,15 +110,13 @@ class Pipe:
 class Git:
     def __init__(self, program: str, patience: Callable[[], float]) -> None:
         """`patience` gives the seconds for which git may be silent before it is taken to hang."""
-        self._command = [program, *(part for item in _CONFIG.items() for part in ("-c", "=".join(item)))]
+        self._options = [part for item in _CONFIG.items() for part in ("-c", "=".join(item))]
         self._patience = patience
         self.program = program
 
     @classmethod
     def find(cls, patience: Callable[[], float]) -> "Git":
-        if not (program := shutil.which("git")):
-            raise Unavailable("git was not found. Install git 2.36 or later to recall messages.")
-        return cls(program, patience)
+        return cls(_locate(), patience)
 
     async def version(self) -> str:
         """Raises if it is too old."""
@@ -192,14 +196,20 @@ class Git:
     async def _started(
         self, arguments: Sequence[Argument], stdin: int, stdout: int, succeeds: Container[int] = (0,)
     ) -> AsyncIterator[Process]:
-        process = await anyio.open_process(
-            [*self._command, *arguments],
-            stdin=stdin,
-            stdout=stdout,
-            env=_environment(),
-            cwd=os.path.abspath(os.sep),
-            start_new_session=True,
-        )
+        if not os.path.exists(self.program):
+            self.program = _locate()
+        try:
+            process = await anyio.open_process(
+                [self.program, *self._options, *arguments],
+                stdin=stdin,
+                stdout=stdout,
+                env=_environment(),
+                cwd=os.path.abspath(os.sep),
+                start_new_session=True,
+            )
+        except OSError as failure:
+            # As an OSError, a caller would take it for one about the store's own files.
+            raise Unavailable("git could not be started: {cause}", cause=failure.strerror) from None
         complaint = bytearray()
         try:
             yield process

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 ROOT = b""
 _LIKE_AN_ESCAPE = re.compile(rb"\\(?=x5c|x[89a-f][0-9a-f])")
@@ -20,6 +20,25 @@ def ancestors(path: bytes) -> Iterator[bytes]:
     """Nearest first, without the workspace itself."""
     while path := parent(path):
         yield path
+
+
+def folders_of(paths: Iterable[bytes]) -> set[bytes]:
+    """The ancestors of them all, in time that follows their number and not their depth."""
+    found: set[bytes] = set()
+    for path in paths:
+        while (path := parent(path)) and path not in found:
+            found.add(path)
+    return found
+
+
+def at_or_below(tops: Iterable[bytes], paths: Iterable[bytes]) -> dict[bytes, bytes]:
+    """Those of `paths` that are one of `tops` or lie in one, each with the outermost such top."""
+    tops, paths = set(tops), set(paths)
+    found: dict[bytes, bytes] = {}
+    for path in sorted(paths | folders_of(paths)) if tops else ():
+        if top := found.get(parent(path)) or (path in tops and path):
+            found[path] = top
+    return {path: top for path, top in found.items() if path in paths}
 
 
 def lineage(path: bytes) -> list[bytes]:

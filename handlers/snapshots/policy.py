@@ -2,16 +2,27 @@
 
 import hashlib
 import os
+import re
 import stat
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from dsh_takeback.handlers.snapshots.databases import is_named_like_a_companion, main_file
 from dsh_takeback.handlers.snapshots.ignore import patterns_of
 from dsh_takeback.handlers.snapshots.manifest import LeftOut
+from dsh_takeback.handlers.snapshots.markers import is_repository_name
 from dsh_takeback.handlers.snapshots.paths import lineage
 
-CACHE_MARKERS = (b"CACHEDIR.TAG", b"pyvenv.cfg")
 MAX_IGNORED_BYTES = 1 << 20
+TEMPORARY_PREFIX = b".takeback-"
+_TEMPORARY = re.compile(re.escape(TEMPORARY_PREFIX) + rb"[0-9a-f]{16}-([a-z]+-)?\d+")
+
+
+def is_temporary(name: bytes) -> bool:
+    """Whether a recall has put it there for a moment, in this workspace or in one that overlaps it."""
+    return name.startswith(TEMPORARY_PREFIX) and bool(_TEMPORARY.fullmatch(name))
 
 
 @dataclass(frozen=True)
@@ -20,20 +31,41 @@ class Policy:
     protected: tuple[bytes, ...]
     """The DSH home and the stores, where they lie in the workspace."""
     max_file_bytes: int
-    max_files: int
-    max_bytes: int
+    max_files: int = field(repr=False)
+    max_bytes: int = field(repr=False)
+    mounts: Mapping[bytes, bytes] = field(default_factory=dict)
+    """A mount changes what is at a path and tells no watch, so it counts as a change of policy."""
+    skipped: Mapping[bytes, LeftOut] = field(default_factory=dict)
+    """Left out of this snapshot only."""
 
     @cached_property
     def digest(self) -> bytes:
+        """Of all that decides what becomes of a name."""
         return hashlib.sha256(repr(self).encode()).digest()
+
+    def skipping(self, paths: Iterable[bytes], reason: LeftOut) -> "Policy":
+        return replace(self, skipped={**self.skipped, **dict.fromkeys(sorted(paths), reason)})
+
+    def unlimited(self) -> "Policy":
+        return replace(self, max_files=sys.maxsize, max_bytes=sys.maxsize)
 
     def forbids(self, path: bytes, name: bytes, is_folder: bool) -> LeftOut | None:
         """Why `path` is never captured and never touched, given that its ancestors are."""
-        if name.lower() == b".git":
+        if is_repository_name(name):
             return "repository"
-        if path in self.protected or patterns_of(self.excludes).verdict(path, name, is_folder):
+        if path in self.protected or is_temporary(name) or self._is_excluded(path, name, is_folder):
             return "excluded"
-        return None
+        # A file that is mounted cannot be replaced.
+        return "mounted" if path in self.mounts and not is_folder else self.skipped.get(path)
+
+    def _is_excluded(self, path: bytes, name: bytes, is_folder: bool) -> bool:
+        verdict = patterns_of(self.excludes).verdict
+        # The log of an excluded database holds its rows too.
+        is_companion = not is_folder and is_named_like_a_companion(name)
+        return bool(
+            verdict(path, name, is_folder)
+            or (is_companion and verdict(main_file(path), main_file(name), False))
+        )
 
     def cannot_store(self, name: bytes, status: os.stat_result) -> LeftOut | None:
         if stat.S_ISREG(status.st_mode):

@@ -2,17 +2,17 @@
 
 import os
 from bisect import bisect_left
+from contextlib import suppress
 
 import anyio.from_thread
 import msgspec
 
-from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.snapshots.entries import DISTRUSTED, open_to_read, trusted_stamp
 from dsh_takeback.handlers.snapshots.git import Git, GitFailed
 from dsh_takeback.handlers.snapshots.ignore import Layer, is_ignored
 from dsh_takeback.handlers.snapshots.paths import relative
 
-MAX_RULES_BYTES = 1 << 20
+MAX_RULES_BYTES = 16 << 20
 ABSENT = 1
 
 
@@ -34,7 +34,7 @@ def source_stamp(location: bytes) -> int:
 
 
 def read_small(location: bytes) -> bytes:
-    """A file of rules or a pointer of git's. Like git, take a link or an unreadable file for none."""
+    """A file of rules or a pointer of git's. Like git, take a link, an unreadable or a huge file for none."""
     try:
         if not os.path.isfile(location) or os.path.islink(location):
             return b""
@@ -42,9 +42,7 @@ def read_small(location: bytes) -> bytes:
             content = file.read(min(os.fstat(file.fileno()).st_size, MAX_RULES_BYTES + 1))
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return b""
-    if len(content) > MAX_RULES_BYTES:
-        raise Refused("{path} is larger than 1 MiB.", path=os.fsdecode(location))
-    return content
+    return content if len(content) <= MAX_RULES_BYTES else b""
 
 
 class Sources(dict[bytes, int]):
@@ -125,13 +123,10 @@ class TrackedFiles:
         return self._listings[git_dir][1]
 
     async def _ask(self, git_dir: bytes) -> bytes:
-        try:
-            # With the file system's root as the work tree, git lists from the top of the index.
-            top = os.path.abspath(os.sep)
-            return await self._git.run("--git-dir", git_dir, "--work-tree", top, "ls-files", "-z")
-        except GitFailed as failure:
-            raise Refused(
-                "The repository {path} cannot say which files it tracks: {cause}",
-                path=os.fsdecode(git_dir),
-                cause=failure,
-            ) from None
+        """A broken repository tracks nothing. What its rules then hide is listed as not covered."""
+        if os.path.isfile(os.path.join(git_dir, b"index")):
+            with suppress(GitFailed):
+                # With the file system's root as the work tree, git lists from the top of the index.
+                top = os.path.abspath(os.sep)
+                return await self._git.run("--git-dir", git_dir, "--work-tree", top, "ls-files", "-z")
+        return b""

@@ -108,14 +108,15 @@ def _without(manifest: Manifest, paths: frozenset[bytes]) -> Manifest:
         return paths.isdisjoint((path, *ancestors(path)))
 
     excluded: dict[bytes, LeftOut] = dict.fromkeys(paths, "excluded")
-    rules = manifest.foreign_rules
-    return msgspec.structs.replace(
-        manifest,
-        modes={path: mode for path, mode in manifest.modes.items() if stays(path)},
-        # Git drops a folder with its last file, and the folder did exist.
-        bare={*filter(stays, manifest.bare), *filter(None, map(parent, paths))},
-        left_out={path: why for path, why in manifest.left_out.items() if stays(path)} | excluded,
-        ignored=set(filter(stays, manifest.ignored)),
-        seen=set(filter(stays, manifest.seen)),
-        foreign_rules=rules and {folder: text for folder, text in rules.items() if stays(folder)},
-    )
+    fields = msgspec.structs.asdict(manifest)
+    # Every map and set of a manifest is one of paths.
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            fields[name] = {path: each for path, each in value.items() if stays(path)}
+        elif isinstance(value, set):
+            fields[name] = set(filter(stays, value))
+    redacted = Manifest(**fields)
+    redacted.left_out |= excluded
+    # Git drops a folder with its last file, and the folder did exist.
+    redacted.bare.update(filter(None, map(parent, paths)))
+    return redacted

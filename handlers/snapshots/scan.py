@@ -11,6 +11,7 @@ from contextlib import suppress
 import anyio.from_thread
 import anyio.to_thread
 
+from dsh_takeback.handlers.core.problems import log_event
 from dsh_takeback.handlers.snapshots import stamps
 from dsh_takeback.handlers.snapshots.entries import changed_at
 from dsh_takeback.handlers.snapshots.paths import absolute, child
@@ -20,6 +21,8 @@ from dsh_takeback.handlers.snapshots.tree import Folder
 
 _LEAST_FOLDERS_IN_A_SHARE = 32
 _MOST_FOLDERS_IN_A_SHARE = 1024
+_PATIENCE_SECONDS = 2
+"""For one share, which takes milliseconds. To end a process that was only slow costs that share again."""
 
 
 class SecondCore:
@@ -30,16 +33,28 @@ class SecondCore:
         command = [sys.executable, "-I", "-S", stamps.__file__]
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         self._in_use = threading.Lock()
+        self.has_failed = False
 
     def differing(self, root: bytes, probes: list[Probe]) -> list[bytes]:
-        """If the process has died, the share is scanned here."""
+        """If the process has died or hangs, the share is scanned here."""
         assert self._process.stdin and self._process.stdout
         request = marshal.dumps((root, probes), 2)
-        with self._in_use, suppress(OSError, EOFError, ValueError):
-            self._process.stdin.write(len(request).to_bytes(8) + request)
-            self._process.stdin.flush()
-            return list(marshal.load(self._process.stdout))
+        watchdog = threading.Timer(_PATIENCE_SECONDS, self._end_hung)
+        with self._in_use:
+            watchdog.start()
+            try:
+                self._process.stdin.write(len(request).to_bytes(8) + request)
+                self._process.stdin.flush()
+                return list(marshal.load(self._process.stdout))
+            except (OSError, EOFError, ValueError):
+                self.has_failed = True
+            finally:
+                watchdog.cancel()
         return differing(root, probes)
+
+    def _end_hung(self) -> None:
+        self._process.kill()
+        log_event("scan.hung", template="The second process of a scan stopped answering and was replaced.")
 
     def close(self) -> None:
         self._process.kill()

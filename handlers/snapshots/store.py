@@ -24,6 +24,10 @@ T = TypeVar("T")
 _REFS = "refs/snapshots/"
 _CACHED_MANIFESTS = 8
 _ID_LENGTH = 40
+_FIXED_FILES = {
+    "HEAD": b"ref: refs/heads/unused\n",
+    "config": b"[core]\n\trepositoryformatversion = 0\n\tbare = true\n",
+}
 
 
 class StoreInfo(msgspec.Struct):
@@ -50,10 +54,10 @@ class Objects:
     def size(self, oid: ObjectId) -> int:
         return self._ask(b"info", oid.hex())[1]
 
-    def chunks(self, name: ObjectId | str) -> Iterator[bytes]:
+    def chunks(self, name: ObjectId | str, kind: bytes = b"blob") -> Iterator[bytes]:
         """Must be read to the end. Raises there if the content is damaged."""
-        oid, size = self._ask(b"contents", name if isinstance(name, str) else name.hex())
-        hasher = Hasher(size)
+        oid, size = self._ask(b"contents", name if isinstance(name, str) else name.hex(), kind)
+        hasher = Hasher(size, kind)
         while size:
             chunk = self._pipe.read(min(size, CHUNK_BYTES))
             hasher.update(chunk)
@@ -63,13 +67,13 @@ class Objects:
         if hasher.oid().hex() != oid:
             raise _damaged(oid)
 
-    def read(self, name: ObjectId | str) -> bytes:
-        return b"".join(self.chunks(name))
+    def read(self, name: ObjectId | str, kind: bytes = b"blob") -> bytes:
+        return b"".join(self.chunks(name, kind))
 
-    def _ask(self, command: bytes, name: str) -> tuple[str, int]:
+    def _ask(self, command: bytes, name: str, kind: bytes = b"blob") -> tuple[str, int]:
         self._pipe.write(b"%s %s\n" % (command, name.encode()))
         match self._pipe.read_line().split():
-            case [oid, b"blob", size]:
+            case [oid, found, size] if found == kind:
                 return oid.decode(), int(size)
         raise _damaged(name)
 
@@ -92,16 +96,41 @@ class Store:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         staging = self.path.with_suffix(".new")
         shutil.rmtree(staging, ignore_errors=True)
-        # Laid out by hand, as gitrepository-layout(5) describes, which saves the first snapshot a process.
-        for folder in ("objects/pack", "objects/info", _REFS):
-            (staging / folder).mkdir(parents=True)
-        umask = 0o777 & ~staging.stat().st_mode
-        write_durably(staging / "HEAD", b"ref: refs/heads/unused\n")
-        write_durably(staging / "config", b"[core]\n\trepositoryformatversion = 0\n\tbare = true\n")
-        write_durably(staging / "takeback.json", msgspec.json.encode(StoreInfo(root, umask)))
-        Store(self.git, staging).raise_generation()
+        await Store(self.git, staging).lay_out(root)
         staging.rename(self.path)
         sync_folder(self.path.parent)
+
+    async def lay_out(self, root: bytes) -> bool:
+        """Make all but the snapshots as it should be, and say whether anything was not.
+
+        By hand, as gitrepository-layout(5) describes, which saves the first snapshot a process.
+        """
+        folders = [self.path / name for name in ("objects/pack", "objects/info", _REFS)]
+        missing = [folder for folder in folders if not folder.is_dir()]
+        for folder in missing:
+            folder.mkdir(parents=True, exist_ok=True)
+        files = {name: content for name, content in _FIXED_FILES.items() if not self._holds(name, content)}
+        for name, content in files.items():
+            write_durably(self.path / name, content)
+        self.generation()
+        try:
+            self.info()
+        except (FileNotFoundError, msgspec.DecodeError, UnicodeError):
+            write_durably(
+                self.path / "takeback.json", msgspec.json.encode(StoreInfo(root, await self._umask()))
+            )
+            return True
+        return bool(missing or files)
+
+    def _holds(self, name: str, content: bytes) -> bool:
+        return (self.path / name).exists() and (self.path / name).read_bytes() == content
+
+    async def _umask(self) -> int:
+        """That of the snapshots already there, since their modes are compared with those to come."""
+        for snapshot_id in self.snapshot_ids():
+            with suppress(GitFailed):
+                return (await self.manifest(snapshot_id)).umask
+        return 0o777 & ~self.path.stat().st_mode
 
     async def run(
         self,
@@ -226,15 +255,29 @@ class Store:
 
     def keep_only(self, snapshot_ids: Iterable[SnapshotId]) -> None:
         """Remove all other refs, and pack these: each loose one takes a whole block of the disk."""
-        loose = {each: self.path / ref(each) for each in self._loose_refs()}
-        commits = self._packed_refs() | {each: path.read_bytes().strip() for each, path in loose.items()}
+        loose, commits = self._loose_refs(), self.commits()
         kept = {each: commits[each] for each in sorted(snapshot_ids)}
         if broken := [each for each, commit in kept.items() if len(commit) != _ID_LENGTH]:
             raise _damaged(ref(broken[0]))
         lines = b"".join(b"%s %s\n" % (commit, ref(each).encode()) for each, commit in kept.items())
         write_durably(self.path / "packed-refs", b"# pack-refs with: sorted \n" + lines)
-        for path in loose.values():
-            path.unlink()
+        for each in loose:
+            (self.path / ref(each)).unlink()
+
+    def commits(self) -> dict[SnapshotId, bytes]:
+        """What each ref says, read without git, which stops at a broken one."""
+        loose = {each: (self.path / ref(each)).read_bytes().strip() for each in self._loose_refs()}
+        return self._packed_refs() | loose
+
+    async def paths(self, snapshot_id: SnapshotId) -> tuple[set[bytes], set[bytes]]:
+        """The files and the folders that git holds of a snapshot."""
+        files: set[bytes] = set()
+        folders: set[bytes] = set()
+        for line in (await self.run("ls-tree", "-r", "-t", "-z", ref(snapshot_id))).split(b"\0"):
+            header, _, name = line.partition(b"\t")
+            if name.startswith(b"files/"):
+                (folders if b" tree " in header else files).add(name.removeprefix(b"files/"))
+        return files, folders
 
     def _loose_refs(self) -> list[SnapshotId]:
         return [SnapshotId(name) for name in os.listdir(self.path / _REFS) if "." not in name]
@@ -255,6 +298,9 @@ class Store:
         return await self._passes("rev-list", "--objects", "--verify-objects", "--quiet", "--all")
 
     def generation(self) -> bytes:
+        """A token that is lost is replaced, which costs each process one check of its cache."""
+        if not (self.path / "generation").exists():
+            self.raise_generation()
         return (self.path / "generation").read_bytes()
 
     def raise_generation(self) -> None:

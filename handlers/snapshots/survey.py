@@ -10,6 +10,7 @@ from collections.abc import Callable
 import anyio.from_thread
 
 from dsh_takeback.handlers.core.errors import Refused
+from dsh_takeback.handlers.snapshots.databases import is_database_folder
 from dsh_takeback.handlers.snapshots.entries import (
     DISTRUSTED,
     Difference,
@@ -17,10 +18,12 @@ from dsh_takeback.handlers.snapshots.entries import (
     is_plain_folder,
     trusted_stamp,
 )
+from dsh_takeback.handlers.snapshots.identity import inode_of
 from dsh_takeback.handlers.snapshots.ignore import is_ignored
 from dsh_takeback.handlers.snapshots.manifest import LeftOut
+from dsh_takeback.handlers.snapshots.markers import is_bare_repository, rebuildable_names
 from dsh_takeback.handlers.snapshots.paths import ROOT, absolute, child, lineage, parent, shown
-from dsh_takeback.handlers.snapshots.policy import CACHE_MARKERS, MAX_IGNORED_BYTES, Policy
+from dsh_takeback.handlers.snapshots.policy import MAX_IGNORED_BYTES, Policy, is_temporary
 from dsh_takeback.handlers.snapshots.projects import (
     Sources,
     TrackedFiles,
@@ -91,6 +94,7 @@ class Survey:
         tree.folders |= self.listed
         tree.sources |= self._sources
         tree.policy = self.policy.digest
+        tree.mounts |= self.policy.mounts.keys() - self.policy.skipped.keys()
 
     def differences(self) -> tuple[Difference, ...]:
         """From the tree to the disk, once the files have been read."""
@@ -146,7 +150,7 @@ class Survey:
             if not is_plain_folder(status):
                 return None
             folder.mode, folder.stamp = status.st_mode, trusted_stamp(status)
-            names = os.listdir(location)
+            names = set(os.listdir(location))
             # A folder may be listable, and yet refuse all access to what is in it.
             os.lstat(os.path.join(location, b"."))
         except (FileNotFoundError, NotADirectoryError):
@@ -156,14 +160,33 @@ class Survey:
                 raise
             folder.closed, folder.stamp = "unreadable", DISTRUSTED
             return folder
-        if path != ROOT and any(marker in names for marker in CACHE_MARKERS):
-            folder.closed = "excluded"
-            return folder
         self._read_rules(path, location, names, folder)
-        self._judge_names(path, os.path.join(location, b""), names, folder, old)
+        rules = self._rules_of(path, folder)
+        if path != ROOT:
+            folder.closed = self._why_closed(path, names, rules, folder, old)
+            folder.is_database = is_database_folder(names)
+        if folder.closed or path in self.policy.mounts:
+            folder.inode = inode_of(location, status)
+        if not folder.closed:
+            self._judge_names(path, os.path.join(location, b""), names, rules, folder, old)
         return folder
 
-    def _read_rules(self, path: bytes, location: bytes, names: list[bytes], folder: Folder) -> None:
+    def _why_closed(
+        self, path: bytes, names: set[bytes], rules: Rules, folder: Folder, old: Folder
+    ) -> LeftOut | None:
+        """A marker hides nothing that git tracks, and one of a rebuildable folder nothing that is stored."""
+        is_bare = is_bare_repository(names)
+        if not (is_bare or rebuildable_names(names)):
+            return None
+        folder.asks_index = True
+        if folder.project or self._is_tracked(rules, path):
+            return None
+        return "repository" if is_bare else None if old.files or old.subfolders else "rebuildable"
+
+    def _is_tracked(self, rules: Rules, path: bytes) -> bool:
+        return any(self._tracked.holds(project, path) for project in rules.projects)
+
+    def _read_rules(self, path: bytes, location: bytes, names: set[bytes], folder: Folder) -> None:
         if b".gitignore" in names:
             folder.gitignore = read_small(os.path.join(location, b".gitignore"))
         if b".git" in names or path == ROOT:
@@ -182,9 +205,9 @@ class Survey:
         return rules
 
     def _judge_names(
-        self, path: bytes, prefix: bytes, names: list[bytes], folder: Folder, old: Folder
+        self, path: bytes, prefix: bytes, names: set[bytes], rules: Rules, folder: Folder, old: Folder
     ) -> None:
-        rules = self._rules_of(path, folder)
+        is_rebuildable = rebuildable_names(names) if path != ROOT else None
         left_out: list[tuple[bytes, LeftOut]] = []
         subfolders, ignored_files = [], []
         # A file that was stored, and not ignored, under these same rules needs no second verdict.
@@ -193,7 +216,13 @@ class Survey:
         now, forced = time.time_ns(), self._forced.get(path, ())
         if self._glancing and forced:
             folder.files = {name: plain[name] for name in names if name in plain and name not in forced}
-            names = [name for name in names if name not in folder.files]
+            names = names - folder.files.keys()
+
+        def leave_out(name: bytes, status: os.stat_result, reason: LeftOut) -> None:
+            left_out.append((name, reason))
+            if reason not in ("repository", "special"):
+                folder.inodes[name] = inode_of(prefix + name, status)
+
         for name in sorted(names):
             try:
                 status = os.lstat(prefix + name)
@@ -210,8 +239,13 @@ class Survey:
                 continue
             full, is_folder, ignored = child(path, name), is_plain_folder(status), False
             if is_folder or name not in plain:
-                if reason := self.policy.forbids(full, name, is_folder):
-                    left_out.append((name, reason))
+                reason = self.policy.forbids(full, name, is_folder)
+                if not reason and is_rebuildable and is_rebuildable(name):
+                    is_stored = name in old.files or name in old.subfolders
+                    reason = None if is_stored or self._is_tracked(rules, full) else "rebuildable"
+                if reason:
+                    if not is_temporary(name):
+                        leave_out(name, status, reason)
                     if name == b".gitignore":
                         folder.stamps[name] = trusted_stamp(status, now)
                     continue
@@ -220,16 +254,16 @@ class Survey:
                 folder.asks_index = True
                 if is_folder:
                     self._shadowed[full] = True
-                ignored = not any(self._tracked.holds(project, full) for project in rules.projects)
+                ignored = not self._is_tracked(rules, full)
             elif is_folder:
                 self._shadowed[full] = False
             if ignored and (is_folder or folder.shadowed):
-                left_out.append((name, "ignored-folder"))
+                leave_out(name, status, "ignored-folder")
             elif is_folder:
                 subfolders.append(name)
                 self._count += 1
             elif reason := self._unfit(name, status, ignored):
-                left_out.append((name, reason))
+                leave_out(name, status, reason)
                 folder.stamps[name] = trusted_stamp(status, now)
             else:
                 if ignored:
@@ -250,6 +284,7 @@ class Survey:
             tuple(left_out),
             tuple(ignored_files),
         )
+        folder.database_files = frozenset(name for name in old.database_files if name in folder.files)
         folder.unsettled = 0 if path in self._settling else old.unsettled
 
     def _unfit(self, name: bytes, status: os.stat_result, ignored: bool) -> LeftOut | None:

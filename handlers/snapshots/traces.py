@@ -27,5 +27,12 @@ def strike_from_journals(catalog: Catalog, workspace_id: str, is_struck: Callabl
             if operation.journal:
                 journal = msgspec.msgpack.decode(operation.journal)
                 changes = msgspec.convert(journal["changes"], list[Difference])
-                journal["changes"] = [change for change in changes if not is_struck(change.path)]
+                # The other fields serve only until the recall has finished.
+                journal = {
+                    "changes": [change for change in changes if not is_struck(change.path)],
+                    "identity": journal["identity"],
+                    "removed": {
+                        path: each for path, each in journal.get("removed", {}).items() if not is_struck(path)
+                    },
+                }
                 catalog.operations.update("id = ?", operation.id, journal=msgspec.msgpack.encode(journal))

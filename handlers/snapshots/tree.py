@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 import msgspec
 
+from dsh_takeback.handlers.snapshots.databases import main_file
 from dsh_takeback.handlers.snapshots.entries import DISTRUSTED, Entry
+from dsh_takeback.handlers.snapshots.identity import Inode
 from dsh_takeback.handlers.snapshots.manifest import LeftOut, Manifest, Snapshot
 from dsh_takeback.handlers.snapshots.paths import ROOT, child
 from dsh_takeback.handlers.snapshots.projects import Project
@@ -32,6 +34,12 @@ class Folder(msgspec.Struct, array_like=True, gc=False):
     shadowed: bool = False
     """Ignored, and entered only for the tracked files in it."""
     asks_index: bool = False
+    inode: Inode | None = None
+    """Noted only if it is closed or a mount point."""
+    inodes: dict[bytes, Inode] = {}
+    """Of the names that are left out."""
+    is_database: bool = False
+    database_files: frozenset[bytes] = frozenset()
 
     @property
     def is_distrusted(self) -> bool:
@@ -54,6 +62,8 @@ class Tree(msgspec.Struct):
     generation: bytes = b""
     packs: dict[str, tuple[int, int]] = {}
     """With `generation`, the state of the store in which the object ids above were known to exist."""
+    mounts: set[bytes] = set()
+    """The mount points that a snapshot has been allowed to enter."""
 
     def subtree(self, path: bytes) -> Iterator[bytes]:
         pending = [path]
@@ -67,7 +77,17 @@ def note_folder(manifest: Manifest, path: bytes, folder: Folder) -> None:
     """Add all that the manifest says of one folder and of the names directly in it."""
     if folder.closed:
         manifest.left_out[path] = folder.closed
+        if folder.inode:
+            manifest.inodes[path] = folder.inode
         return
+    if folder.inode:
+        manifest.mounts[path] = folder.inode
+    if folder.is_database:
+        manifest.databases.add(path)
+    for name in folder.database_files:
+        manifest.databases.add(child(path, main_file(name) or name))
+    for name, inode in folder.inodes.items():
+        manifest.inodes[child(path, name)] = inode
     if path != ROOT:
         manifest.set_mode(path, folder.mode)
         if not folder.files:

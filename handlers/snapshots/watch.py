@@ -1,31 +1,11 @@
 """The inotify hint: which folders changed, at no cost for those that did not. It can miss a change."""
 
 import os
-import re
-import sys
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-from dsh_takeback.handlers.snapshots.paths import absolute, child, relative
+from dsh_takeback.handlers.snapshots.paths import absolute, child
 from dsh_takeback.handlers.snapshots.suspects import Suspects
-
-_LOCAL_FILE_SYSTEMS = frozenset(b"bcachefs btrfs ext2 ext3 ext4 f2fs overlay tmpfs xfs zfs".split())
-
-
-def is_local(root: bytes) -> bool:
-    """Whether Linux alone keeps all of it. Others can write to a network or FUSE mount unheard."""
-    if sys.platform != "linux":
-        return False
-    else:
-        kinds: dict[bytes, bytes] = {}
-        with suppress(OSError):
-            for line in Path("/proc/self/mounts").read_bytes().splitlines():
-                _, place, kind, *_ = line.split(b" ")
-                kinds[re.sub(rb"\\(\d{3})", lambda match: bytes([int(match[1], 8)]), place)] = kind
-        around = sorted((place for place in kinds if place == root or relative(place, root)), key=len)
-        relevant = around[-1:] + [place for place in kinds if relative(root, place)]
-        return bool(relevant) and all(kinds[place] in _LOCAL_FILE_SYSTEMS for place in relevant)
 
 
 def watch_allowance() -> int:
@@ -35,6 +15,9 @@ def watch_allowance() -> int:
 
 class Watcher:
     """Events wait in the kernel until a snapshot asks, so nothing wakes for them."""
+
+    _open: ClassVar[set["Watcher"]] = set()
+    """All of them share the allowance."""
 
     def __init__(self, root: bytes) -> None:
         from inotify_simple import INotify, flags
@@ -49,13 +32,14 @@ class Watcher:
         )  # fmt: skip
         self._paths: dict[int, bytes] = {}
         self.exhausted = False
+        self._open.add(self)
 
     def watch(self, path: bytes) -> None:
         if self.exhausted:
             return
         try:
             self._paths[self._inotify.add_watch(os.fsdecode(absolute(self._root, path)), self._mask)] = path
-            self.exhausted = len(self._paths) > self._allowance
+            self.exhausted = sum(len(each._paths) for each in list(self._open)) > self._allowance
         except (FileNotFoundError, NotADirectoryError, PermissionError):
             pass  # Its parent's watch reports when that changes.
         except OSError:
@@ -79,4 +63,5 @@ class Watcher:
         return None if lost else suspects
 
     def close(self) -> None:
+        self._open.discard(self)
         self._inotify.close()

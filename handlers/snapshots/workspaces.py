@@ -13,7 +13,7 @@ from dsh_takeback.handlers.core.catalog import AMONG, among
 from dsh_takeback.handlers.core.errors import NotFound, TakebackError, Unavailable, explain
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.feature import Context
-from dsh_takeback.handlers.core.leases import Leases
+from dsh_takeback.handlers.core.leases import Leases, overlap
 from dsh_takeback.handlers.snapshots.compaction import compact
 from dsh_takeback.handlers.snapshots.descriptions import disown
 from dsh_takeback.handlers.snapshots.git import Git
@@ -22,6 +22,8 @@ from dsh_takeback.handlers.snapshots.store import Store
 from dsh_takeback.handlers.snapshots.workspace import Workspace, workspace_id
 
 _LEAST_PATIENCE_SECONDS = 3
+_MOST_WATCHED = 8
+"""Each takes one of the 128 inotify instances that Linux gives a user by default."""
 
 
 class Workspaces:
@@ -29,6 +31,8 @@ class Workspaces:
         self._context = context
         self._git: Git | None = None
         self._open: dict[str, Workspace] = {}
+        self._in_use: list[Workspace] = []
+        """The latest last."""
         self.roots = StoreRoots(context.state, context.settings)
         self.leases = Leases(context.state.leases)
         self.on_lock: list[Callable[[Workspace], Awaitable[None]]] = []
@@ -90,6 +94,10 @@ class Workspaces:
         if record := catalog.workspaces.get(workspace.id):
             disown(record.store, ids)
         with catalog.transaction():
+            # What the next mark has noted of its differences names files, and is of no use without these.
+            catalog.marks.update(
+                f"previous IN (SELECT seq FROM marks WHERE checkpoint_id {AMONG})", chosen, changes=None
+            )
             catalog.marks.delete(f"checkpoint_id {AMONG}", chosen)
             if reason:
                 catalog.checkpoints.update(
@@ -128,10 +136,22 @@ class Workspaces:
 
     def _of(self, root: bytes) -> Workspace:
         if (wanted := workspace_id(root)) not in self._open:
-            self._open[wanted] = Workspace(self._context, root, self.roots, self.git, self._run_on_lock)
+            self._open[wanted] = Workspace(
+                self._context, root, self.roots, self.git, self._run_on_lock, self._overlapping
+            )
         return self._open[wanted]
 
+    def _overlapping(self, workspace: Workspace) -> list[Workspace]:
+        records = self._context.catalog.workspaces.select()
+        return [self._of(record.root) for record in records if overlap(record.root, workspace.root)]
+
+    def _note_use(self, workspace: Workspace) -> None:
+        self._in_use = [*(each for each in self._in_use if each is not workspace and each.is_warm), workspace]
+        for unused in self._in_use[:-_MOST_WATCHED]:
+            unused.rest()
+
     async def _run_on_lock(self, workspace: Workspace) -> None:
+        self._note_use(workspace)
         for hook in self.on_lock:
             await hook(workspace)
 

@@ -43,6 +43,14 @@ REASONS = {
     "kept": "not the agent's change",
     "conflict": "its changes cannot be told apart",
     "in-the-way": "something that stays is in the way",
+    "incomplete": "part of a database that is not all stored",
+    "in-use": "a database that a program has open",
+    "being-written": "a program is writing to it; name it to restore it",
+    "moved": "moved here from a place that was not stored",
+    "mounted": "another file system is or was mounted here",
+    "worktree": "a git worktree or submodule that was added",
+    "over-limit": "past maxWorkspaceFiles or maxWorkspaceBytes",
+    "changed-early": "changed before it could be stored",
 }
 
 
@@ -153,7 +161,7 @@ async def _apply(app: App, preview: Preview, manner: _Manner) -> Applied:
     output.confirm(question, yes=manner.yes or not preview.changes)
     # Ctrl-C would not stop the writing, and must not keep the person from hearing that it was done.
     with anyio.CancelScope(shield=True):
-        applied = await app.recall.applier.apply(preview.plan_id)
+        applied = await app.recall.applier.apply(preview.plan_id, acknowledged=manner.force)
     return applied
 
 

@@ -81,6 +81,7 @@ var notices_zh_default = {
   "A recall in {workspace} did not finish and was taken back.": "{workspace} 中的一次撤回没有完成，已经回滚。",
   "A recall in {workspace} did not finish, and its store is gone. Check these paths: {paths}": "{workspace} 中的一次撤回没有完成，而且它的存储已不存在。请检查这些路径：{paths}",
   "A recall in {workspace} did not finish, and the folder has been moved or replaced since. The checkpoint {id} holds the files as they were before it.": "{workspace} 中的一次撤回没有完成，而且此后文件夹被移动或替换了。检查点 {id} 保存着撤回之前的文件。",
+  "A recall in {workspace} was interrupted, and DSH refused to finish it: {cause} The conversation stays as it is. If files went back, History can undo that.": "{workspace} 中的一次撤回被中断，且 DSH 拒绝完成它：{cause} 对话保持不变。如果文件已被还原，可在历史记录中撤销。",
   "A running DSH is busy in this folder (session {label}). Stop it there first.": "另一个 DSH 正在此文件夹中工作（会话 {label}）。请先在那里停止它。",
   "A subagent is still at work in this folder ({label}). Stop it first.": "子智能体仍在此文件夹中工作（{label}）。请先停止它。",
   "A subagent whose parent session is gone.": "父会话已不存在的子智能体。",
@@ -88,9 +89,11 @@ var notices_zh_default = {
   "An event of the log is larger than {limit} MiB.": "日志中有一个事件大于 {limit} MiB。",
   "Another DSH process has the session open.": "另一个 DSH 进程已打开该会话。",
   "Another DSH process is running, and may have this session open. Stop that one first.": "另一个 DSH 进程正在运行，可能打开着此会话。请先停止那个进程。",
+  "Another program is reading {path}, so deleted titles and names are still in its log. The next start or clean-up clears them.": "另一个程序正在读取 {path}，因此已删除的标题和名称仍留在它的日志中。下次启动或清理时会将其清除。",
   "Checkpoint {name} saved. History leads back to it.": "检查点 {name} 已保存，可从“历史”回到这里。",
   "Checkpoints are turned off.": "检查点功能已关闭。",
   "Checkpoints in the catalog: {count}": "目录数据库中的检查点：{count} 个",
+  "Checkpoints of purged sessions are still on disk, with the contents of your files, because a session that may share them cannot be read. They go once it is repaired or purged; look under Ghosts. {cause}": "已彻底删除的会话的检查点（含你的文件内容）仍在磁盘上，因为一个可能共用它们的会话无法读取。修复或彻底删除该会话后它们即会清除，请查看“残留”。{cause}",
   "Checkpoints of removed sessions were kept, since not every session could be read: {cause}": "未能读取全部会话，因此保留了已移除会话的检查点：{cause}",
   "Checkpoints that failed this week: {count}. {cause}": "本周失败的检查点：{count} 个。{cause}",
   "Checkpoints were turned off.": "当时检查点功能已关闭。",
@@ -105,6 +108,7 @@ var notices_zh_default = {
   "DSH {version} is not supported. dsh-takeback works with {supported}.": "不支持 DSH {version}。dsh-takeback 适用于 {supported}。",
   "DSH {version}, adapter {adapter}": "DSH {version}，适配器 {adapter}",
   "DSH's answer to {call} was not understood: {cause}": "无法理解 DSH 对 {call} 的响应：{cause}",
+  "Earlier versions of what was purged are still archived, with their checkpoints ({count} in all). Delete and purge them to remove those too.": "被彻底删除的对话仍有 {count} 个早期版本处于归档状态，其检查点也还在。如需清除，请先删除再彻底删除它们。",
   "Exclude large folders that you do not need back, or raise gateTimeoutMs.": "请排除不需要还原的大文件夹，或调高 gateTimeoutMs。",
   "Files have changed since: {paths}. Preview the undo.": "以下文件此后发生了变化：{paths}。请先预览撤销计划。",
   "Give exactly one of checkpointIds, sessionId and all.": "checkpointIds、sessionId 和 all 必须且只能提供一个。",
@@ -121,6 +125,7 @@ var notices_zh_default = {
   "Its background job is still running: {label}. Stop it first.": "它的后台任务仍在运行：{label}。请先停止它。",
   "Its log is in {path}, where only its own DSH profile looks. Purge it there.": "它的日志位于 {path}，只有它所属的 DSH 配置档才会查看那里。请在那里彻底删除它。",
   "Its subagent is still running: {label}. Stop it first.": "它的子智能体仍在运行：{label}。请先停止它。",
+  "Its terminal “{label}” may be running a command, which a delete would end.": "它的终端“{label}”可能正在运行命令，删除会终止该命令。",
   "Last loaded by DSH {version}, adapter {adapter}": "上次由 DSH {version} 加载，适配器 {adapter}",
   "Loaded by a row of DSH's configuration": "由 DSH 配置中的一项加载",
   "Log in to DSH first.": "请先登录 DSH。",
@@ -165,7 +170,9 @@ var notices_zh_default = {
   "The earlier conversation is still at work, so it was not archived.": "之前的对话仍在工作，因此没有归档。",
   "The earlier conversation was not archived. {cause}": "之前的对话没有归档。{cause}",
   "The edited message is empty.": "编辑后的消息为空。",
+  "The exclude list has changed since you were shown this. Nothing was removed.": "排除列表在你查看之后已被修改，未移除任何内容。",
   "The exclude list was changed elsewhere since you began. Nothing was saved.": "你开始编辑后，排除列表在别处被修改了。没有保存任何内容。",
+  "The folder is gone, or another has taken its place. Give acknowledged: true to go on.": "该文件夹已不存在，或已被另一个文件夹取代。如要继续，请传入 acknowledged: true。",
   "The folder {workspace} does not exist.": "文件夹 {workspace} 不存在。",
   "The folder {workspace} is gone. It may have been moved, or its disk unplugged. Going on makes it anew.": "文件夹 {workspace} 已不存在，可能被移走了，或所在磁盘已断开。继续操作会重新创建它。",
   "The index lists it, but the repository has no such snapshot.": "索引中列有它，但仓库中没有这个快照。",
@@ -178,7 +185,6 @@ var notices_zh_default = {
   "The plugin's row in cordis.patch.yml: {cause}": "cordis.patch.yml 中本插件的配置：{cause}",
   "The profile {name} lists the plugin, but its files are gone.": "配置档 {name} 列出了本插件，但插件的文件已不存在。",
   "The purge of this session has begun, so it cannot be restored.": "此会话已开始彻底删除，无法恢复。",
-  "The repository {path} cannot say which files it tracks: {cause}": "无法得知仓库 {path} 跟踪了哪些文件：{cause}",
   "The request is larger than {limit} MiB.": "请求超过了 {limit} MiB。",
   "The request is malformed: {cause}": "请求格式有误：{cause}",
   "The scope conversation changes no files, so it takes no paths or hunks.": "仅对话的范围不改动文件，因此不能指定路径或片段。",
@@ -195,12 +201,12 @@ var notices_zh_default = {
   "The settings and the exclude list are valid": "设置和排除列表均有效",
   "The store folder {path} is missing. Is its disk connected?": "存储文件夹 {path} 不存在。它所在的磁盘连接了吗？",
   "The store has lost {name}, so nothing was changed.": "存储中丢失了 {name}，因此没有做任何改动。",
-  "The store is damaged: {cause}": "存储已损坏：{cause}",
   "The store is larger than maxStoreBytes, and no limit may drop what is left. Delete checkpoints in the storage manager, or raise the limit.": "存储已超过 maxStoreBytes，而剩余的检查点不能被自动删除。请在存储管理中删除检查点，或调高上限。",
   "The store of {workspace} is damaged.": "{workspace} 的存储已损坏。",
   "The store of {workspace} is missing from {path}.": "{path} 中缺少 {workspace} 的存储。",
   "The store of {workspace} lacks {count} of its snapshots, so it was not cleaned up.": "{workspace} 的存储缺少 {count} 个快照，因此没有清理。",
-  "The store of {workspace} was damaged and has been set aside as {path}. New checkpoints work.": "{workspace} 的存储已损坏，已移至 {path}。新的检查点不受影响。",
+  "The store of {workspace} still holds files from purged sessions. The next clean-up tries again. {cause}": "{workspace} 的存储中仍有已彻底删除的会话的文件。下次清理时会重试。{cause}",
+  "The store of {workspace} was damaged, and the damage has been set aside as {path}. Checkpoints that are whole and new ones work.": "{workspace} 的存储已损坏，损坏的部分已移至 {path}。完好的检查点和新的检查点仍可使用。",
   "The store of {workspace} was removed.": "{workspace} 的存储已被移除。",
   "The store reached maxStoreBytes, so its oldest checkpoints were dropped.": "存储已达到 maxStoreBytes，最早的检查点已被删除。",
   "The stores are larger than maxStoreBytes.": "存储的总大小超过了 maxStoreBytes。",
@@ -238,12 +244,16 @@ var notices_zh_default = {
   "Undo the last recall": "撤销上一次撤回",
   "Unexpected failure: {cause}": "意外错误：{cause}",
   "Upgrade dsh-takeback, or use a version of DSH that it supports in full.": "请升级 dsh-takeback，或使用它完整支持的 DSH 版本。",
+  "Work in {workspace} has not finished, so excluded files are still stored for it. Remove them when it has.": "{workspace} 中的工作尚未结束，因此仍为其保留着已排除的文件。请在结束后再移除。",
+  "Your limits would drop it at once. Raise retentionDays or maxSnapshotsPerWorkspace, and import again.": "按当前上限，它会被立即清除。请调高 retentionDays 或 maxSnapshotsPerWorkspace 后重新导入。",
+  "dsh-recall-plugin excludes paths that dsh-takeback stores. Take over its exclude list under Settings, Checkpoints.": "dsh-recall-plugin 排除的某些路径会被 dsh-takeback 保存。请在“设置 → 检查点”中沿用它的排除列表。",
   "dsh-takeback cannot start: {cause}": "dsh-takeback 无法启动：{cause}",
   "dsh-takeback is not answering.": "dsh-takeback 没有响应。",
   "dsh-takeback is starting.": "dsh-takeback 正在启动。",
   "dsh-takeback stopped ({cause}) and is starting again.": "dsh-takeback 已停止（{cause}），正在重新启动。",
   "dsh-takeback stopped before the checkpoint was complete.": "检查点尚未完成，dsh-takeback 就已停止。",
   "dsh-takeback {version} on Python {python}, {system}": "dsh-takeback {version}，Python {python}，{system}",
+  "git could not be started: {cause}": "无法启动 git：{cause}",
   "git failed: {cause}": "git 执行失败：{cause}",
   "git stopped answering and was ended.": "git 没有响应，已被终止。",
   "git was ended from outside, perhaps for lack of memory.": "git 被外部终止，可能是因为内存不足。",
@@ -289,10 +299,12 @@ var notices_zh_default = {
   "{path} names another session, {other}.": "{path} 记录的是另一个会话 {other}。",
   "{path} should hold the store's format number.": "{path} 中应当是存储的格式版本号。",
   "{path} was set aside as damaged, and takes {size} MiB.": "{path} 因损坏而被移到一旁，占用 {size} MiB。",
+  "{path}, a damaged catalog, still names a purged session. You can delete that file.": "损坏的目录数据库 {path} 中仍记有已彻底删除的会话。你可以删除该文件。",
   "{path}, line {line}: {cause}": "{path} 第 {line} 行：{cause}",
   "{path}: {cause}": "{path}：{cause}",
   "{python} cannot create a virtual environment. Install its venv module (python3-venv on Debian and Ubuntu), then restart DSH.": "{python} 无法创建虚拟环境。请安装它的 venv 模块（Debian 和 Ubuntu 上是 python3-venv），然后重启 DSH。",
   "{size} GiB free for {path}": "{path} 的可用空间为 {size} GiB",
+  "{time} is not a plausible time.": "{time} 不是合理的时间。",
   "{workspace} holds DSH's own data, so it gets no checkpoints.": "{workspace} 存放的是 DSH 自身的数据，因此不保存检查点。",
   "{workspace} is a repository's own data, so it gets no checkpoints.": "{workspace} 是仓库自身的数据，因此不保存检查点。",
   "{workspace} is not the folder that the checkpoint was taken of: another has been put in its place.": "{workspace} 已不是保存检查点时的那个文件夹：它被另一个文件夹取代了。",
@@ -413,6 +425,32 @@ var import_react6 = require("react");
 // src/host/versions.tsx
 var primitives = __toESM(require("@deepseek-ai/dsh-client-ui-primitives"), 1);
 var import_react2 = require("react");
+
+// src/host/drafts.ts
+var HOSTS = "dsh.conversation.";
+var OURS = "dsh-takeback.draft.";
+var idsUnder = (prefix) => Object.keys(localStorage).flatMap((key) => key.startsWith(prefix) ? [key.slice(prefix.length)] : []);
+function savedDraft(sessionId) {
+  const saved = localStorage.getItem(HOSTS + sessionId);
+  const draft = saved && JSON.parse(saved)?.draft;
+  return saved && (draft?.text ?? draft) ? saved : void 0;
+}
+var sessionsWithDrafts = () => idsUnder(HOSTS).filter(savedDraft);
+var sessionsWithDraftsAside = () => idsUnder(OURS);
+function setDraftAside(sessionId) {
+  const saved = savedDraft(sessionId);
+  if (saved) localStorage.setItem(OURS + sessionId, saved);
+}
+function putDraftBack(sessionId) {
+  const aside = localStorage.getItem(OURS + sessionId);
+  if (aside && !savedDraft(sessionId)) localStorage.setItem(HOSTS + sessionId, aside);
+  localStorage.removeItem(OURS + sessionId);
+}
+function eraseDraft(sessionId) {
+  for (const prefix of [HOSTS, OURS]) localStorage.removeItem(prefix + sessionId);
+}
+
+// src/host/versions.tsx
 var import_jsx_runtime2 = require("react/jsx-runtime");
 var optional = primitives;
 function Icon({ name: name2, size = 16 }) {
@@ -1107,7 +1145,7 @@ var t = strings({
   "action.delete": { en: "Deleted", zh: "删除" },
   leftAlone: { en: "Left as is", zh: "不改动" },
   "reason.excluded": { en: "Excluded", zh: "已排除" },
-  "reason.repository": { en: "Git’s own data", zh: "Git 自身的数据" },
+  "reason.repository": { en: "Version control’s own data", zh: "版本控制自身的数据" },
   "reason.too-large": { en: "Over the size limit", zh: "超过大小上限" },
   "reason.unreadable": { en: "Could not be read", zh: "无法读取" },
   "reason.special": { en: "Not a regular file", zh: "不是普通文件" },
@@ -1119,6 +1157,14 @@ var t = strings({
   "reason.in-the-way": { en: "Something not covered is in its way", zh: "被未覆盖的内容挡住" },
   "reason.kept": { en: "Kept: changed at another time", zh: "已保留：在其他时间改动" },
   "reason.conflict": { en: "Kept: the changes overlap", zh: "已保留：改动相互重叠" },
+  "reason.incomplete": { en: "Part of a database that is not all stored", zh: "所属数据库未完整保存" },
+  "reason.in-use": { en: "A program has this database open", zh: "有程序正在使用此数据库" },
+  "reason.being-written": { en: "A program is writing to it; tick to include it", zh: "有程序正在写入，勾选后一并还原" },
+  "reason.moved": { en: "Moved here from a place that was not stored", zh: "从未保存的位置移动而来" },
+  "reason.mounted": { en: "Another file system is or was mounted here", zh: "此处挂载着或曾挂载其他文件系统" },
+  "reason.worktree": { en: "A git worktree or submodule that was added", zh: "新增的 git 工作树或子模块" },
+  "reason.over-limit": { en: "Past the workspace’s limits", zh: "超出工作区上限" },
+  "reason.changed-early": { en: "Changed before it could be stored", zh: "保存之前已被改动" },
   hunk: { en: "Line {line}", zh: "第 {line} 行" },
   hunkOf: { en: "{path}, line {line}", zh: "{path} 第 {line} 行" },
   legend: { en: "− goes away   + comes back", zh: "− 将被去掉   + 将被恢复" },
@@ -1190,8 +1236,8 @@ async function leaving(sessionId, request) {
   const unsubscribe = onComposerChange(sessionId, () => {
     if (currentSession() === sessionId) typed = typedIn(sessionId);
   });
-  const answer = await request().finally(unsubscribe);
-  return [answer, typed];
+  const answer2 = await request().finally(unsubscribe);
+  return [answer2, typed];
 }
 function join(first, second) {
   const holds = (whole, part) => part.trim() === "" || `
@@ -1549,8 +1595,8 @@ function useDiffs(whole, plan, selection, paths) {
       const source = holdsAll ? plan : askedOf.get(path) ?? whole;
       if (askedOf.get(path) === source) continue;
       askedOf.set(path, source);
-      call("recall/diff", { planId: source.planId, path }).then((diff) => ({ diff }), (failure) => ({ error: errorText(failure) })).then((answer) => {
-        if (askedOf.get(path) === source) loaded.set(path, answer);
+      call("recall/diff", { planId: source.planId, path }).then((diff) => ({ diff }), (failure) => ({ error: errorText(failure) })).then((answer2) => {
+        if (askedOf.get(path) === source) loaded.set(path, answer2);
         setArrived((count) => count + 1);
       });
     }
@@ -1617,12 +1663,12 @@ function Progress({ sessionId, label }) {
 
 // src/recall/plan/usePlan.ts
 var import_react14 = require("react");
-function usePreview(request) {
+function usePreview(request, follows) {
   const [previewed, setPreviewed] = (0, import_react14.useState)();
   (0, import_react14.useEffect)(() => {
     if (!request) return;
     const superseded = new AbortController();
-    call("recall/preview", request, superseded.signal).then((plan) => ({ plan }), (failure) => ({ failure })).then((answer) => superseded.signal.aborted || setPreviewed({ request, ...answer }));
+    call("recall/preview", { ...request, follows }, superseded.signal).then((plan) => ({ plan }), (failure) => ({ failure })).then((answer2) => superseded.signal.aborted || setPreviewed({ request, ...answer2 }));
     return () => superseded.abort();
   }, [request]);
   return previewed;
@@ -1634,31 +1680,44 @@ function usePlan({ purpose, sessionId, target, text }) {
   const [round, setRound] = (0, import_react14.useState)(0);
   const [noCheckpoint, setNoCheckpoint] = (0, import_react14.useState)();
   const [others, setOthers] = (0, import_react14.useState)([]);
+  const [outdated, setOutdated] = (0, import_react14.useState)(false);
+  const [renewedFor, setRenewedFor] = (0, import_react14.useState)();
   const wholeRequest = (0, import_react14.useMemo)(
     () => ({ sessionId, ...target, scope, keepOthers: keepOthers || void 0, edit: purpose === "edit" ? text : void 0 }),
     [scope, keepOthers, round]
   );
-  const wholeAnswer = usePreview(wholeRequest);
+  const onShow = (0, import_react14.useRef)();
+  const wholeAnswer = usePreview(wholeRequest, onShow.current);
   const wholeIsCurrent = wholeAnswer?.request === wholeRequest;
   const whole = wholeAnswer?.plan;
+  onShow.current = whole?.planId ?? onShow.current;
   const narrowed = (0, import_react14.useMemo)(() => {
     const fields = whole && wholeIsCurrent && whole.scope !== "conversation" && narrowing(selection, whole);
     if (!fields) return void 0;
     if (fields.paths || fields.hunks) return { request: { ...wholeRequest, ...fields } };
     return { request: whole.scope === "both" ? { ...wholeRequest, scope: "conversation" } : void 0 };
   }, [whole, wholeIsCurrent, selection]);
-  const narrowAnswer = usePreview(narrowed?.request);
+  const narrowAnswer = usePreview(narrowed?.request, whole?.planId);
   const awaited = narrowed ? narrowed.request : wholeRequest;
-  const answer = [wholeAnswer, narrowAnswer].find((candidate) => awaited && candidate?.request === awaited);
-  const fallsBack = errorCode(answer?.failure) === "no-checkpoint" && "messageId" in target && scope !== "conversation";
+  const answer2 = [wholeAnswer, narrowAnswer].find((candidate) => awaited && candidate?.request === awaited);
+  const fallsBack = errorCode(answer2?.failure) === "no-checkpoint" && "messageId" in target && scope !== "conversation";
   (0, import_react14.useEffect)(() => {
     if (!fallsBack) return;
-    setNoCheckpoint(errorText(answer.failure));
+    setNoCheckpoint(errorText(answer2.failure));
     setScope("conversation");
   }, [fallsBack]);
   (0, import_react14.useEffect)(() => {
     if (whole && wholeIsCurrent && !keepOthers) setOthers(whole.changes.filter(({ by }) => by !== "agent"));
   }, [whole, wholeIsCurrent]);
+  const renews = answer2 === narrowAnswer && answer2?.plan?.outdates === true && renewedFor !== selection;
+  (0, import_react14.useEffect)(() => {
+    if (answer2?.plan?.outdates || whole?.outdates) setOutdated(true);
+    if (!renews) return;
+    const next = withoutHunks(selection);
+    setSelection(next);
+    setRenewedFor(next);
+    setRound((count) => count + 1);
+  }, [answer2, whole]);
   function previewAgain() {
     setSelection(withoutHunks);
     setRound((count) => count + 1);
@@ -1667,9 +1726,11 @@ function usePlan({ purpose, sessionId, target, text }) {
     /** Everything that could go back. While a new one is on its way, the one before. */
     whole,
     /** What confirming applies. Undefined unless it answers the present choices. */
-    plan: answer?.plan,
-    waiting: awaited !== void 0 && !answer || fallsBack,
-    error: answer?.failure && !fallsBack ? errorText(answer.failure) : void 0,
+    plan: renews ? void 0 : answer2?.plan,
+    waiting: awaited !== void 0 && !answer2 || fallsBack || renews,
+    /** Files have changed while the person was reading. */
+    outdated,
+    error: answer2?.failure && !fallsBack ? errorText(answer2.failure) : void 0,
     noCheckpoint,
     others,
     scope: scope ?? whole?.scope ?? "both",
@@ -1732,7 +1793,7 @@ function PlanDialog({ question, apply: apply2, close }) {
     setRenewed(void 0);
     setRefusal(void 0);
     try {
-      await apply2(plan.planId);
+      await apply2(plan.planId, acknowledged);
     } catch (failure) {
       if (!open.current) return toastError(failure);
       const code = errorCode(failure);
@@ -1771,7 +1832,7 @@ function PlanDialog({ question, apply: apply2, close }) {
         }
       ),
       noCheckpoint && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "info", children: noCheckpoint }),
-      renewed && !state.error && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "warning", children: t(renewed) }),
+      (renewed || state.outdated) && !state.error && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "warning", children: t(renewed ?? "stale") }),
       refusal && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "error", children: refusal }),
       state.error && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
         Banner,
@@ -1827,8 +1888,8 @@ async function undo({ sessionId, operationId }) {
   }
 }
 function ask(question, onApplied) {
-  async function apply2(planId) {
-    const outcome = await perform(question.sessionId, "recall/apply", { planId });
+  async function apply2(planId, acknowledged) {
+    const outcome = await perform(question.sessionId, "recall/apply", { planId, acknowledged });
     onApplied?.();
     if (question.purpose === "undo") return report(t("undone"), outcome);
     const forked = outcome.sessionId !== question.sessionId;
@@ -2229,8 +2290,8 @@ var t2 = strings({
   limitsGroup: { en: "Limits", zh: "保留上限" },
   storeGroup: { en: "Clean-up and location", zh: "清理与位置" },
   limitsHint: {
-    en: "A limit applies at once, and 0 means none. Labelled checkpoints, and those that an undo needs, are never dropped.",
-    zh: "上限立即生效，0 表示不限。带标签的检查点以及撤销所需的检查点不会被清除。"
+    en: "A limit applies at once, and you are asked first if it deletes anything. 0 means none. Labelled checkpoints, and those that an undo needs, are never dropped.",
+    zh: "上限立即生效；若会删除内容，将先征求你的确认。0 表示不限。带标签的检查点以及撤销所需的检查点不会被清除。"
   },
   snapshotEnabled: { en: "Checkpoint before each message", zh: "每条消息前创建检查点" },
   snapshotEnabledHint: { en: "When off, a recall can take back only the conversation.", zh: "关闭后，撤回只能回退对话。" },
@@ -2274,6 +2335,18 @@ var t2 = strings({
   reset: { en: "Reset", zh: "恢复默认" },
   resetOne: { en: "Reset “{name}”", zh: "将“{name}”恢复默认" },
   overridden: { en: "Set in cordis.patch.yml", zh: "由 cordis.patch.yml 指定" },
+  askLimit: { en: "Set “{name}” to {value}?", zh: "要将“{name}”设为 {value} 吗？" },
+  applyLimit: { en: "Set and delete", zh: "设置并删除" },
+  limitDrops: { en: "These checkpoints will be dropped:", zh: "以下检查点将被清除：" },
+  limitPurges: {
+    en: ["This session will be purged from the trash:", "These {count} sessions will be purged from the trash:"],
+    zh: "以下 {count} 个会话将从回收站中彻底删除："
+  },
+  limitShrinks: {
+    en: "The stores are {size} larger than that. Unless compressing them is enough, the oldest checkpoints will be dropped until they fit.",
+    zh: "现有存储超出该上限 {size}。若压缩后仍超出，将从最早的检查点开始清除，直到符合上限。"
+  },
+  final: { en: "This cannot be undone.", zh: "此操作无法撤销。" },
   settingsBroken: {
     en: "Correct the file in an editor. Until then it is not overwritten, and no limit drops anything.",
     zh: "请用编辑器修正该文件。在此之前它不会被覆盖，各项上限也不会清除任何内容。"
@@ -2289,6 +2362,18 @@ var t2 = strings({
     en: "They come first, so a line of yours that begins with ! can take one back.",
     zh: "它们先生效，可在自定义规则中用以 ! 开头的行取消。"
   },
+  stillHeld: { en: ["{count} checkpoint still holds excluded files.", "{count} checkpoints still hold excluded files."], zh: "有 {count} 个检查点仍包含已排除的文件。" },
+  heldUnknown: { en: "A store could not be searched for excluded files: {cause}", zh: "无法在某个存储中查找已排除的文件：{cause}" },
+  removeHeld: { en: "Remove them…", zh: "移除…" },
+  askRemove: { en: "Remove excluded files from all checkpoints?", zh: "要从所有检查点中移除已排除的文件吗？" },
+  filesIn: { en: ["{count} file in {checkpoints}", "{count} files in {checkpoints}"], zh: "{checkpoints}中的 {count} 个文件" },
+  morePaths: { en: "and {count} more", zh: "另有 {count} 项" },
+  removeGoes: {
+    en: "Every stored version of them goes, even one that exists nowhere else. The checkpoints keep all other files.",
+    zh: "它们的所有已存版本都会被删除，即使别处已没有副本。检查点中的其他文件不受影响。"
+  },
+  remove: { en: "Remove", zh: "移除" },
+  removed: { en: "Removed. Freed {size}.", zh: "已移除，释放了 {size}。" },
   save: { en: "Save", zh: "保存" },
   saved: { en: "Saved. It applies from the next checkpoint.", zh: "已保存，从下一个检查点起生效。" },
   used: { en: "{used} used", zh: "已使用 {used}" },
@@ -2317,8 +2402,8 @@ var t2 = strings({
   excludeOne: { en: "Exclude {name}", zh: "排除 {name}" },
   excluded: { en: "Excluded", zh: "已排除" },
   nowExcluded: {
-    en: "Added {pattern} to the exclude list. Existing checkpoints still hold the file.",
-    zh: "已将 {pattern} 加入排除列表。现有检查点仍包含该文件。"
+    en: "Added {pattern} to the exclude list. Existing checkpoints hold the file until you remove it.",
+    zh: "已将 {pattern} 加入排除列表。在你移除之前，现有检查点仍包含该文件。"
   },
   damaged: { en: "Set aside as damaged", zh: "因损坏而搁置" },
   damagedHint: {
@@ -2334,7 +2419,10 @@ var t2 = strings({
     en: ["Files can no longer go back to this checkpoint.", "Files can no longer go back to these {count} checkpoints, labelled ones included."],
     zh: "文件将无法再回到这 {count} 个检查点（包括带标签的）。"
   },
-  deleteStays: { en: "This cannot be undone. Your files and conversations stay as they are.", zh: "此操作无法撤销。你的文件和对话不受影响。" },
+  deleteStays: {
+    en: "This cannot be undone. Your files and conversations stay as they are, with any file names that the model is told.",
+    zh: "此操作无法撤销。你的文件和对话不受影响，其中告知模型的文件名也会保留。"
+  },
   deleted: { en: "Deleted. Freed {size}.", zh: "已删除，释放了 {size}。" },
   checking: { en: "Reading every store…", zh: "正在检查所有存储…" },
   checkAgain: { en: "Check again", zh: "重新检查" },
@@ -2368,6 +2456,9 @@ var t2 = strings({
     en: "There is history from {sources} here. Import it? The originals are only read.",
     zh: "发现了 {sources} 的历史记录。要导入吗？原数据只会被读取。"
   },
+  foreignExcludes: { en: "dsh-recall-plugin excludes these, and checkpoints store them:", zh: "dsh-recall-plugin 排除了以下内容，但检查点仍会保存它们：" },
+  excludeThem: { en: "Exclude them", zh: "同样排除" },
+  decline: { en: "Store them", zh: "继续保存" },
   importAgain: { en: "Import what is new from {sources}.", zh: "从 {sources} 导入新增内容。" },
   import: { en: "Import", zh: "导入" },
   notNow: { en: "Not now", zh: "暂不导入" },
@@ -2385,24 +2476,24 @@ var t2 = strings({
 var import_jsx_runtime22 = require("react/jsx-runtime");
 function Doctor() {
   const [job] = (0, import_react22.useState)(() => new Job("doctor/run"));
-  const { running, answer, error } = useStore(job);
+  const { running, answer: answer2, error } = useStore(job);
   const problems = useStatus()?.problems ?? [];
   (0, import_react22.useEffect)(() => void job.start(), []);
   async function copy() {
-    const copied = await (0, import_dsh_client_ui_primitives10.writeClipboard)(answer?.text ?? "");
+    const copied = await (0, import_dsh_client_ui_primitives10.writeClipboard)(answer2?.text ?? "");
     toast(t2(copied ? "copied" : "notCopied"), { tone: copied ? "success" : "warning" });
   }
-  const count = answer?.checks.filter((check) => check.state !== "ok").length;
+  const count = answer2?.checks.filter((check) => check.state !== "ok").length;
   return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "tb-settings-line", children: [
       /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
       /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", disabled: !answer, onClick: copy, children: t2("copy") })
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", disabled: !answer2, onClick: copy, children: t2("copy") })
     ] }),
     error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { children: text }, text)) }),
     running && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { children: t2("checking") }),
-    answer && /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("ul", { className: "tb-settings-card", children: answer.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
+    answer2 && /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("ul", { className: "tb-settings-card", children: answer2.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
         /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
         /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { children: t2(`${check.name}Check`) }),
         /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { children: [
@@ -2499,49 +2590,140 @@ function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
   ] });
 }
 
-// src/settings/Import.tsx
+// src/settings/ForeignExcludes.tsx
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+
+// src/settings/Held.tsx
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+
+// src/settings/Confirm.tsx
 var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react24 = require("react");
 var import_jsx_runtime24 = require("react/jsx-runtime");
+function Confirm({ title, action, run, close, children }) {
+  const [busy, setBusy] = (0, import_react24.useState)(false);
+  const [refusal, setRefusal] = (0, import_react24.useState)();
+  async function goAhead() {
+    setBusy(true);
+    try {
+      await run();
+      close();
+    } catch (failure) {
+      setRefusal(errorText(failure));
+      setBusy(false);
+    }
+    refetch();
+  }
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: goAhead, children: action })
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Dialog, { title, onClose: close, footer, children: [
+    children,
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Banner, { tone: "error", children: refusal })
+  ] });
+}
+
+// src/settings/Held.tsx
+var import_jsx_runtime25 = require("react/jsx-runtime");
+var justExcluded = new Store(false);
+function Held() {
+  const { data } = useQuery("excludes/held", {}, ["settings.changed", "storage.changed"]);
+  if (!data) return null;
+  const count = data.items.reduce((sum, item) => sum + item.checkpoints, 0);
+  const action = /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Removal, { held: data, close })), children: t2("removeHeld") });
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
+    count > 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Banner, { tone: "warning", action, children: t2("stillHeld", { count }) }),
+    data.failed.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Banner, { tone: "warning", children: t2("heldUnknown", { cause: noticeText(data.failed[0]) }) })
+  ] });
+}
+function Removal({ held: { version, items }, close }) {
+  async function remove2() {
+    const { freed, failed } = await call("excludes/remove", { version });
+    if (failed.length) throw new Error(failed.map(noticeText).join(" "));
+    toast(t2("removed", { size: formatBytes(freed) }));
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Confirm, { title: t2("askRemove"), action: t2("remove"), run: remove2, close, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("ul", { className: "tb-settings-going", children: items.map(({ path, files, checkpoints, paths, morePaths }) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { title: path, children: [
+      folderName(path),
+      " · ",
+      t2("filesIn", { count: files, checkpoints: t2("checkpoints", { count: checkpoints }) }),
+      paths.map((each) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("code", { children: each }, each)),
+      morePaths > 0 && t2("morePaths", { count: morePaths })
+    ] }, path)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { children: t2("removeGoes") }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
+  ] });
+}
+
+// src/settings/ForeignExcludes.tsx
+var import_jsx_runtime26 = require("react/jsx-runtime");
+async function answer(accept) {
+  try {
+    await call("import/excludes", { accept });
+    if (accept) justExcluded.set(true);
+  } catch (failure) {
+    toastError(failure);
+  }
+  refetch();
+}
+function ForeignExcludes() {
+  const patterns = useQuery("import/scan").data?.excludes;
+  if (!patterns) return null;
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", onClick: () => answer(false), children: t2("decline") }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "primary", size: "sm", onClick: () => answer(true), children: t2("excludeThem") })
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Banner, { tone: "warning", action: actions, children: [
+    t2("foreignExcludes"),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { className: "tb-settings-skipped", children: patterns.map((pattern) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("code", { children: pattern }, pattern)) })
+  ] });
+}
+
+// src/settings/Import.tsx
+var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime27 = require("react/jsx-runtime");
 var MOST_SKIPPED_SHOWN = 200;
 var importing;
 function Import({ always }) {
   const { data } = useQuery("import/scan");
   const job = importing ??= new Job("import/run");
-  const { running, answer, error } = useStore(job);
-  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives12.Button, { variant, size: "sm", onClick, children: label });
-  if (running) return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Importing, {});
-  if (error || answer) {
-    return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Banner, { tone: error ? "error" : answer?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Outcome, { imported: answer }) : error });
+  const { running, answer: answer2, error } = useStore(job);
+  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives15.Button, { variant, size: "sm", onClick, children: label });
+  if (running) return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Importing, {});
+  if (error || answer2) {
+    return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Banner, { tone: error ? "error" : answer2?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer2 ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Outcome, { imported: answer2 }) : error });
   }
   if (!data?.sources.length || !(data.offered || always)) return null;
   const sources = data.sources.join(t2("and"));
-  const actions = /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
     data.offered && button(t2("notNow"), () => call("import/dismiss").then(refetch, toastError)),
     button(t2("import"), job.start, data.offered ? "primary" : "outline")
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
 }
 function Importing() {
   const latest = useProgress("import", "clean-up");
   const progress = latest?.task === "import" ? latest : void 0;
   const label = progress ? t2("importingCount", { done: progress.done, total: progress.total }) : t2(latest ? "packing" : "importing");
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
   ] });
 }
 function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("span", { role: "status", children: [
       t2("imported", { checkpoints: t2("checkpoints", { count: checkpoints }), sessions: t2("deletedSessions", { count: sessions }) }),
       " ",
       known > 0 && t2("known", { count: known })
     ] }),
-    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("details", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "tb-settings-skipped", children: [
-        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("code", { children: item }),
+    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("details", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-skipped", children: [
+        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("code", { children: item }),
           " · ",
           noticeText(reason)
         ] }, index)),
@@ -2552,8 +2734,8 @@ function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
 }
 
 // src/settings/Settings.tsx
-var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react24 = require("react");
+var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react25 = require("react");
 
 // src/settings/fields.ts
 var MIB = 2 ** 20;
@@ -2580,63 +2762,95 @@ function toNumber(text, scale) {
   return scale === 1 ? Number(plain) : Math.ceil(Number((Number(plain) * scale).toPrecision(15)));
 }
 
+// src/settings/LossesDialog.tsx
+var import_jsx_runtime28 = require("react/jsx-runtime");
+function LossesDialog({ name: name2, value, losses: { workspaces, sessions, excessBytes }, save, close }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Confirm, { title: t2("askLimit", { name: name2, value }), action: t2("applyLimit"), run: save, close, children: [
+    workspaces.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { children: t2("limitDrops") }),
+    sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { children: t2("limitPurges", { count: sessions.length }) }),
+    excessBytes > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { children: t2("limitShrinks", { size: formatBytes(excessBytes) }) }),
+    workspaces.length + sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("ul", { className: "tb-settings-going", children: [
+      workspaces.map(({ path, checkpoints }) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("li", { title: path, children: [
+        folderName(path),
+        " · ",
+        t2("checkpoints", { count: checkpoints })
+      ] }, path)),
+      sessions.map((title, index) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("li", { children: title || t2("untitled") }, index))
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { className: "tb-muted", children: t2("final") })
+  ] });
+}
+
 // src/settings/Settings.tsx
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 function Settings() {
   const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Waiting, { error });
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
-    data.broken && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Banner, { tone: "error", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: noticeText(data.broken) }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: t2("settingsBroken") })
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+    data.broken && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(Banner, { tone: "error", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { children: noticeText(data.broken) }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { children: t2("settingsBroken") })
     ] }),
-    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("h3", { children: t2(group) }),
-      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { children: t2("limitsHint") }),
-      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Setting, { field, answer: data }, field))
+    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("h3", { children: t2(group) }),
+      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: t2("limitsHint") }),
+      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Setting, { field, answer: data }, field))
     ] }, group))
   ] });
 }
-function Setting({ field, answer }) {
-  const id = (0, import_react24.useId)();
-  const value = answer.values[field];
+function Setting({ field, answer: answer2 }) {
+  const id = (0, import_react25.useId)();
+  const value = answer2.values[field];
   const [unit, scale = 1] = UNITS[field] ?? [];
-  const [typed, setTyped] = (0, import_react24.useState)();
-  const [refusal, setRefusal] = (0, import_react24.useState)();
-  (0, import_react24.useEffect)(() => setTyped(void 0), [value]);
-  const overridden = answer.overridden.includes(field);
-  const disabled = overridden || answer.broken !== null;
+  const [typed, setTyped] = (0, import_react25.useState)();
+  const [refusal, setRefusal] = (0, import_react25.useState)();
+  const saving = (0, import_react25.useRef)(false);
+  (0, import_react25.useEffect)(() => setTyped(void 0), [value]);
+  const overridden = answer2.overridden.includes(field);
+  const disabled = overridden || answer2.broken !== null;
   async function save(next) {
+    const request = { changes: { [field]: next } };
+    const update = () => call("settings/update", request);
     setRefusal(void 0);
+    saving.current = true;
     try {
-      await call("settings/update", { changes: { [field]: next } });
+      const losses = await call("settings/preview", request);
+      await (losses.deletes ? ask2(losses, next, update) : update());
     } catch (failure) {
       setRefusal(errorText(failure));
       setTyped(void 0);
     }
+    saving.current = false;
     refetch();
   }
+  async function ask2(losses, next, update) {
+    const shown2 = `${toText(next, scale)} ${unit ? t2(unit) : ""}`.trim();
+    await new Promise(
+      (closed) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(LossesDialog, { name: t2(field), value: shown2, losses, save: update, close: () => closed(close()) }))
+    );
+    setTyped(void 0);
+  }
   function commit() {
-    if (typed === void 0) return;
+    if (typed === void 0 || saving.current) return;
     const next = typeof value === "number" ? toNumber(typed, scale) : typed.trim();
     if (next === value) setTyped(void 0);
     else void save(next);
   }
   const onKeyDown = ({ key, nativeEvent }) => key === "Enter" && !nativeEvent.isComposing && commit();
   const shared = { id, disabled, "aria-describedby": `${id}-hint` };
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-line", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
-        overridden && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
-        !disabled && value !== answer.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer.defaults[field]), children: t2("reset") })
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-line", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
+        overridden && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
+        !disabled && value !== answer2.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer2.defaults[field]), children: t2("reset") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
-      refusal && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("small", { role: "alert", children: refusal })
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
+      refusal && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { role: "alert", children: refusal })
     ] }),
-    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-settings-input", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
-        import_dsh_client_ui_primitives13.Input,
+    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(
+        import_dsh_client_ui_primitives16.Input,
         {
           ...shared,
           inputMode: typeof value === "number" ? "decimal" : "text",
@@ -2649,54 +2863,36 @@ function Setting({ field, answer }) {
           onKeyDown
         }
       ),
-      unit && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: t2(unit) })
+      unit && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { children: t2(unit) })
     ] })
   ] });
 }
 
 // src/settings/Storage.tsx
-var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react27 = require("react");
 
 // src/settings/Contents.tsx
 var import_react26 = require("react");
 
 // src/settings/DeleteDialog.tsx
-var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react25 = require("react");
-var import_jsx_runtime26 = require("react/jsx-runtime");
+var import_jsx_runtime30 = require("react/jsx-runtime");
 function DeleteButton(deletion) {
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "Trash" }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Icon, { name: "Trash" }) });
 }
 function DeleteDialog({ what, count, op = "storage/delete", request, close }) {
-  const [busy, setBusy] = (0, import_react25.useState)(false);
-  const [refusal, setRefusal] = (0, import_react25.useState)();
   async function remove2() {
-    setBusy(true);
-    try {
-      const { freed } = await call(op, request);
-      close();
-      toast(t2("deleted", { size: formatBytes(freed) }));
-    } catch (failure) {
-      setRefusal(errorText(failure));
-      setBusy(false);
-    }
-    refetch();
+    const { freed } = await call(op, request);
+    toast(t2("deleted", { size: formatBytes(freed) }));
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: remove2, children: t2("delete") })
-  ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Dialog, { title: t2("askDelete", { what }), onClose: close, footer, children: [
-    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { children: t2("deleteGoes", { count }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("p", { className: "tb-muted", children: t2("deleteStays") }),
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Banner, { tone: "error", children: refusal })
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Confirm, { title: t2("askDelete", { what }), action: t2("delete"), run: remove2, close, children: [
+    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { children: t2("deleteGoes", { count }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
   ] });
 }
 
 // src/settings/Contents.tsx
-var import_jsx_runtime27 = require("react/jsx-runtime");
+var import_jsx_runtime31 = require("react/jsx-runtime");
 var titleOf = (session) => session.id === null ? t2("noSession") : session.title || t2("untitled");
 function nameOf({ label, position, kind }) {
   return label ?? (position === null ? t2(`${kind}Kind`) : t2("beforeMessage", { position }));
@@ -2704,6 +2900,7 @@ function nameOf({ label, position, kind }) {
 async function exclude(fileId) {
   try {
     toast(t2("nowExcluded", await call("excludes/add", { fileId })));
+    justExcluded.set(true);
   } catch (failure) {
     toastError(failure);
   }
@@ -2719,67 +2916,67 @@ function Contents({ workspaceId }) {
     ]),
     [data, opened]
   );
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Waiting, { error });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Waiting, { error });
   function sessionRow(session) {
     const open = session.id === opened;
     const request = { workspaceId, checkpointIds: session.checkpoints.map(({ id }) => id) };
-    return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-item", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
+    return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-item", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
     ] });
   }
-  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
-    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { className: "tb-grow" }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("small", { children: formatTime(checkpoint.time) }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
+  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
+    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: formatTime(checkpoint.time) }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-contents", children: [
-    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("h4", { children: t2("sessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
-    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("h4", { children: t2("largest") }),
-    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("small", { children: formatBytes(file.bytes) }),
-      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-contents", children: [
+    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("h4", { children: t2("sessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
+    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("h4", { children: t2("largest") }),
+    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: formatBytes(file.bytes) }),
+      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
     ] }, file.id))
   ] });
 }
 
 // src/settings/Storage.tsx
-var import_jsx_runtime28 = require("react/jsx-runtime");
+var import_jsx_runtime32 = require("react/jsx-runtime");
 var cleaning;
 function Storage() {
   const { data, error } = useQuery("storage/list", {}, ["storage.changed", "settings.changed", "checkpoint.ready"]);
   const job = cleaning ??= new Job("storage/clean");
-  const { running, answer, error: failure } = useStore(job);
+  const { running, answer: answer2, error: failure } = useStore(job);
   (0, import_react27.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Waiting, { error });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Waiting, { error });
   const used = formatBytes(data.bytes);
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives17.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
     ] }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Cleaning, {}),
-    failure && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Banner, { tone: "error", children: failure }),
-    answer && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Outcome2, { cleaned: answer }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-card", children: [
-      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Workspace, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
-      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "tb-empty", children: t2("noStores") })
+    running && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Cleaning, {}),
+    failure && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "error", children: failure }),
+    answer2 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Outcome2, { cleaned: answer2 }),
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-card", children: [
+      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Workspace, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
+      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "tb-empty", children: t2("noStores") })
     ] }),
-    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("h3", { children: t2("damaged") }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { children: t2("damagedHint") }),
-      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-item", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { children: formatBytes(bytes) }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
+    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("h3", { children: t2("damaged") }),
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: t2("damagedHint") }),
+      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-item", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: formatBytes(bytes) }),
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
       ] }, id))
     ] })
   ] });
@@ -2787,66 +2984,74 @@ function Storage() {
 function Cleaning() {
   const progress = useProgress("clean-up");
   const label = progress ? t2("cleaningOne", { name: folderName(progress.workspace) }) : t2("cleaning");
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
   ] });
 }
 function Outcome2({ cleaned: { freed, dropped, failed, warnings } }) {
   const troubles = [...failed, ...warnings];
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("span", { role: "status", children: [
       freed > 0 ? t2("freed", { size: formatBytes(freed) }) : t2("nothingFreed"),
       " ",
       dropped > 0 && t2("dropped", { count: dropped })
     ] }),
-    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { children: noticeText(trouble) }, index))
+    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { children: noticeText(trouble) }, index))
   ] });
 }
 function Workspace({ item, share }) {
   const [open, setOpen] = (0, import_react27.useState)(false);
   const name2 = folderName(item.path);
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-clip", children: name2 }),
-        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
-        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-clip", children: name2 }),
+        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
+        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
-    open && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Contents, { workspaceId: item.id })
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
+    open && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Contents, { workspaceId: item.id })
   ] });
 }
 
 // src/settings/Page.tsx
-var import_jsx_runtime29 = require("react/jsx-runtime");
+var import_jsx_runtime33 = require("react/jsx-runtime");
 var VIEWS = { settingsView: Settings, excludesView: Excludes, storageView: Storage, doctorView: Doctor };
 function Page() {
   const [view, setView] = (0, import_react28.useState)("settingsView");
   const options = Object.keys(VIEWS).map((value) => ({ value, label: t2(value) }));
+  const excluded = useStore(justExcluded);
+  (0, import_react28.useEffect)(() => () => justExcluded.set(false), []);
   const Shown = VIEWS[view];
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("h2", { children: t2("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Import, { always: view === "storageView" }),
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Shown, {})
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("h2", { children: t2("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ForeignExcludes, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Import, { always: view === "storageView" }),
+    (excluded || view === "excludesView") && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Held, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Shown, {})
   ] });
 }
 
 // src/settings/settings.css
-var settings_default = ".tb-settings { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-settings h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-settings h3 { margin: 8px 0 0; font-size: 14px; font-weight: 600; }\n.tb-settings h4 { margin: 8px 0 2px; color: var(--tb-muted); font-size: 12px; font-weight: 500; }\n.tb-settings small { display: block; color: var(--tb-muted); font-size: 12px; line-height: 18px; }\n.tb-settings small[role='alert'] { color: var(--tb-bad); overflow-wrap: anywhere; }\n.tb-settings code { font-family: var(--tb-mono); font-size: 12px; }\n.tb-settings .tb-link { font-size: 12px; }\n.tb-settings :is(input, textarea)::placeholder { color: var(--tb-muted); opacity: 0.7; }\n.tb-settings .tb-banner-text { align-self: center; }\n.tb-settings-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-settings-card { margin: 0; padding: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); list-style: none; }\n.tb-settings-card > * + * { border-top: 1px solid var(--tb-border); }\nbutton.tb-settings-danger[class] { color: var(--tb-bad); }\n:is(.tb-settings-switch, .tb-settings-opener):focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n\n.tb-settings-row { display: flex; align-items: center; gap: 8px 24px; padding: 11px 0; }\n.tb-settings-row + .tb-settings-row { border-top: 1px solid var(--tb-border); }\n.tb-settings-row[data-wide='true'] { flex-direction: column; align-items: stretch; }\n.tb-settings-input { position: relative; flex: none; width: 132px; }\n.tb-settings-row[data-wide='true'] .tb-settings-input { width: auto; }\n.tb-settings-input > :first-child { display: flex; box-sizing: border-box; width: 100%; }\n.tb-settings-input input { width: 100%; min-width: 0; }\n.tb-settings-input:has(> span + span) input { padding-right: 48px; }\n.tb-settings-input > span + span { position: absolute; inset: 0 10px 0 auto; display: flex; align-items: center; color: var(--tb-muted); font-size: 12px; pointer-events: none; }\n.tb-settings-input:has(:disabled), .tb-settings-switch:disabled, .tb-settings textarea:disabled { opacity: 0.5; cursor: default; }\n\n.tb-settings-switch {\n  flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; corner-shape: round;\n  background: color-mix(in srgb, var(--tb-text) 18%, transparent); cursor: pointer; transition: background 0.12s;\n}\n.tb-settings-switch::before {\n  content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; corner-shape: round; background: #fff; transition: translate 0.12s;\n}\n.tb-settings-switch[aria-checked='true'] { background: var(--dsw-alias-brand-primary); }\n.tb-settings-switch[aria-checked='true']::before { background: var(--dsw-alias-bg-layer-2); translate: 16px; }\n\n.tb-settings-patterns { display: grid; }\n.tb-settings-patterns textarea {\n  box-sizing: border-box; width: 100%; margin: 6px 0 8px; padding: 8px 12px; border: 1px solid var(--tb-border); border-radius: var(--tb-radius);\n  outline: none; background: none; color: inherit; font: 13px/20px var(--tb-mono); white-space: pre; resize: vertical;\n}\n.tb-settings-patterns textarea:focus { border-color: var(--dsw-alias-brand-primary); }\n\n.tb-settings-bar { height: 6px; overflow: hidden; border-radius: 3px; background: var(--tb-hover); }\n.tb-settings-bar > div { min-width: 6px; height: 100%; border-radius: inherit; background: var(--tb-accent); transition: width 0.2s; }\n.tb-settings-bar:not([aria-valuenow]) > div { width: 25%; animation: tb-settings-slide 1.2s ease-in-out infinite; }\n@keyframes tb-settings-slide { from { translate: -100%; } to { translate: 400%; } }\n\n.tb-settings-workspace { padding: 8px 8px 12px 12px; }\n.tb-settings-workspace > .tb-settings-bar { margin: 4px 36px 0 22px; }\n.tb-settings-opener {\n  display: flex; align-items: center; gap: 8px; min-height: 28px; padding: 0; border: 0; border-radius: 4px;\n  background: none; color: inherit; font: inherit; text-align: start; white-space: nowrap; cursor: pointer;\n}\n.tb-settings-opener > .tb-icon { color: var(--tb-muted); }\n.tb-settings-size { flex: none; min-width: 64px; font-size: 13px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-settings-contents { margin: 10px 0 0 22px; font-size: 13px; }\n.tb-settings-list { max-height: 256px; }\n.tb-settings-item { display: flex; align-items: center; gap: 8px; height: 32px; white-space: nowrap; }\n.tb-settings-item[data-nested] { padding-left: 22px; color: var(--tb-secondary); }\n.tb-settings-item[data-file] { height: 26px; }\n.tb-settings-action { min-width: 80px; margin-right: 6px; text-align: end; }\n.tb-settings .tb-icon-button:hover:enabled { color: var(--tb-bad); }\n\n.tb-settings-check { display: grid; grid-template-columns: 16px 76px 1fr; gap: 10px; padding: 9px 14px; font-size: 13px; line-height: 20px; }\n.tb-settings-check > [role='img'] { display: flex; align-items: center; height: 20px; color: var(--tb-good); }\n.tb-settings-check[data-state='warning'] > [role='img'] { color: var(--tb-warn); }\n.tb-settings-check[data-state='problem'] > [role='img'] { color: var(--tb-bad); }\n.tb-settings-check > div { color: var(--tb-secondary); overflow-wrap: anywhere; }\n.tb-settings-check > div > small { margin-top: 2px; color: var(--tb-text); }\n\n.tb-settings summary { cursor: pointer; }\n.tb-settings-skipped { display: grid; gap: 4px; max-height: 160px; margin-top: 4px; overflow-y: auto; font-size: 12px; }\n";
+var settings_default = ".tb-settings { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-settings h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-settings h3 { margin: 8px 0 0; font-size: 14px; font-weight: 600; }\n.tb-settings h4 { margin: 8px 0 2px; color: var(--tb-muted); font-size: 12px; font-weight: 500; }\n.tb-settings small { display: block; color: var(--tb-muted); font-size: 12px; line-height: 18px; }\n.tb-settings small[role='alert'] { color: var(--tb-bad); overflow-wrap: anywhere; }\n.tb-settings code { font-family: var(--tb-mono); font-size: 12px; }\n.tb-settings .tb-link { font-size: 12px; }\n.tb-settings :is(input, textarea)::placeholder { color: var(--tb-muted); opacity: 0.7; }\n.tb-settings .tb-banner-text { align-self: center; }\n.tb-settings-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-settings-card { margin: 0; padding: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); list-style: none; }\n.tb-settings-card > * + * { border-top: 1px solid var(--tb-border); }\nbutton.tb-settings-danger[class] { color: var(--tb-bad); }\n:is(.tb-settings-switch, .tb-settings-opener):focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n\n.tb-settings-row { display: flex; align-items: center; gap: 8px 24px; padding: 11px 0; }\n.tb-settings-row + .tb-settings-row { border-top: 1px solid var(--tb-border); }\n.tb-settings-row[data-wide='true'] { flex-direction: column; align-items: stretch; }\n.tb-settings-input { position: relative; flex: none; width: 132px; }\n.tb-settings-row[data-wide='true'] .tb-settings-input { width: auto; }\n.tb-settings-input > :first-child { display: flex; box-sizing: border-box; width: 100%; }\n.tb-settings-input input { width: 100%; min-width: 0; }\n.tb-settings-input:has(> span + span) input { padding-right: 48px; }\n.tb-settings-input > span + span { position: absolute; inset: 0 10px 0 auto; display: flex; align-items: center; color: var(--tb-muted); font-size: 12px; pointer-events: none; }\n.tb-settings-input:has(:disabled), .tb-settings-switch:disabled, .tb-settings textarea:disabled { opacity: 0.5; cursor: default; }\n\n.tb-settings-switch {\n  flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; corner-shape: round;\n  background: color-mix(in srgb, var(--tb-text) 18%, transparent); cursor: pointer; transition: background 0.12s;\n}\n.tb-settings-switch::before {\n  content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; corner-shape: round; background: #fff; transition: translate 0.12s;\n}\n.tb-settings-switch[aria-checked='true'] { background: var(--dsw-alias-brand-primary); }\n.tb-settings-switch[aria-checked='true']::before { background: var(--dsw-alias-bg-layer-2); translate: 16px; }\n\n.tb-settings-patterns { display: grid; }\n.tb-settings-patterns textarea {\n  box-sizing: border-box; width: 100%; margin: 6px 0 8px; padding: 8px 12px; border: 1px solid var(--tb-border); border-radius: var(--tb-radius);\n  outline: none; background: none; color: inherit; font: 13px/20px var(--tb-mono); white-space: pre; resize: vertical;\n}\n.tb-settings-patterns textarea:focus { border-color: var(--dsw-alias-brand-primary); }\n\n.tb-settings-bar { height: 6px; overflow: hidden; border-radius: 3px; background: var(--tb-hover); }\n.tb-settings-bar > div { min-width: 6px; height: 100%; border-radius: inherit; background: var(--tb-accent); transition: width 0.2s; }\n.tb-settings-bar:not([aria-valuenow]) > div { width: 25%; animation: tb-settings-slide 1.2s ease-in-out infinite; }\n@keyframes tb-settings-slide { from { translate: -100%; } to { translate: 400%; } }\n\n.tb-settings-workspace { padding: 8px 8px 12px 12px; }\n.tb-settings-workspace > .tb-settings-bar { margin: 4px 36px 0 22px; }\n.tb-settings-opener {\n  display: flex; align-items: center; gap: 8px; min-height: 28px; padding: 0; border: 0; border-radius: 4px;\n  background: none; color: inherit; font: inherit; text-align: start; white-space: nowrap; cursor: pointer;\n}\n.tb-settings-opener > .tb-icon { color: var(--tb-muted); }\n.tb-settings-size { flex: none; min-width: 64px; font-size: 13px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-settings-contents { margin: 10px 0 0 22px; font-size: 13px; }\n.tb-settings-list { max-height: 256px; }\n.tb-settings-item { display: flex; align-items: center; gap: 8px; height: 32px; white-space: nowrap; }\n.tb-settings-item[data-nested] { padding-left: 22px; color: var(--tb-secondary); }\n.tb-settings-item[data-file] { height: 26px; }\n.tb-settings-action { min-width: 80px; margin-right: 6px; text-align: end; }\n.tb-settings .tb-icon-button:hover:enabled { color: var(--tb-bad); }\n\n.tb-settings-check { display: grid; grid-template-columns: 16px 76px 1fr; gap: 10px; padding: 9px 14px; font-size: 13px; line-height: 20px; }\n.tb-settings-check > [role='img'] { display: flex; align-items: center; height: 20px; color: var(--tb-good); }\n.tb-settings-check[data-state='warning'] > [role='img'] { color: var(--tb-warn); }\n.tb-settings-check[data-state='problem'] > [role='img'] { color: var(--tb-bad); }\n.tb-settings-check > div { color: var(--tb-secondary); overflow-wrap: anywhere; }\n.tb-settings-check > div > small { margin-top: 2px; color: var(--tb-text); }\n\n.tb-settings summary { cursor: pointer; }\n.tb-settings-skipped { display: grid; gap: 4px; max-height: 160px; margin-top: 4px; overflow-y: auto; font-size: 12px; }\n\n.tb-settings-going { flex: none; max-height: 180px; margin: 0; padding: 8px 12px; overflow-y: auto; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); list-style: none; overflow-wrap: anywhere; }\n.tb-settings-going code { display: block; color: var(--tb-secondary); font-family: var(--tb-mono); font-size: 12px; }\n";
 
 // src/settings/index.ts
 function register3() {
   addStyles(settings_default);
   slot("settings.section", { id: "takeback-settings", order: 89, label: () => t2("title") }, Page);
 }
+
+// src/trash/DeleteDialog.tsx
+var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react30 = require("react");
 
 // src/trash/strings.ts
 var t3 = strings({
@@ -2863,6 +3068,24 @@ var t3 = strings({
   deleteSession: { en: "Delete session", zh: "删除会话" },
   deletedOne: { en: "“{title}” is in the trash.", zh: "“{title}”已移入回收站。" },
   deletedMany: { en: "{count} sessions are in the trash.", zh: "{count} 个会话已移入回收站。" },
+  askDeleteOne: { en: "Delete “{title}”?", zh: "删除“{title}”？" },
+  askDeleteMany: { en: "Delete {count} sessions?", zh: "删除 {count} 个会话？" },
+  terminalsEnd: {
+    en: [
+      "A terminal may be running a command. Deleting ends it, and restoring does not start it again.",
+      "{count} terminals may be running a command. Deleting ends them, and restoring does not start them again."
+    ],
+    zh: "有 {count} 个终端可能正在运行命令。删除会将其终止，恢复会话也不会重新启动。"
+  },
+  terminalOf: { en: "{label}, in “{title}”", zh: "{label}（“{title}”）" },
+  terminalOfVersion: { en: "{label}, in an earlier version", zh: "{label}（早期版本）" },
+  endAndDelete: { en: "End and delete", zh: "终止并删除" },
+  version: { en: "Earlier version", zh: "早期版本" },
+  deleteVersions: { en: ["Also delete {count} earlier version", "Also delete {count} earlier versions"], zh: "同时删除 {count} 个早期版本" },
+  aboutVersions: {
+    en: "A recall archives the conversation as it was before. Versions that you leave stay on disk, with their checkpoints.",
+    zh: "每次撤回都会归档此前的对话。未删除的版本及其检查点会留在磁盘上。"
+  },
   pick: { en: "Delete sessions…", zh: "删除会话…" },
   pickTitle: { en: "Delete sessions", zh: "删除会话" },
   pickEmpty: { en: "There are no sessions to delete.", zh: "没有可删除的会话。" },
@@ -2899,16 +3122,21 @@ var t3 = strings({
   emptyTrash: { en: "Empty trash", zh: "清空回收站" },
   askPurgeOne: { en: "Purge “{title}”?", zh: "彻底删除“{title}”？" },
   askPurgeMany: { en: "Purge {count} sessions?", zh: "彻底删除 {count} 个会话？" },
+  purgeVersions: { en: ["Also purge {count} earlier version", "Also purge {count} earlier versions"], zh: "同时彻底删除 {count} 个早期版本" },
   final: { en: "This is final and cannot be undone.", zh: "此操作不可撤销。" },
   goes: {
     en: "It removes {size} of conversation, with subagents, scheduled tasks, and the checkpoints that no other session holds.",
     zh: "将删除 {size} 的对话，以及子代理、定时任务和不再被其他会话使用的检查点。"
   },
   stays: {
-    en: "Your files and any forks stay. So do attachments, which sessions share, and the words in DSH’s search index if you turned that on.",
-    zh: "你的文件和分叉出的会话会保留。各会话共用的附件，以及 DSH 搜索索引（如已启用）中的词语也会保留。"
+    en: "Your files and any forks stay. So do attachments, which sessions share, long tool output in the system’s temporary folder, and the words in DSH’s search index if you turned that on.",
+    zh: "你的文件和分叉出的会话会保留。各会话共用的附件、系统临时文件夹中的超长工具输出，以及 DSH 搜索索引（如已启用）中的词语也会保留。"
   },
   purged: { en: ["Purged {count} session and freed {size}.", "Purged {count} sessions and freed {size}."], zh: "已彻底删除 {count} 个会话，释放 {size}。" },
+  purgedInPart: {
+    en: ["Removed {count} conversation, but not all that belongs to it.", "Removed {count} conversations, but not all that belongs to them."],
+    zh: "已删除 {count} 个对话，但仍有相关内容未清除。"
+  },
   ghostIntro: {
     en: "Leftovers that nobody can use. Cleaning moves those with a folder to the trash, and drops stale records.",
     zh: "无法再使用的残留。清理会把仍有文件夹的移入回收站，并清除失效的记录。"
@@ -2938,42 +3166,38 @@ var FAILURES_SHOWN = 3;
 var titleOf2 = ({ title }) => title || t3("untitled");
 var folderName2 = (cwd) => cwd.split(/[\\/]/).filter(Boolean).at(-1) ?? cwd;
 var totalBytes = (items) => items.reduce((sum, { bytes }) => sum + bytes, 0);
-async function change(op, sessions) {
-  const request = { sessionIds: sessions.map(({ id }) => id) };
-  const { failed } = await call(op, request).finally(refetch);
+async function change(op, sessions, choices = {}) {
+  const request = { sessionIds: sessions.map(({ id }) => id), ...choices };
+  const { failed, warnings = [] } = await call(op, request).finally(refetch);
   if (op === "trash/restore") refreshSessions().catch(() => {
   });
-  const reasons = new Map(failed.map((failure) => [failure.id, noticeText(failure)]));
-  const told = sessions.filter(({ id }) => reasons.has(id)).slice(0, FAILURES_SHOWN).map((session) => t3(op, { title: titleOf2(session), reason: reasons.get(session.id) }));
+  const told = failed.slice(0, FAILURES_SHOWN).map((failure) => {
+    const session = sessions.find(({ id }) => id === failure.id);
+    return t3(op, { title: session ? titleOf2(session) : t3("version"), reason: noticeText(failure) });
+  });
   if (failed.length > FAILURES_SHOWN) told.push(t3("moreFailed", { count: failed.length - FAILURES_SHOWN }));
   for (const text of told) toast(text, { tone: "warning", sticky: true });
-  return sessions.filter(({ id }) => !reasons.has(id));
+  for (const warning of warnings) toast(noticeText(warning), { tone: "warning", sticky: true, key: warning.message });
+  const refused = new Set(failed.map(({ id }) => id));
+  return { done: sessions.filter(({ id }) => !refused.has(id)), complete: warnings.length === 0 };
 }
 async function restore(sessions) {
-  const back = await change("trash/restore", sessions);
+  const { done: back } = await change("trash/restore", sessions);
   if (back.length > 0) toast(t3("restored", { count: back.length }));
   return back;
 }
-async function deleteWithUndo(sessions, afterUndo) {
-  const deleted = await change("trash/delete", sessions);
+async function deleteWithUndo(sessions, choices, afterUndo) {
+  const { done: deleted } = await change("trash/delete", sessions, choices);
   if (deleted.length === 0) return;
   const text = deleted.length === 1 ? t3("deletedOne", { title: titleOf2(deleted[0]) }) : t3("deletedMany", { count: deleted.length });
-  const undo2 = async () => (await change("trash/restore", deleted)).length > 0 && afterUndo?.();
+  const undo2 = async () => (await change("trash/restore", deleted)).done.length > 0 && afterUndo?.();
   toast(text, { key: `deleted-${deleted[0].id}`, holdMs: UNDO_MS, action: { label: common("undo"), run: undo2 } });
 }
 
-// src/trash/Page.tsx
-var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react33 = require("react");
-
-// src/trash/Deleted.tsx
-var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react30 = require("react");
-
 // src/trash/choosing.tsx
-var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
 var import_react29 = require("react");
-var import_jsx_runtime30 = require("react/jsx-runtime");
+var import_jsx_runtime34 = require("react/jsx-runtime");
 function useSearch(items) {
   const [query, setQuery] = (0, import_react29.useState)("");
   const found = (0, import_react29.useMemo)(() => {
@@ -2984,11 +3208,11 @@ ${item.cwd}`.toLowerCase();
       return words.every((word) => text.includes(word)) || item.id === query.trim();
     });
   }, [items, query]);
-  const field = /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(
-    import_dsh_client_ui_primitives16.Input,
+  const field = /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(
+    import_dsh_client_ui_primitives18.Input,
     {
       type: "search",
-      icon: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Icon, { name: "Search" }),
+      icon: /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Icon, { name: "Search" }),
       placeholder: t3("search"),
       "aria-label": t3("search"),
       value: query,
@@ -3019,29 +3243,111 @@ function useAction() {
 function Chooser({ label, selection, summary, busy, actions, children }) {
   const { items, chosen, has, set } = selection;
   const all = chosen.length === items.length || chosen.length > 0 && "mixed";
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-trash-chooser", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-trash-bar", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
-      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
-      busy && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-trash-chooser", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-trash-bar", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
+      busy && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Spinner, {}),
       actions
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-trash-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-trash-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
       children(item)
     ] }) })
   ] });
 }
 function Waiting2({ children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Spinner, {}),
     children
   ] });
 }
 
+// src/trash/DeleteDialog.tsx
+var import_jsx_runtime35 = require("react/jsx-runtime");
+async function askAndDelete(sessions, { afterDelete, afterUndo }) {
+  const plan = await call("trash/plan", { sessionIds: sessions.map(({ id }) => id) });
+  const remove2 = (choices) => deleteWithUndo(sessions, choices, afterUndo).then(afterDelete);
+  if (plan.versions.length === 0 && plan.terminals.length === 0) return remove2({});
+  showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(DeleteDialog2, { sessions, plan, remove: remove2, close }));
+}
+function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
+  const [withVersions, setWithVersions] = (0, import_react30.useState)(true);
+  const { busy, run } = useAction();
+  const terminals = plan.terminals.flatMap(({ sessionId, label }) => {
+    const session = sessions.find(({ id }) => id === sessionId);
+    if (!session && !withVersions) return [];
+    return [session ? t3("terminalOf", { label, title: titleOf2(session) }) : t3("terminalOfVersion", { label })];
+  });
+  const closeTerminals = terminals.length > 0;
+  const title = sessions.length === 1 ? t3("askDeleteOne", { title: titleOf2(sessions[0]) }) : t3("askDeleteMany", { count: sessions.length });
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", "data-modal-autofocus": closeTerminals || void 0, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(
+      import_dsh_client_ui_primitives19.Button,
+      {
+        variant: closeTerminals ? "outline" : "primary",
+        className: closeTerminals ? "tb-trash-danger" : void 0,
+        "data-modal-autofocus": !closeTerminals || void 0,
+        disabled: busy,
+        onClick: () => run(() => remove2({ withVersions, closeTerminals }).finally(close)),
+        children: t3(closeTerminals ? "endAndDelete" : "delete")
+      }
+    )
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Dialog, { title, onClose: close, footer, children: [
+    closeTerminals && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Banner, { tone: "warning", children: [
+      t3("terminalsEnd", { count: terminals.length }),
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("ul", { className: "tb-trash-terminals", children: terminals.map((text, index) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("li", { children: text }, index)) })
+    ] }),
+    plan.versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("deleteVersions", { count: plan.versions.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { className: "tb-muted", children: t3("aboutVersions") })
+    ] })
+  ] });
+}
+
+// src/trash/drafts.ts
+function followDrafts() {
+  let listed = sessionList().getSnapshot().byId;
+  function onListChange() {
+    const [before, now] = [listed, listed = sessionList().getSnapshot().byId];
+    if (before === now) return;
+    for (const id in before) if (!(id in now)) setDraftAside(id);
+    for (const id in now) if (!(id in before)) putDraftBack(id);
+  }
+  async function eraseDraftsOfPurged() {
+    const unlisted = [...sessionsWithDrafts(), ...sessionsWithDraftsAside()].filter((id) => !(id in listed));
+    if (unlisted.length === 0) return;
+    const trashed = new Set((await call("trash/list")).items.map(({ id }) => id));
+    for (const id of unlisted) if (trashed.has(id) && !(id in listed)) setDraftAside(id);
+    for (const sessionId of sessionsWithDraftsAside().filter((id) => !trashed.has(id))) {
+      await call("trash/preview", { sessionId }).catch((failure) => errorCode(failure) === "not-found" && eraseDraft(sessionId));
+    }
+  }
+  const check = () => void eraseDraftsOfPurged().catch(() => {
+  });
+  const stops = [
+    sessionList().subscribe(() => guarded("keeping drafts", onListChange)),
+    onEvent("trash.changed", check),
+    onEvent("refetch", check)
+  ];
+  guarded("keeping drafts", () => sessionsWithDraftsAside().filter((id) => id in listed).forEach(putDraftBack));
+  return () => stops.forEach((stop) => stop());
+}
+
+// src/trash/Page.tsx
+var import_dsh_client_ui_primitives25 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react35 = require("react");
+
+// src/trash/Deleted.tsx
+var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react32 = require("react");
+
 // src/trash/Preview.tsx
-var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime31 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime36 = require("react/jsx-runtime");
 var scrollToEnd = (list) => list?.scrollTo({ top: list.scrollHeight });
 function Preview({ session, close, onRestore }) {
   const { data, error } = useQuery("trash/preview", { sessionId: session.id });
@@ -3049,84 +3355,93 @@ function Preview({ session, close, onRestore }) {
     close();
     onRestore?.();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives17.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
-    onRestore && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives17.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(import_jsx_runtime36.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
+    onRestore && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
-    error && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Waiting2, { children: common("loading") }),
-    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
-    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("li", { "data-role": role, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: t3(role) }),
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Waiting2, { children: common("loading") }),
+    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
+    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { "data-role": role, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("small", { children: t3(role) }),
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { children: text })
     ] }, index)) })
   ] });
 }
 
 // src/trash/PurgeDialog.tsx
-var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime32 = require("react/jsx-runtime");
-function PurgeDialog({ sessions, close }) {
+var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react31 = require("react");
+var import_jsx_runtime37 = require("react/jsx-runtime");
+function PurgeDialog({ chosen, versions, close }) {
+  const [withVersions, setWithVersions] = (0, import_react31.useState)(true);
+  const sessions = withVersions ? [...chosen, ...versions] : chosen;
   const { busy, run } = useAction();
   async function purge() {
-    const purged = await change("trash/purge", sessions).finally(close);
-    if (purged.length > 0) toast(t3("purged", { count: purged.length, size: formatBytes(totalBytes(purged)) }));
+    const { done, complete } = await change("trash/purge", sessions).finally(close);
+    if (done.length > 0) toast(t3(complete ? "purged" : "purgedInPart", { count: done.length, size: formatBytes(totalBytes(done)) }));
   }
-  const title = sessions.length === 1 ? t3("askPurgeOne", { title: titleOf2(sessions[0]) }) : t3("askPurgeMany", { count: sessions.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
+  const title = chosen.length === 1 ? t3("askPurgeOne", { title: titleOf2(chosen[0]) }) : t3("askPurgeMany", { count: chosen.length });
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(import_jsx_runtime37.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Dialog, { title, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "warning", children: t3("final") }),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("p", { className: "tb-muted", children: t3("stays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(Dialog, { title, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Banner, { tone: "warning", children: t3("final") }),
+    versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("purgeVersions", { count: versions.length }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "tb-muted", children: t3("stays") })
   ] });
 }
 
 // src/trash/Deleted.tsx
-var import_jsx_runtime33 = require("react/jsx-runtime");
+var import_jsx_runtime38 = require("react/jsx-runtime");
 var { compare } = new Intl.Collator(void 0, { numeric: true });
 var ORDERS = {
-  latest: (a, b) => b.deletedAt - a.deletedAt,
-  oldest: (a, b) => a.deletedAt - b.deletedAt,
-  largest: (a, b) => b.bytes - a.bytes,
-  byTitle: (a, b) => compare(a.title, b.title),
-  byWorkspace: (a, b) => compare(folderName2(a.cwd), folderName2(b.cwd))
+  // The server lists them as they were deleted, whatever the clock said.
+  latest: (items) => items,
+  oldest: (items) => items.reverse(),
+  largest: (items) => items.sort((a, b) => b.bytes - a.bytes),
+  byTitle: (items) => items.sort((a, b) => compare(a.title, b.title)),
+  byWorkspace: (items) => items.sort((a, b) => compare(folderName2(a.cwd), folderName2(b.cwd)))
 };
-var askToPurge = (sessions) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(PurgeDialog, { sessions, close }));
 function Deleted() {
   const { data, error } = useQuery("trash/list", {}, ["trash.changed"]);
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("p", { className: "tb-muted", children: t3("intro") }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Waiting2, { children: common("loading") }),
-    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-empty", children: t3("empty") }))
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { className: "tb-muted", children: t3("intro") }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Waiting2, { children: common("loading") }),
+    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("div", { className: "tb-empty", children: t3("empty") }))
   ] });
 }
 function List({ items }) {
-  const [order, setOrder] = (0, import_react30.useState)("latest");
-  const { found, field } = useSearch((0, import_react30.useMemo)(() => [...items].sort(ORDERS[order]), [items, order]));
+  const [order, setOrder] = (0, import_react32.useState)("latest");
+  const { found, field } = useSearch((0, import_react32.useMemo)(() => ORDERS[order]([...items]), [items, order]));
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
   const counted = chosen.length > 0 ? chosen : found;
   const count = t3(chosen.length > 0 ? "selected" : "sessions", { count: counted.length });
-  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
+  function askToPurge(sessions) {
+    const ids = new Set(sessions.map(({ id }) => id));
+    const versions = items.filter(({ id, versionOf }) => versionOf && ids.has(versionOf) && !ids.has(id));
+    showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(PurgeDialog, { chosen: sessions, versions, close }));
+  }
+  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
   ] }) : (
     // Beside a search it would remove more than the page shows.
-    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
+    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-trash-line", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-trash-line", children: [
       field,
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("option", { value, children: t3(value) }, value)) })
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("option", { value, children: t3(value) }, value)) })
     ] }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(
       Chooser,
       {
         label: t3("trashView"),
@@ -3134,14 +3449,15 @@ function List({ items }) {
         summary: `${count} · ${t3("frees", { size: formatBytes(totalBytes(counted)) })}`,
         busy,
         actions,
-        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])) })
+        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: () => askToPurge([item]) })
       }
     )
   ] });
 }
-function Row({ item, busy, onRestore }) {
+function Row({ item, busy, onRestore, onPurge }) {
   const title = titleOf2(item);
   const facts = [
+    item.versionOf && t3("version"),
     folderName2(item.cwd),
     t3("deletedAt", { time: formatTime(item.deletedAt) }),
     t3("turns", { count: item.turns }),
@@ -3149,75 +3465,75 @@ function Row({ item, busy, onRestore }) {
     formatBytes(item.bytes),
     item.purgeAt && t3("purgeAt", { time: formatTime(item.purgeAt) })
   ];
-  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title }), title: item.cwd, onClick: preview, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-clip", children: title }),
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
+  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title }), title: item.cwd, onClick: preview, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-clip", children: title }),
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(IconButton, { label: t3("purgeOne", { title }), disabled: busy, onClick: () => askToPurge([item]), children: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Icon, { name: "Trash" }) })
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(IconButton, { label: t3("purgeOne", { title }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Icon, { name: "Trash" }) })
   ] });
 }
 
 // src/trash/Ghosts.tsx
-var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react31 = require("react");
-var import_jsx_runtime34 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives23 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react33 = require("react");
+var import_jsx_runtime39 = require("react/jsx-runtime");
 function Ghosts() {
   const { data, error } = useQuery("ghosts/scan", {}, ["trash.changed"]);
-  const ghosts = (0, import_react31.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
+  const ghosts = (0, import_react33.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
   const selection = useSelection(ghosts);
   const { busy, run } = useAction();
   const { chosen } = selection;
   const counted = chosen.length > 0 ? chosen : ghosts;
   async function clean() {
-    const cleaned = await change("ghosts/clean", counted);
+    const { done: cleaned } = await change("ghosts/clean", counted);
     if (cleaned.length > 0) toast(t3("cleaned", { count: cleaned.length }));
   }
   const count = t3(chosen.length > 0 ? "selected" : "ghosts", { count: counted.length });
-  const action = /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(import_jsx_runtime34.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("p", { className: "tb-muted", children: [
+  const action = /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(import_jsx_runtime39.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("p", { className: "tb-muted", children: [
       t3("ghostIntro"),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Banner, { tone: "error", children: error }),
-    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Waiting2, { children: t3("scanning") }),
-    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
-    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Row2, { ghost }) })
+    error && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Banner, { tone: "error", children: error }),
+    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Waiting2, { children: t3("scanning") }),
+    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
+    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Row2, { ghost }) })
   ] });
 }
 function Row2({ ghost }) {
   const reason = `${noticeText(ghost.reason)} ${ghost.cleanable ? "" : t3("byHand")}`.trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(import_jsx_runtime34.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(import_jsx_runtime39.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(
       "button",
       {
         type: "button",
         className: "tb-grow tb-trash-text",
         disabled: ghost.kind !== "orphan",
-        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Preview, { session: ghost, close })),
+        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Preview, { session: ghost, close })),
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "tb-clip", children: ghost.title }),
-          /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
+          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-clip", children: ghost.title }),
+          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
   ] });
 }
 
 // src/trash/Picker.tsx
-var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react32 = require("react");
-var import_jsx_runtime35 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives24 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react34 = require("react");
+var import_jsx_runtime40 = require("react/jsx-runtime");
 function Picker({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react32.useMemo)(() => {
+  const sessions = (0, import_react34.useMemo)(() => {
     const archived = new Set(archivedSessionIds);
     return Object.values(byId).filter(({ origin, blank }) => origin !== "subagent" && !blank).map(({ id, displayTitle, cwd = "", updatedAt = 0, running }) => {
       const tag = running ? "running" : archived.has(id) && "archived";
@@ -3228,48 +3544,57 @@ function Picker({ close }) {
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => deleteWithUndo(chosen).then(close)), children: t3("delete") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)(import_jsx_runtime40.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => askAndDelete(chosen, { afterDelete: close })), children: t3("delete") })
   ] });
   const summary = chosen.length > 0 ? t3("selected", { count: chosen.length }) : t3("sessions", { count: found.length });
-  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("div", { className: "tb-trash-line", children: field }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
+  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("div", { className: "tb-trash-line", children: field }),
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)(import_jsx_runtime40.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
       ] }),
-      session.tag && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
+      session.tag && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
     ] }) })
   ] });
 }
 
 // src/trash/Page.tsx
-var import_jsx_runtime36 = require("react/jsx-runtime");
+var import_jsx_runtime41 = require("react/jsx-runtime");
 function Page2() {
-  const [view, setView] = (0, import_react33.useState)("trashView");
+  const [view, setView] = (0, import_react35.useState)("trashView");
   const options = ["trashView", "ghostView"].map((value) => ({ value, label: t3(value) }));
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("h2", { children: t3("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-trash-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Picker, { close })), children: t3("pick") })
+  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("h2", { children: t3("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-trash-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Picker, { close })), children: t3("pick") })
     ] }),
-    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Ghosts, {})
+    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Ghosts, {})
   ] });
 }
 
 // src/trash/trash.css
-var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash .tb-trash-search input::placeholder { color: var(--tb-muted); }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n";
+var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash .tb-trash-search input::placeholder { color: var(--tb-muted); }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n.tb-trash-terminals { max-height: 30vh; margin: 4px 0 0; padding-inline-start: 18px; overflow-y: auto; overflow-wrap: anywhere; }\n";
 
 // src/trash/index.tsx
-var import_jsx_runtime37 = require("react/jsx-runtime");
+var import_jsx_runtime42 = require("react/jsx-runtime");
+function reopener(id) {
+  const files = guarded("reading the composer", () => readComposer(id).files) ?? [];
+  return async () => {
+    await openSession(id);
+    if (files.length === 0) return;
+    const present = readComposer(id);
+    if (present.files.length === 0) writeComposer(id, { text: present.text, files });
+  };
+}
 function remove(id) {
   const title = sessionList().getSnapshot().byId[id]?.displayTitle ?? "";
-  const reopen = currentSession() === id ? () => openSession(id) : void 0;
-  deleteWithUndo([{ id, title }], reopen).catch(toastError);
+  const afterUndo = currentSession() === id ? reopener(id) : void 0;
+  askAndDelete([{ id, title }], { afterUndo }).catch(toastError);
 }
 function MenuItem({ sessionId, useMenuOpenState }) {
   const [, setOpen] = useMenuOpenState();
@@ -3277,11 +3602,11 @@ function MenuItem({ sessionId, useMenuOpenState }) {
     setOpen(false);
     remove(sessionId);
   }
-  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
+  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
 }
 function HeaderButton({ sessionId }) {
   if (sessionList().getSnapshot().byId[sessionId]?.origin === "subagent") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Icon, { name: "Trash" }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Icon, { name: "Trash" }) }) });
 }
 function register4() {
   addStyles(trash_default);
@@ -3289,6 +3614,7 @@ function register4() {
   if (MenuItemButton) slot("sidebar.workspaces.session.menu.item", { id: "takeback-delete", order: 500 }, MenuItem);
   else slot("conversation.session.header.utilities", { id: "takeback-delete", order: 60 }, HeaderButton);
   whileLoaded(releaseRemovedSession);
+  whileLoaded(followDrafts);
 }
 
 // src/index.ts

@@ -238,3 +238,19 @@ async def test_a_second_tab_gets_no_dialog_and_can_follow_with_its_draft(dsh, wo
     await other.shows("say hello")
     await other.has_draft("half a thought")
     await expect(chat.button("Continue here")).to_be_hidden()
+
+
+@newest
+@pytest.mark.parametrize("choice", ["untick", "scope"])
+async def test_an_edit_made_while_the_dialog_is_open_is_announced(after_work, workspace, choice):
+    chat = await after_work({"a.txt": "earlier"}, "echo agent > a.txt; touch b.txt")
+    await chat.preview("do the work")
+    (workspace / "a.txt").write_text("by hand")
+    await (
+        chat.box("b.txt").uncheck() if choice == "untick" else chat.dialog.get_by_text("Files only").click()
+    )
+    await expect(chat.dialog).to_contain_text("Files have changed in the meantime")
+    await expect(chat.row("a.txt")).to_contain_text("during and outside the work")
+    await expect(chat.box("b.txt")).to_be_checked(checked=choice == "scope")
+    await expect(chat.confirm).to_be_enabled()
+    assert (workspace / "a.txt").read_text() == "by hand"

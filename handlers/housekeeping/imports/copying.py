@@ -86,9 +86,7 @@ class Copier:
                     gitignores[parent(path)] = objects.read(oid)
 
         def manifest() -> Manifest:
-            # On Windows that plugin used to tag an empty tree when git had failed, so one proves nothing.
-            excludes = self._excludes if files else b"*"
-            rules = gitignores | {ROOT: gitignores.get(ROOT, b"") + b"\n" + excludes}
+            rules = gitignores | {ROOT: gitignores.get(ROOT, b"") + b"\n" + self._excludes}
             unknown = {*nested, *original.skipped, *self._omissions.in_snapshot(files, original.seconds)}
             left_out: dict[bytes, LeftOut] = {
                 path: "not-recorded" for path in unknown if not self._ours(path)

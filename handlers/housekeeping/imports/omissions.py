@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import anyio.to_thread
 
-from dsh_takeback.handlers.housekeeping.imports.births import made_by
 from dsh_takeback.handlers.snapshots.entries import ObjectId, look
 from dsh_takeback.handlers.snapshots.git import GitFailed
+from dsh_takeback.handlers.snapshots.identity import born_at
 from dsh_takeback.handlers.snapshots.paths import absolute
 from dsh_takeback.handlers.snapshots.store import Store
 
@@ -38,7 +38,9 @@ class Omissions:
             for path in listing.split(b"\0")[:-1]:
                 with suppress(OSError):
                     if not os.path.isdir(location := absolute(root, path)):
-                        found[path] = made_by(location)
+                        # Where no time of birth is kept, the last change is all there is to go by.
+                        status = os.lstat(location)
+                        found[path] = (born_at(location, status) or status.st_ctime_ns) / 1e9
             return found
 
         return cls(root, ever_skipped, await anyio.to_thread.run_sync(births))

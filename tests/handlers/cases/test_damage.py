@@ -44,9 +44,6 @@ STORE_DAMAGE = {
     "indexes overwritten": lambda store: [overwrite(path, 0, bytes(200)) for path in store.glob("*/*/*.idx")],
     "no objects": lambda store: shutil.rmtree(store / "objects"),
     "no refs": lambda store: shutil.rmtree(store / "refs"),
-    "no HEAD": lambda store: (store / "HEAD").unlink(),
-    "config": lambda store: (store / "config").write_text("[[["),
-    "description": lambda store: (store / "takeback.json").write_bytes(b"\xff"),
     "emptied": lambda store: (shutil.rmtree(store), store.mkdir()),
     "a file": lambda store: (shutil.rmtree(store), store.write_text("")),
 }

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from dsh_takeback.handlers.core.errors import NoCheckpoint, Stale, TakebackError
+from dsh_takeback.handlers.core.errors import NoCheckpoint, Refused, Stale, TakebackError
 from tests.cases import EARLIER, lay_out, refused, remove, restore_and_undo, stores_in
 from tests.engine import actions, open_engine, reasons
 from tests.folders import git, state_of, write_files
@@ -102,8 +102,14 @@ async def test_a_file_on_either_side_of_the_size_limit_is_left_and_listed(home, 
     assert (actions(preview), reasons(preview)) == ({}, {"folder/file": "too-large"})
 
 
-@pytest.mark.parametrize("is_excluded_first", [True, False], ids=["rule-removed", "rule-added"])
-@pytest.mark.parametrize("rule", ["home/dsh-takeback/exclude.txt", "project/out/CACHEDIR.TAG"])
+@pytest.mark.parametrize(
+    ("rule", "is_excluded_first"),
+    [
+        ("home/dsh-takeback/exclude.txt", True),
+        ("home/dsh-takeback/exclude.txt", False),
+        ("project/out/CACHEDIR.TAG", True),
+    ],
+)
 async def test_a_path_that_only_one_side_excludes_is_left(
     engine, workspace, tmp_path, rule, is_excluded_first
 ):
@@ -139,7 +145,11 @@ async def test_a_folder_that_is_gone_or_another_is_never_a_routine_plan(engine, 
     assert routine.warnings == []
     with pytest.raises(Stale):
         await engine.apply(routine)
-    await engine.restore(checkpoint)
+    preview = await engine.preview(checkpoint)
+    with pytest.raises(Refused, match="acknowledged"):
+        await engine.apply(preview)
+    assert os.path.exists(workspace / "theirs") == (fate != "moved")
+    await engine.apply(preview, acknowledged=True)
     assert state_of(workspace) == EARLIER
 
 

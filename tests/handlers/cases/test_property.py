@@ -51,6 +51,7 @@ class History(RuleBasedStateMachine):
         self.running, self.opened = running, running.enter_context(ExitStack())
         self.checkpoints = {}
         self.operations = []
+        self.inodes = set()
         self.restart()
 
     def teardown(self):
@@ -77,6 +78,7 @@ class History(RuleBasedStateMachine):
     def keep(self, checkpoint_id, state):
         """Plain git must find in it exactly the files that the oracle says are stored."""
         self.checkpoints[checkpoint_id] = state
+        self.inodes.update(map(self.inode, state))
         snapshot_id = self.call(self.engine.context.catalog.checkpoints.get, checkpoint_id).snapshot_id
         listing = git(*stores_in(self.home), "ls-tree", "-r", "-z", f"refs/snapshots/{snapshot_id}", "files/")
         lines = (line.partition(b"\tfiles/") for line in listing.split(b"\0")[:-1])
@@ -111,7 +113,17 @@ class History(RuleBasedStateMachine):
     def expected(self, present, target, preview):
         left = {each.path for each in preview.uncovered if each.pickable}
         sparing = {path for path in oracle.ignored_changes(present, target) if shown(path) in left}
-        return oracle.restored(present, target, sparing)
+        return oracle.restored(present, target, sparing | self.moved(present, preview))
+
+    def moved(self, present, preview):
+        """What was left as the last copy. It must have been there at a checkpoint, under some name."""
+        names = {each.path for each in preview.uncovered if each.reason == "moved"}
+        tops = {path for path in present if shown(path) in names}
+        assert all(self.inode(path) in self.inodes for path in tops)
+        return {path for path in present if tops & {path, *above(path)}}
+
+    def inode(self, path):
+        return os.lstat(os.path.join(bytes(self.folder), path)).st_ino
 
     @initialize(edits=st.lists(EDIT, min_size=4, max_size=12))
     def begin(self, edits):
@@ -151,8 +163,9 @@ class History(RuleBasedStateMachine):
         self.snapshot([])
         checkpoint_id, target = self.picked(-1)
         self.hands.perform(edits)
-        expected = oracle.restored(self.state(), target, oracle.ignored_changes(self.state(), target))
-        assert self.apply(self.call(self.engine.preview, checkpoint_id)) == expected
+        present, preview = self.state(), self.call(self.engine.preview, checkpoint_id)
+        sparing = oracle.ignored_changes(present, target) | self.moved(present, preview)
+        assert self.apply(preview) == oracle.restored(present, target, sparing)
 
     @rule(edits=EDITS, pick=PICKS, picks=st.lists(PICKS, min_size=1, max_size=3))
     def restore_some(self, edits, pick, picks):
@@ -181,9 +194,11 @@ class History(RuleBasedStateMachine):
         if hesitating:
             self.call(self.engine.undo, self.call(self.engine.restore, checkpoint_id))
 
-        after = self.apply(self.call(self.engine.preview, checkpoint_id, keep_others=True))
+        preview = self.call(self.engine.preview, checkpoint_id, keep_others=True)
+        whole = oracle.restored(before, target, self.moved(before, preview))
 
-        whole = oracle.restored(before, target)
+        after = self.apply(preview)
+
         for path in before.keys() | target.keys():
             if path in others and path not in agents and path in before:
                 assert after.get(path) == before[path]

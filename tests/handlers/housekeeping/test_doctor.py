@@ -30,9 +30,13 @@ async def test_a_session_id_in_a_failure_stays_out_of_the_report(keeper):
     assert "sessions/session-<id>/log: I/O error" in (await keeper.call("doctor/run"))["text"]
 
 
-async def test_a_store_that_was_set_aside_is_named(keeper):
+async def test_only_real_damage_is_set_aside_and_named(keeper):
     await keeper.message()
     (keeper.store / "generation").unlink()
+    await keeper.message()
+    assert [check["state"] for check in await findings(keeper, "stores")] == ["ok"]
+    for pack in keeper.packs():
+        pack.unlink()
     await keeper.message()
     sound, aside = await findings(keeper, "stores")
     assert (sound["state"], aside["state"]) == ("ok", "warning")

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from dsh_takeback.handlers.core.errors import Stale
-from dsh_takeback.handlers.snapshots import cache, watch
+from dsh_takeback.handlers.snapshots import cache, mounts, watch
 from tests.engine import actions, open_engine
 from tests.folders import git, state_of, write_files
 
@@ -35,7 +35,7 @@ async def test_a_very_wide_folder_is_stored_exactly(engine, workspace, folder):
 
 @pytest.fixture
 async def watching(tmp_path, workspace):
-    assert watch.is_local(bytes(workspace))
+    assert mounts.is_local(bytes(workspace))
     async with open_engine(tmp_path / "home", workspace, hint=True) as engine:
         yield engine
 
@@ -78,8 +78,8 @@ async def test_past_the_watch_limit_the_scan_takes_over(watching, workspace, mon
 
 
 def test_only_local_file_systems_are_watched():
-    assert not watch.is_local(b"/proc/self")
-    assert not watch.is_local(b"/")
+    assert not mounts.is_local(b"/proc/self")
+    assert not mounts.is_local(b"/")
 
 
 async def test_a_second_write_through_a_memory_map_is_seen_once_the_file_has_settled(
@@ -93,7 +93,7 @@ async def test_a_second_write_through_a_memory_map_is_seen_once_the_file_has_set
             checkpoint = await engine.snapshot()
             memory[:] = b"2222"
             monkeypatch.setattr(cache, "SETTLING_NS", 0)
-            assert actions(await engine.preview(checkpoint)) == {"mapped": "modify"}
+            assert actions(await engine.preview(checkpoint, paths=("mapped",))) == {"mapped": "modify"}
 
 
 async def test_an_idle_workspace_gives_back_its_watches_and_is_right_afterwards(watching, workspace):

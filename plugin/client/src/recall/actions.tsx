@@ -40,8 +40,8 @@ async function undo({ sessionId, operationId }: Outcome): Promise<void> {
 
 /** Shows the plan, and applies it if the person confirms. */
 export function ask(question: Question, onApplied?: () => void): void {
-  async function apply(planId: string) {
-    const outcome = await perform(question.sessionId, 'recall/apply', { planId })
+  async function apply(planId: string, acknowledged: boolean) {
+    const outcome = await perform(question.sessionId, 'recall/apply', { planId, acknowledged })
     onApplied?.()
     if (question.purpose === 'undo') return report(t('undone'), outcome)
     const forked = outcome.sessionId !== question.sessionId

@@ -74,7 +74,7 @@ export const t = strings({
   leftAlone: { en: 'Left as is', zh: '不改动' },
 
   'reason.excluded': { en: 'Excluded', zh: '已排除' },
-  'reason.repository': { en: 'Git’s own data', zh: 'Git 自身的数据' },
+  'reason.repository': { en: 'Version control’s own data', zh: '版本控制自身的数据' },
   'reason.too-large': { en: 'Over the size limit', zh: '超过大小上限' },
   'reason.unreadable': { en: 'Could not be read', zh: '无法读取' },
   'reason.special': { en: 'Not a regular file', zh: '不是普通文件' },
@@ -86,6 +86,14 @@ export const t = strings({
   'reason.in-the-way': { en: 'Something not covered is in its way', zh: '被未覆盖的内容挡住' },
   'reason.kept': { en: 'Kept: changed at another time', zh: '已保留：在其他时间改动' },
   'reason.conflict': { en: 'Kept: the changes overlap', zh: '已保留：改动相互重叠' },
+  'reason.incomplete': { en: 'Part of a database that is not all stored', zh: '所属数据库未完整保存' },
+  'reason.in-use': { en: 'A program has this database open', zh: '有程序正在使用此数据库' },
+  'reason.being-written': { en: 'A program is writing to it; tick to include it', zh: '有程序正在写入，勾选后一并还原' },
+  'reason.moved': { en: 'Moved here from a place that was not stored', zh: '从未保存的位置移动而来' },
+  'reason.mounted': { en: 'Another file system is or was mounted here', zh: '此处挂载着或曾挂载其他文件系统' },
+  'reason.worktree': { en: 'A git worktree or submodule that was added', zh: '新增的 git 工作树或子模块' },
+  'reason.over-limit': { en: 'Past the workspace’s limits', zh: '超出工作区上限' },
+  'reason.changed-early': { en: 'Changed before it could be stored', zh: '保存之前已被改动' },
 
   hunk: { en: 'Line {line}', zh: '第 {line} 行' },
   hunkOf: { en: '{path}, line {line}', zh: '{path} 第 {line} 行' },

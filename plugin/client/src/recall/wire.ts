@@ -29,6 +29,14 @@ export interface Uncovered {
     | 'in-the-way'
     | 'kept'
     | 'conflict'
+    | 'incomplete'
+    | 'in-use'
+    | 'being-written'
+    | 'moved'
+    | 'mounted'
+    | 'worktree'
+    | 'over-limit'
+    | 'changed-early'
   pickable: boolean
 }
 
@@ -46,6 +54,7 @@ export interface Plan {
   uncovered: Uncovered[]
   warnings: Notice[]
   blockers: Blocker[]
+  outdates: boolean
 }
 
 export interface Hunk {

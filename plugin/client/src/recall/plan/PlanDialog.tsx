@@ -12,7 +12,7 @@ import { type Question, usePlan } from './usePlan'
 
 interface Props {
   question: Question
-  apply(planId: string): Promise<void>
+  apply(planId: string, acknowledged: boolean): Promise<void>
   close(): void
 }
 
@@ -64,7 +64,7 @@ export function PlanDialog({ question, apply, close }: Props) {
     setRenewed(undefined)
     setRefusal(undefined)
     try {
-      await apply(plan.planId)
+      await apply(plan.planId, acknowledged)
     } catch (failure) {
       if (!open.current) return toastError(failure)
       const code = errorCode(failure)
@@ -118,7 +118,7 @@ export function PlanDialog({ question, apply, close }: Props) {
           />
         )}
         {noCheckpoint && <Banner tone="info">{noCheckpoint}</Banner>}
-        {renewed && !state.error && <Banner tone="warning">{t(renewed)}</Banner>}
+        {(renewed || state.outdated) && !state.error && <Banner tone="warning">{t(renewed ?? 'stale')}</Banner>}
         {refusal && <Banner tone="error">{refusal}</Banner>}
         {state.error && (
           <Banner

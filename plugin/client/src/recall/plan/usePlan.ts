@@ -1,6 +1,6 @@
 /** Keeps a plan in step with the person's choices: each choice is a new preview. */
 
-import { useEffect, useMemo, useState } from 'react'
+import { useEffect, useMemo, useRef, useState } from 'react'
 import { call, errorCode, errorText } from '../../frame'
 import type { Change, Plan, Scope, Target } from '../wire'
 import { EVERYTHING, narrowing, type Selection, withoutHunks } from './selection'
@@ -22,12 +22,12 @@ interface Previewed {
 }
 
 /** The last answer, which may still be to an earlier request. A new object is a new request. */
-function usePreview(request: object | undefined): Previewed | undefined {
+function usePreview(request: object | undefined, follows: string | undefined): Previewed | undefined {
   const [previewed, setPreviewed] = useState<Previewed>()
   useEffect(() => {
     if (!request) return
     const superseded = new AbortController()
-    call<Plan>('recall/preview', request, superseded.signal)
+    call<Plan>('recall/preview', { ...request, follows }, superseded.signal)
       .then(plan => ({ plan }), failure => ({ failure }))
       .then(answer => superseded.signal.aborted || setPreviewed({ request, ...answer }))
     return () => superseded.abort()
@@ -43,14 +43,19 @@ export function usePlan({ purpose, sessionId, target, text }: Question) {
   const [round, setRound] = useState(0)
   const [noCheckpoint, setNoCheckpoint] = useState<string>()
   const [others, setOthers] = useState<Change[]>([])
+  const [outdated, setOutdated] = useState(false)
+  const [renewedFor, setRenewedFor] = useState<Selection>()
 
   const wholeRequest = useMemo(
     () => ({ sessionId, ...target, scope, keepOthers: keepOthers || undefined, edit: purpose === 'edit' ? text : undefined }),
     [scope, keepOthers, round],
   )
-  const wholeAnswer = usePreview(wholeRequest)
+  // The plan whose rows the person has been reading.
+  const onShow = useRef<string>()
+  const wholeAnswer = usePreview(wholeRequest, onShow.current)
   const wholeIsCurrent = wholeAnswer?.request === wholeRequest
   const whole = wholeAnswer?.plan
+  onShow.current = whole?.planId ?? onShow.current
 
   const narrowed = useMemo(() => {
     const fields = whole && wholeIsCurrent && whole.scope !== 'conversation' && narrowing(selection, whole)
@@ -59,7 +64,7 @@ export function usePlan({ purpose, sessionId, target, text }: Question) {
     // With no file ticked, only the conversation is left to go back, if that.
     return { request: whole.scope === 'both' ? { ...wholeRequest, scope: 'conversation' } : undefined }
   }, [whole, wholeIsCurrent, selection])
-  const narrowAnswer = usePreview(narrowed?.request)
+  const narrowAnswer = usePreview(narrowed?.request, whole?.planId)
 
   const awaited = narrowed ? narrowed.request : wholeRequest
   const answer = [wholeAnswer, narrowAnswer].find(candidate => awaited && candidate?.request === awaited)
@@ -76,6 +81,17 @@ export function usePlan({ purpose, sessionId, target, text }: Question) {
     if (whole && wholeIsCurrent && !keepOthers) setOthers(whole.changes.filter(({ by }) => by !== 'agent'))
   }, [whole, wholeIsCurrent])
 
+  // The rows on show are those of the whole plan. It is made anew once, since a file may go on changing.
+  const renews = answer === narrowAnswer && answer?.plan?.outdates === true && renewedFor !== selection
+  useEffect(() => {
+    if (answer?.plan?.outdates || whole?.outdates) setOutdated(true)
+    if (!renews) return
+    const next = withoutHunks(selection)
+    setSelection(next)
+    setRenewedFor(next)
+    setRound(count => count + 1)
+  }, [answer, whole])
+
   function previewAgain() {
     setSelection(withoutHunks)
     setRound(count => count + 1)
@@ -85,8 +101,10 @@ export function usePlan({ purpose, sessionId, target, text }: Question) {
     /** Everything that could go back. While a new one is on its way, the one before. */
     whole,
     /** What confirming applies. Undefined unless it answers the present choices. */
-    plan: answer?.plan,
-    waiting: (awaited !== undefined && !answer) || fallsBack,
+    plan: renews ? undefined : answer?.plan,
+    waiting: (awaited !== undefined && !answer) || fallsBack || renews,
+    /** Files have changed while the person was reading. */
+    outdated,
     error: answer?.failure && !fallsBack ? errorText(answer.failure) : undefined,
     noCheckpoint,
     others,

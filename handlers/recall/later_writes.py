@@ -1,0 +1,52 @@
+"""Paths that a checkpoint left out, and a later one stored because a tool was about to write them."""
+
+import msgspec
+
+from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.ids import SnapshotId
+from dsh_takeback.handlers.core.records import Checkpoint
+from dsh_takeback.handlers.snapshots.compare import Comparison, compare
+from dsh_takeback.handlers.snapshots.manifest import STORED_ON_DEMAND, LeftOut, Manifest
+from dsh_takeback.handlers.snapshots.store import Store
+
+
+class LaterWrites:
+    def __init__(self) -> None:
+        self.sources: dict[bytes, SnapshotId] = {}
+        """For each that had not changed since the checkpoint, a snapshot that holds it."""
+        self.unknown: dict[bytes, LeftOut] = {}
+
+    @classmethod
+    async def since(
+        cls, catalog: Catalog, store: Store, checkpoint: Checkpoint, target: Manifest
+    ) -> "LaterWrites":
+        found = cls()
+        where = "workspace_id = ? AND rank > ? AND supplemented AND state = 'ready' ORDER BY rank"
+        for later in catalog.checkpoints.select(where, checkpoint.workspace_id, checkpoint.rank):
+            assert later.snapshot_id
+            manifest = await store.manifest(later.snapshot_id)
+            too_late = [path for path, reason in manifest.left_out.items() if reason == "changed-early"]
+            for path in (*manifest.unchanged_since, *too_late):
+                is_new = path not in found.sources and path not in found.unknown
+                if is_new and target.hides(path) in STORED_ON_DEMAND:
+                    if manifest.unchanged_since.get(path, checkpoint.time) < checkpoint.time:
+                        found.sources[path] = later.snapshot_id
+                    else:
+                        found.unknown[path] = "changed-early"
+        return found
+
+    async def added_to(self, comparison: Comparison, store: Store, present_id: SnapshotId) -> Comparison:
+        """As if the checkpoint itself had stored them."""
+        if not (self.sources or self.unknown):
+            return comparison
+        differences, target = dict(comparison.differences), comparison.after
+        for path in self.sources:
+            differences.pop(path, None)
+        for snapshot_id in set(self.sources.values()):
+            for path, difference in (await compare(store, present_id, snapshot_id)).differences.items():
+                if self.sources.get(path) == snapshot_id:
+                    differences[path] = difference
+        target = msgspec.structs.replace(
+            target, seen=target.seen.union(self.sources), left_out=target.left_out | self.unknown
+        )
+        return Comparison(differences, comparison.before, target)
