@@ -13,8 +13,8 @@ export const t = strings({
   limitsGroup: { en: 'Limits', zh: '保留上限' },
   storeGroup: { en: 'Clean-up and location', zh: '清理与位置' },
   limitsHint: {
-    en: 'A limit applies at once, and you are asked first if it deletes anything. 0 means none. Labelled checkpoints, and those that an undo needs, are never dropped.',
-    zh: '上限立即生效；若会删除内容，将先征求你的确认。0 表示不限。带标签的检查点以及撤销所需的检查点不会被清除。',
+    en: 'A limit applies at once, and you are asked first if it deletes anything. 0 means none. Labelled checkpoints are never dropped, and what an undo needs is kept for at least a week.',
+    zh: '上限立即生效；若会删除内容，将先征求你的确认。0 表示不限。带标签的检查点不会被清除，撤销所需的检查点至少保留一周。',
   },
   snapshotEnabled: { en: 'Checkpoint before each message', zh: '每条消息前创建检查点' },
   snapshotEnabledHint: { en: 'When off, a recall can take back only the conversation.', zh: '关闭后，撤回只能回退对话。' },

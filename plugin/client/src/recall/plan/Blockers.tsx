@@ -18,13 +18,15 @@ export function Blockers({ sessionId, blockers, onChange }: Props) {
 
   // The host tells the page when a turn ends, so the plan can follow without being asked.
   useEffect(() => {
+    // A second new plan would disable the button under the person's click.
+    if (stopping) return
     const running = () => blockers.filter(blocker => sessions()[blocker.sessionId]?.running).length
     let before = running()
     return sessionList().subscribe(() => {
       if (running() < before) onChange()
       before = running()
     })
-  }, [blockers])
+  }, [blockers, stopping])
 
   async function stop() {
     setStopping(true)
