@@ -7,7 +7,7 @@ from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.snapshots.compare import Comparison, compare
 from dsh_takeback.handlers.snapshots.manifest import STORED_ON_DEMAND, LeftOut, Manifest
-from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.snapshots.store import Objects, Store
 
 
 class LaterWrites:
@@ -15,6 +15,8 @@ class LaterWrites:
         self.sources: dict[bytes, SnapshotId] = {}
         """For each that had not changed since the checkpoint, a snapshot that holds it."""
         self.unknown: dict[bytes, LeftOut] = {}
+        self.named: set[bytes] = set()
+        """All that the tools named, also where the checkpoint knows that there was nothing."""
 
     @classmethod
     async def since(
@@ -22,17 +24,25 @@ class LaterWrites:
     ) -> "LaterWrites":
         found = cls()
         where = "workspace_id = ? AND rank > ? AND supplemented AND state = 'ready' ORDER BY rank"
-        for later in catalog.checkpoints.select(where, checkpoint.workspace_id, checkpoint.rank):
-            assert later.snapshot_id
-            manifest = await store.manifest(later.snapshot_id)
+        later = catalog.checkpoints.select(where, checkpoint.workspace_id, checkpoint.rank)
+
+        def read(objects: Objects) -> None:
+            for snapshot_id in (each.snapshot_id for each in later if each.snapshot_id):
+                note(snapshot_id, objects.manifest(snapshot_id))
+
+        def note(snapshot_id: SnapshotId, manifest: Manifest) -> None:
+            found.named |= manifest.seen
             too_late = [path for path, reason in manifest.left_out.items() if reason == "changed-early"]
             for path in (*manifest.unchanged_since, *too_late):
                 is_new = path not in found.sources and path not in found.unknown
                 if is_new and target.hides(path) in STORED_ON_DEMAND:
                     if manifest.unchanged_since.get(path, checkpoint.time) < checkpoint.time:
-                        found.sources[path] = later.snapshot_id
+                        found.sources[path] = snapshot_id
                     else:
                         found.unknown[path] = "changed-early"
+
+        if later:
+            await store.read(read)
         return found
 
     async def added_to(self, comparison: Comparison, store: Store, present_id: SnapshotId) -> Comparison:

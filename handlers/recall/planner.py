@@ -151,12 +151,12 @@ class Planner:
         comparison = await compare_present(store, present, target_id)
         target = comparison.after
         later = await LaterWrites.since(self._catalog, store, checkpoint, target)
-        wanted = {*comparison.differences, *target.seen, *written}
+        wanted = {*comparison.differences, *target.seen, *written, *later.named}
         if databases := databases_of(comparison):
             wanted.update(*(members(each) for each in databases if not wanted.isdisjoint(members(each))))
         hidden = [
             path
-            for path, reason in present.manifest.hidden_among(wanted.union(later.sources)).items()
+            for path, reason in present.manifest.hidden_among(wanted).items()
             if reason in STORED_ON_DEMAND and (path in later.sources or not target.hides(path))
         ]
         if (hidden or later.sources) and present.unstored is not None:

@@ -227,14 +227,9 @@ class WorkTracker:
                 await let_answer_leave()
                 snapshot = await self._checkpoints.automatic_snapshot(workspace, confirm=False)
                 # So that the timeline has both ends of what the tools did to paths that are left out.
-                named = {
-                    path
-                    for step in work.steps
-                    if step.snapshot
-                    for path in step.snapshot.manifest.unchanged_since
-                }
-                if named:
-                    snapshot = await workspace.supplement(snapshot, sorted(named))
+                named = {path for step in work.steps if step.snapshot for path in step.snapshot.manifest.seen}
+                if hidden := snapshot.manifest.hidden_among(named):
+                    snapshot = await workspace.supplement(snapshot, sorted(hidden))
                 self._checkpoints.record(
                     workspace, [], snapshot, before, self._leases.workers(workspace.root)
                 )

@@ -70,6 +70,9 @@ class Objects:
     def read(self, name: ObjectId | str, kind: bytes = b"blob") -> bytes:
         return b"".join(self.chunks(name, kind))
 
+    def manifest(self, snapshot_id: SnapshotId) -> Manifest:
+        return Manifest.decode(self.read(f"{ref(snapshot_id)}:manifest"))
+
     def _ask(self, command: bytes, name: str, kind: bytes = b"blob") -> tuple[str, int]:
         self._pipe.write(b"%s %s\n" % (command, name.encode()))
         match self._pipe.read_line().split():
@@ -150,8 +153,7 @@ class Store:
     async def manifest(self, snapshot_id: SnapshotId) -> Manifest:
         manifest = self._manifests.get(snapshot_id)
         if manifest is None:
-            content = await self.read(lambda objects: objects.read(f"{ref(snapshot_id)}:manifest"))
-            manifest = Manifest.decode(content)
+            manifest = await self.read(lambda objects: objects.manifest(snapshot_id))
         self._remember(snapshot_id, manifest)
         return manifest
 

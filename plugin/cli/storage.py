@@ -1,9 +1,9 @@
-"""The commands `gc` and `import`."""
+"""The command `gc`."""
 
 import typer
 
 from dsh_takeback.handlers.core.feature import Request
-from dsh_takeback.handlers.housekeeping.wire import Cleaned, Imported
+from dsh_takeback.handlers.housekeeping.wire import Cleaned
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output
 from dsh_takeback.plugin.cli.frame import run
@@ -29,20 +29,3 @@ def gc(folder: AnyFolder = ".", as_json: AsJson = False) -> None:
         output.warn(message)
     if failures:
         raise typer.Exit(1)
-
-
-def import_history(folder: AnyFolder = ".", as_json: AsJson = False) -> None:
-    """Import from dsh-recall-plugin and dsh-session-recycle. It only reads them, and can be repeated."""
-    imported = run(lambda app: app.housekeeping.run_import(Request()))
-    if as_json:
-        output.print_json(imported)
-    elif imported == Imported():
-        output.say("There is nothing to import from dsh-recall-plugin or dsh-session-recycle.")
-    else:
-        checkpoints = output.counted(imported.checkpoints, "checkpoint")
-        sessions = output.counted(imported.sessions, "deleted session")
-        output.say(f"Imported {checkpoints} and {sessions}.")
-        if imported.known:
-            output.say(f"Here already: {imported.known:,}.")
-        if imported.skipped:
-            output.table(["SKIPPED", "WHY"], ([each.item, each.reason.message] for each in imported.skipped))

@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from dsh_takeback.handlers.core.records import OperationRecord
-from dsh_takeback.handlers.recall.lineage import family, versions
+from dsh_takeback.handlers.recall.lineage import versions
 from tests.engine import open_engine
 
 
@@ -53,5 +53,5 @@ async def test_a_fork_that_was_undone_unused_is_no_version(catalog):
 async def test_conversations_whose_originals_were_purged_do_not_become_one_family(catalog):
     recalled(catalog, "", 0, "B")
     recalled(catalog, "", 0, "X")
-    assert family(catalog, "B") == ["B"]
+    assert catalog.operations.family("B") == ["B"]
     assert pagers(catalog, "B", "b0") == {}

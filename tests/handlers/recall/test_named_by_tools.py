@@ -12,7 +12,9 @@ PAST_ONE_TICK = 0.03
 
 @pytest.fixture
 async def earlier(workspace):
-    write_files(workspace, {".gitignore": "dist/\n", "dist/app.js": "before", "dist/other.js": "before"})
+    write_files(
+        workspace, {".gitignore": "dist/\nout/\n", "dist/app.js": "before", "dist/other.js": "before"}
+    )
     await anyio.sleep(PAST_ONE_TICK)
     return state_of(workspace)
 
@@ -40,7 +42,7 @@ async def test_an_edit_goes_back_to_any_earlier_checkpoint_and_is_the_agents(
     engine, workspace, earlier, turns_before, keep_others
 ):
     checkpoints = []
-    for paths in [*[()] * turns_before, ("dist/app.js", "dist/new/b.js"), ("dist/app.js",)]:
+    for paths in [*[()] * turns_before, ("dist/app.js", "dist/new/b.js", "out/c.js"), ("dist/app.js",)]:
         async with engine.turn() as checkpoint:
             checkpoints.append(checkpoint.id)
             await edit(engine, *paths)
