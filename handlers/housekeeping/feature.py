@@ -27,7 +27,7 @@ class Housekeeping:
         self._orphans = Orphans(context, workspaces)
         self._failures = Failures(context)
         self._clock = ClockWatch(context.catalog)
-        self._pressure = Pressure(context, workspaces, self._failures)
+        self._pressure = Pressure(context, workspaces)
         self.preferences = Preferences(context, workspaces)
         self.storage = Storage(context, workspaces, self._schedule)
 

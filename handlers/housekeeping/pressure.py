@@ -20,8 +20,8 @@ from dsh_takeback.handlers.snapshots.packs import bytes_needed
 from dsh_takeback.handlers.snapshots.workspace import Workspace
 from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 
-_FULL = 1.2
-"""Of the limit. Above this, a workspace that fills the stores with what may not be dropped is refused."""
+_NOTABLE_HISTORY = 0.2
+"""Of the limit. A workspace that keeps more than this beside its present state can be refused."""
 _LOCK_WAIT_SECONDS = 1
 _RETRY_SECONDS = 60
 _NOTABLE_CHANGE = 0.02
@@ -41,10 +41,9 @@ class _Stuck(NamedTuple):
 
 
 class Pressure:
-    def __init__(self, context: Context, workspaces: Workspaces, failures: Failures) -> None:
+    def __init__(self, context: Context, workspaces: Workspaces) -> None:
         self._context = context
         self._workspaces = workspaces
-        self._failures = failures
         self._stuck: dict[str, _Stuck] = {}
 
     async def relieve(self, workspace: Workspace) -> None:
@@ -55,7 +54,7 @@ class Pressure:
             return
         stuck = self._stuck.get(workspace.id)
         if not (stuck and stuck.still_holds(limit, total)):
-            room = _UrgentRoom(context, self._workspaces, self._failures, workspace)
+            room = _UrgentRoom(context, self._workspaces, workspace)
             await room.make()
             context.publish(StorageChanged())
             total = sum(tally.measure(context.catalog).values())
@@ -77,26 +76,24 @@ class _UrgentRoom(Room):
 
     _long = False
 
-    def __init__(
-        self, context: Context, workspaces: Workspaces, failures: Failures, caller: Workspace
-    ) -> None:
-        super().__init__(context, workspaces, failures, Cleaned())
+    def __init__(self, context: Context, workspaces: Workspaces, caller: Workspace) -> None:
+        # A store whose clean-up failed earlier gets no rest from this, or it could grow freely meanwhile.
+        super().__init__(context, workspaces, Failures(context), Cleaned())
         self._caller = caller
         # Most of the time for which a tool waits is left for dropping, and for the snapshot itself.
         self._compress_until = time.monotonic() + context.settings.current.gate_timeout_ms / 1000 / 4
 
     async def is_filled_by_caller(self) -> bool:
         """With its history. One whose files are just larger than the limit gains nothing by a refusal."""
-        sizes, caller = self._sizes(), self._caller
-        if sum(sizes.values()) <= self._limit * _FULL or caller.id not in excesses(sizes, self._limit):
+        if self._caller.id not in excesses(self._sizes(), self._limit):
             return False
-        for workspace in self._reachable([caller.id]):
+        for workspace in self._reachable([self._caller.id]):
             with self._failures.contained(self._result, workspace):
                 store = await workspace.store()
                 stored = store.snapshot_ids()
                 everything = await bytes_needed(store, stored, long=False)
                 present = await bytes_needed(store, self._present(workspace) & stored, long=False)
-                return everything - present > self._limit * (_FULL - 1)
+                return everything - present > self._limit * _NOTABLE_HISTORY
         return False
 
     def _must_drop(self) -> bool:

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
+from contextlib import suppress
+from functools import lru_cache
 
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.feature import Context
-from dsh_takeback.handlers.snapshots.compaction import disk_usage, store_sizes
+from dsh_takeback.handlers.snapshots.compaction import store_sizes
 
 CROWDED = 1.1
 """Of `maxStoreBytes`. Up to here, making room can wait for a quiet moment."""
@@ -32,7 +33,17 @@ def measure(catalog: Catalog) -> dict[str, int]:
 def note(catalog: Catalog, workspace_id: str) -> None:
     """After a snapshot."""
     if record := catalog.workspaces.get(workspace_id):
-        _save(catalog, {workspace_id: disk_usage(Path(os.fsdecode(record.store), "objects", "pack"))})
+        folder = os.path.join(record.store, b"objects", b"pack")
+        # The next snapshot tells of a store that has gone.
+        with suppress(OSError):
+            names = (name for name in os.listdir(folder) if name.startswith(b"pack-"))
+            _save(catalog, {workspace_id: sum(_size_of(folder, name) for name in names)})
+
+
+@lru_cache(maxsize=1024)
+def _size_of(folder: bytes, name: bytes) -> int:
+    """A pack is named by its content, so only a new one has to be looked at."""
+    return os.stat(os.path.join(folder, name)).st_size
 
 
 def _save(catalog: Catalog, sizes: Mapping[str, int]) -> None:

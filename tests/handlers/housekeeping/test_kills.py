@@ -1,7 +1,8 @@
-"""A real SIGKILL before each step of moving a store and of an import."""
+"""A real SIGKILL before each step of moving a store, of making room and of an import."""
 
 import itertools
 import json
+import os
 import shutil
 import signal
 
@@ -10,6 +11,7 @@ import pytest
 from tests.command import ForkedCommand
 from tests.folders import write_files
 from tests.forked import serving
+from tests.housekeeping import bytes_in
 from tests.other_plugins import RecallPlugin
 
 STEPS = r"^(os\.rename|UPDATE|COMMIT)"
@@ -56,6 +58,21 @@ def test_a_killed_move_loses_nothing_and_ends_with_one_store(cli):
         assert [path.parts[-3] for path in cli.home.glob("*/stores/[!.]*")] == ["disk"]
         assert content_at(cli, first) == "before the move"
         assert content_at(cli, later) == "after the kill"
+
+
+def test_a_snapshot_that_is_killed_while_it_makes_room_loses_only_what_was_to_go(cli):
+    contents = {}
+    for _ in range(4):
+        write_files(cli.folder, {"a": (content := os.urandom(100_000).hex())})
+        contents[cli.snapshot()] = content
+    write_files(cli.home, {"dsh-takeback/settings.json": json.dumps({"maxStoreBytes": 300_000})})
+    *_, newest = contents
+    for _ in killed_at_each_step(cli, "snapshot"):
+        cli("gc")
+        assert bytes_in(cli.home / "dsh-takeback/stores") <= 300_000
+        kept = [item["id"] for item in cli.json("list")["items"] if item["id"] in contents]
+        assert newest in kept
+        assert [content_at(cli, each) for each in kept] == [contents[each] for each in kept]
 
 
 def test_a_killed_import_is_finished_by_the_next(cli):

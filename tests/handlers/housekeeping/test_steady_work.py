@@ -105,11 +105,14 @@ async def test_nothing_is_dropped_during_work_if_compression_is_enough(keeper, s
     assert keeper.ready() == messages and max(samples) <= 1.5 * LIMIT
 
 
-async def test_a_workspace_that_fills_the_store_with_labels_is_refused_and_can_still_recall(keeper, stores):
+@pytest.mark.parametrize("size", [FILE, 2000 * KB])
+async def test_a_workspace_that_fills_the_store_with_labels_is_refused_and_can_still_recall(
+    keeper, stores, size
+):
     labelled = []
     with sampling(stores) as samples, pytest.raises(Refused, match="gets no checkpoints"):
         for _ in range(12):
-            write_files(keeper.folder, {"data.bin": os.urandom(FILE)})
+            write_files(keeper.folder, {"data.bin": os.urandom(size)})
             labelled.append(await keeper.snapshot("Keep me"))
     assert max(samples) <= 1.5 * LIMIT and keeper.ready() == labelled
     assert "maxStoreBytes" in (await keeper.message(b"by hand")).reason.message
@@ -117,7 +120,7 @@ async def test_a_workspace_that_fills_the_store_with_labels_is_refused_and_can_s
     await keeper.undo(await keeper.restore(labelled[0]))
     assert (keeper.folder / "data.bin").read_bytes() == b"by hand"
 
-    await keeper.call("storage/delete", workspaceId=keeper.workspace.id, checkpointIds=labelled[:4])
+    await keeper.call("storage/delete", workspaceId=keeper.workspace.id, checkpointIds=labelled[1:])
     assert (await keeper.message()).state == "ready"
 
 
@@ -126,6 +129,31 @@ async def test_a_workspace_that_is_larger_than_the_limit_goes_on_getting_checkpo
     messages = [(await keeper.message(b"%d" % number)).id for number in range(4)]
     assert keeper.ready() == messages
     assert any("no limit may drop" in each for each in keeper.told())
+
+
+async def test_a_clean_up_that_failed_once_does_not_lift_the_limit(keeper, stores):
+    await keeper.message()
+    (ref,) = (keeper.store / "refs/snapshots").iterdir()
+    hidden = ref.rename(keeper.store / "hidden")
+    assert (await keeper.clean())["failed"]
+    hidden.rename(ref)
+    for _ in range(10):
+        await keeper.message(os.urandom(FILE))
+    assert bytes_in(stores) <= 1.5 * LIMIT
+
+
+async def test_a_pack_from_before_the_limit_was_lowered_is_cut_into_pieces(home, workspace):
+    contents = [os.urandom(400 * KB) for _ in range(20)]
+    async with open_keeper(home, workspace) as keeper:
+        for content in contents:
+            await keeper.message(content)
+        await keeper.clean()
+        assert len(keeper.packs()) == 1
+        await keeper.set(maxStoreBytes=LIMIT)
+        await keeper.clean()
+        assert max(pack.stat().st_size for pack in keeper.packs()) < LIMIT / 4
+        for checkpoint, content in zip(keeper.ready(), contents[-11:], strict=True):
+            assert await keeper.files_at(checkpoint) == {"data.bin": content}
 
 
 async def test_a_clean_up_that_a_checkpoint_overtakes_loses_nothing(keeper, monkeypatch):
@@ -173,7 +201,7 @@ async def test_a_turn_far_below_the_limit_walks_no_store(keeper, monkeypatch):
     walked, walk = [], os.walk
     monkeypatch.setattr(os, "walk", lambda folder: walked.append(folder) or walk(folder))
     await keeper.message()
-    assert set(walked) <= {keeper.store / "objects" / "pack"}
+    assert walked == []
 
 
 def test_snapshots_in_a_loop_stay_within_the_ceiling_with_no_dsh(home, workspace, stores):
