@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import NamedTuple
 
 import anyio
@@ -62,7 +62,8 @@ class Pressure:
                 self._stuck.pop(workspace.id, None)
                 return
             stuck = _Stuck(limit, total, time.monotonic() + _RETRY_SECONDS, await room.is_filled_by_caller())
-            self._stuck[workspace.id] = stuck
+            if context.catalog.workspaces.get(workspace.id):
+                self._stuck[workspace.id] = stuck
         if stuck.refused:
             raise Refused(
                 "{workspace} gets no checkpoints for now: the store is well past maxStoreBytes, and no limit "
@@ -124,9 +125,14 @@ class _UrgentRoom(Room):
         """Another workspace that is busy is passed over: it may be making room too, and wait for our lock."""
         if workspace is not self._caller:
             with anyio.move_on_after(_LOCK_WAIT_SECONDS) as waiting:
-                async with workspace.locked():
-                    await anyio.lowlevel.checkpoint_if_cancelled()
-                    waiting.deadline = math.inf
-                    yield True
-                    return
+                async with AsyncExitStack() as held:
+                    try:
+                        await held.enter_async_context(workspace.locked())
+                    except RuntimeError:
+                        pass  # A new workspace holds the locks of those around it, for its first snapshot.
+                    else:
+                        await anyio.lowlevel.checkpoint_if_cancelled()
+                        waiting.deadline = math.inf
+                        yield True
+                        return
         yield workspace is self._caller

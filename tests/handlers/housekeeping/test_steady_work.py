@@ -13,7 +13,7 @@ from dsh_takeback.handlers.snapshots.store import Store
 from tests.command import ForkedCommand
 from tests.folders import git, write_files
 from tests.forked import serving
-from tests.housekeeping import KB, bytes_in, open_keeper, sampling
+from tests.housekeeping import KB, Keeper, bytes_in, open_keeper, sampling
 
 LIMIT, FILE = 5243 * KB, 900 * KB
 
@@ -85,6 +85,16 @@ async def test_a_dormant_workspace_that_fills_the_store_makes_room_for_a_busy_on
     messages = [(await keeper.message(os.urandom(500 * KB))).id for _ in range(4)]
     assert keeper.ready() == messages and len(dormant.ready()) < 5
     assert bytes_in(stores) <= 1.1 * LIMIT
+
+
+async def test_a_new_workspace_inside_one_that_fills_the_store_gets_its_checkpoints(keeper, stores):
+    for _ in range(7):
+        write_files(keeper.folder, {"data.bin": os.urandom(FILE)})
+        await keeper.snapshot()
+    (folder := keeper.folder / "inner").mkdir()
+    inner = Keeper(keeper.app, folder, keeper.events)
+    assert (await inner.message(b"inner", session="two")).state == "ready"
+    assert bytes_in(stores) <= LIMIT
 
 
 async def test_workspaces_that_make_room_at_once_do_not_wait_for_each_other(keeper, stores):
