@@ -170,12 +170,14 @@ class Room:
         return [each for each in used if each not in staying]
 
     async def _choose(self, workspace: Workspace, excess: int, *, to_the_last: bool) -> _Choice:
-        store, expendable = await workspace.stored(), self._expendable(workspace, to_the_last=to_the_last)
-        if not (store and expendable):
-            return _Choice(set(), 0)
-        staying = compaction.used_snapshots(self._catalog, workspace)
-        staying |= set() if to_the_last else self._present(workspace) & store.snapshot_ids()
-        spans = await spans_of(store, expendable, staying.difference(expendable), long=self._long)
+        # Under the lock, since a checkpoint that needs room may remove these snapshots at any time.
+        async with self._locked(workspace) as has_lock:
+            store, expendable = await workspace.stored(), self._expendable(workspace, to_the_last=to_the_last)
+            if not (has_lock and store and expendable):
+                return _Choice(set(), 0)
+            staying = compaction.used_snapshots(self._catalog, workspace)
+            staying |= set() if to_the_last else self._present(workspace) & store.snapshot_ids()
+            spans = await spans_of(store, expendable, staying.difference(expendable), long=self._long)
         positions, freed = worth_dropping(spans, len(expendable), excess)
         return _Choice({expendable[each] for each in positions}, freed)
 

@@ -20,7 +20,7 @@ from dsh_takeback.handlers.core.ids import SnapshotId, now
 from dsh_takeback.handlers.core.locks import file_lock
 from dsh_takeback.handlers.snapshots.git import GitFailed
 from dsh_takeback.handlers.snapshots.manifest import Snapshot
-from dsh_takeback.handlers.snapshots.packs import COMPRESSED, Pack, packs_in, raw_packs, weigh
+from dsh_takeback.handlers.snapshots.packs import COMPRESSED, Pack, pack_names, packs_in, raw_packs, weigh
 from dsh_takeback.handlers.snapshots.repacking import Overtaken, Repacker
 from dsh_takeback.handlers.snapshots.store import Store
 from dsh_takeback.handlers.snapshots.workspace import Workspace
@@ -65,7 +65,7 @@ def used_snapshots(catalog: Catalog, workspace: Workspace, without: Collection[s
 
 def is_tidy(catalog: Catalog, workspace: Workspace, store: Store) -> bool:
     """Whether a clean-up that keeps the workspace warm would change nothing."""
-    if raw_packs(store) or not packs_in(store) or (store.path / _UNFINISHED).exists():
+    if raw_packs(store) or not pack_names(store) or (store.path / _UNFINISHED).exists():
         return False
     used, stored = used_snapshots(catalog, workspace), store.snapshot_ids()
     base = {workspace.next_base.id} if workspace.next_base else set()

@@ -106,7 +106,8 @@ async def test_a_workspace_whose_folder_is_gone_keeps_its_checkpoints(keeper):
     shutil.rmtree(keeper.folder)
     await keeper.clean()
     assert (await keeper.call("storage/list"))["items"][0]["folderMissing"]
-    assert await keeper.files_at(message) == {"data.bin": b"on a stick"}
+    await keeper.apply(await keeper.preview(message.id), acknowledged=True)
+    assert (keeper.folder / "data.bin").read_bytes() == b"on a stick"
 
 
 @pytest.fixture
