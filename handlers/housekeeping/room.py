@@ -202,10 +202,7 @@ class Room:
         safeties = [each for each in checkpoints if each.kind == "safety"]
         with self._catalog.transaction():
             self._workspaces.drop_checkpoints(workspace, [each.id for each in checkpoints], reason)
-            # History then offers no files for their operations, and `list --all` says why.
-            self._catalog.operations.update(
-                f"safety_id {AMONG}", among(each.id for each in safeties), safety_id=None
-            )
+            # So that `list --all` says why.
             for each in safeties:
                 self._catalog.checkpoints.put(
                     msgspec.structs.replace(each, state="failed", reason=reason, snapshot_id=None, mark=None)

@@ -178,9 +178,9 @@ class Recall:
 
     def _checkpoint_on_leaving(self, session_id: str) -> str | None:
         left = self._catalog.checkpoints.first(
-            "session_id = ? AND kind = 'safety' AND state = 'ready' ORDER BY rank DESC", session_id
+            "session_id = ? AND kind = 'safety' ORDER BY rank DESC", session_id
         )
-        return left.id if left else None
+        return left.id if left and left.state == "ready" else None
 
     async def run_command(self, request: wire.CommandRequest) -> Notice:
         """`/recall` and `/undo-recall` change nothing: on their success, the page shows the plan."""

@@ -137,6 +137,8 @@ class Planner:
     def _target(self, intent: Intent) -> tuple[Checkpoint, SnapshotId]:
         where = "id = ? OR message_id = ?"
         checkpoint = self._catalog.checkpoints.first(where, intent.checkpoint_id, intent.message_id)
+        if not checkpoint and intent.undoes:
+            raise NoCheckpoint("The files from before this recall are no longer kept.")
         if not checkpoint and not intent.message_id:
             raise NoCheckpoint("That checkpoint has been deleted.")
         checkpoint = require_ready(checkpoint)

@@ -66,7 +66,7 @@ async def keep_only_whole(store: Store, whole: Collection[SnapshotId], aside: Pa
         wanted = b"".join(commits[each] + b"\n" for each in whole)
         packing = ("pack-objects", "--revs", "--non-empty", "--quiet", "--delta-base-offset")
         await store.run(*packing, staging / "pack", feed=wanted, long=True)
-        shutil.copytree(store.path, aside, ignore=shutil.ignore_patterns("objects", "*.scratch", "staging"))
+        shutil.copytree(store.path, aside, ignore=shutil.ignore_patterns("objects", "*.scratch", "staging*"))
         store.raise_generation()
         # Under a name of its own, for it may equal that of the damaged pack. Git finds a pack by its index.
         mark = new_id()

@@ -14,7 +14,7 @@ def clear_traces(catalog: Catalog, workspace_id: str, store: Store) -> None:
     with catalog.transaction():
         catalog.marks.update("workspace_id = ?", workspace_id, changes=None)
         # Without its safety checkpoint, a recall's files cannot be undone anyway.
-        where = "workspace_id = ? AND state = 'done' AND safety_id NOT IN (SELECT id FROM checkpoints)"
+        where = "workspace_id = ? AND state = 'done' AND safety_id IS NULL"
         catalog.operations.update(where, workspace_id, journal=b"")
     (store.path / "stat-cache").unlink(missing_ok=True)
     catalog.scrub()

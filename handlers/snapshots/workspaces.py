@@ -99,6 +99,7 @@ class Workspaces:
                 f"previous IN (SELECT seq FROM marks WHERE checkpoint_id {AMONG})", chosen, changes=None
             )
             catalog.marks.delete(f"checkpoint_id {AMONG}", chosen)
+            catalog.operations.update(f"safety_id {AMONG}", chosen, safety_id=None)
             if reason:
                 catalog.checkpoints.update(
                     f"id {AMONG} AND message_id NOT NULL",

@@ -241,7 +241,7 @@ def test_diff_between_two_checkpoints_ignores_the_present(cli, checkpoint, works
 
 
 def test_diff_never_shows_what_is_not_covered_as_deleted(cli, checkpoint, workspace):
-    write_files(workspace, {"src/pyvenv.cfg": ""})
+    write_files(cli.home, {"dsh-takeback/exclude.txt": "src/"})
     for arguments in ([checkpoint], [checkpoint, cli.snapshot()]):
         answer = cli.json("diff", *arguments)
         assert (paths_in(answer), answer["uncovered"]) == (["a"], [{"path": "src", "reason": "excluded"}])

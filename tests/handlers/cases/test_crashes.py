@@ -137,7 +137,7 @@ def test_a_clean_up_killed_at_any_step_breaks_no_checkpoint(cli, workspace, chec
     for _ in kills(cli, prepare, "gc", stride=STRIDE * 2 - 1):
         assert_store_is_whole(cli, workspace, expected)
     (store,) = stores_in(cli.home)
-    assert [path.name for path in store.rglob("*") if "tmp" in path.name or path.name == "staging"] == []
+    assert [path.name for path in store.rglob("*") if "tmp" in path.name or "staging" in path.name] == []
 
 
 def test_kills_at_random_moments_lose_nothing(cli, workspace, checkpoint):

@@ -48,7 +48,7 @@ def assert_names_the_disk(done):
 
 
 def leftovers(home):
-    patterns = ("tmp_*", "*.tmp", "fast_import_crash*", "staging", "*.new")
+    patterns = ("tmp_*", "*.tmp", "fast_import_crash*", "staging*", "*.new")
     return [path.name for pattern in patterns for path in home.rglob(pattern)]
 
 
