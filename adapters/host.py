@@ -3,31 +3,13 @@
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import Literal, Protocol
 
 import msgspec
 
+from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import Notice
-
-if TYPE_CHECKING:
-    from dsh_takeback.adapters.sessions.protocol import Sessions
-
-
-class Attachment(msgspec.Struct, frozen=True, rename="camel"):
-    id: str
-    kind: Literal["image", "file"]
-    name: str
-    media_type: str
-
-
-class Message(msgspec.Struct, frozen=True, rename="camel"):
-    """Something that the person sent. Its id survives forks and log migrations."""
-
-    id: str
-    text: str
-    time: int = 0
-    """Milliseconds since the epoch, as every time in this project."""
-    attachments: tuple[Attachment, ...] = ()
+from dsh_takeback.adapters.sessions.protocol import Sessions
 
 
 class Conversation(msgspec.Struct, frozen=True, rename="camel"):
@@ -68,7 +50,7 @@ class Host(Protocol):
         """One for each call that this build lacks, with the feature that is off for it."""
 
     @property
-    def sessions(self) -> "Sessions":
+    def sessions(self) -> Sessions:
         """All sessions on disk, and the calls that hide and remove them."""
 
     async def conversation(self, session_id: str) -> Conversation:

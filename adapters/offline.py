@@ -7,8 +7,9 @@ from pathlib import Path
 from anyio.to_thread import run_sync
 
 from dsh_takeback.adapters import notes
-from dsh_takeback.adapters.host import Activity, Conversation, Fork, Message
+from dsh_takeback.adapters.host import Activity, Conversation, Fork
 from dsh_takeback.adapters.logs.reader import read_messages
+from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.adapters.sessions.protocol import Sessions, error_of
 from dsh_takeback.adapters.sessions.stored import StoredSessions, needs_host

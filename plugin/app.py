@@ -12,18 +12,18 @@ import msgspec
 from dsh_takeback.adapters.host import Host
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.context import Answer, Context, Endpoint, Feature, Request
 from dsh_takeback.handlers.core.errors import BadRequest, NotFound, explain
 from dsh_takeback.handlers.core.events import Publish
-from dsh_takeback.handlers.core.feature import Answer, Context, Feature, Operation, Request
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.settings import SettingsFile
 from dsh_takeback.handlers.core.state import StateFolder
-from dsh_takeback.handlers.recall.feature import Recall
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.recall.api import Recall
+from dsh_takeback.handlers.workspaces.registry import Workspaces
 
 if TYPE_CHECKING:
-    from dsh_takeback.handlers.housekeeping.feature import Housekeeping
-    from dsh_takeback.handlers.trash.feature import Trash
+    from dsh_takeback.handlers.housekeeping.api import Housekeeping
+    from dsh_takeback.handlers.trash.api import Trash
 
 
 class Status(Answer, frozen=True):
@@ -44,13 +44,13 @@ class App:
     # The other features load on first use, which spares most commands their import.
     @cached_property
     def trash(self) -> "Trash":
-        from dsh_takeback.handlers.trash.feature import Trash
+        from dsh_takeback.handlers.trash.api import Trash
 
         return Trash(self.context, self.workspaces)
 
     @cached_property
     def housekeeping(self) -> "Housekeeping":
-        from dsh_takeback.handlers.housekeeping.feature import Housekeeping
+        from dsh_takeback.handlers.housekeeping.api import Housekeeping
 
         return Housekeeping(self.context, self.workspaces)
 
@@ -59,9 +59,9 @@ class App:
         return [self.recall, self.trash, self.housekeeping]
 
     @cached_property
-    def _operations(self) -> dict[str, Operation]:
+    def _operations(self) -> dict[str, Endpoint]:
         return {"status": self.status} | {
-            name: operation for feature in self.features for name, operation in feature.operations().items()
+            name: operation for feature in self.features for name, operation in feature.endpoints().items()
         }
 
     @property

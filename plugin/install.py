@@ -6,8 +6,8 @@ from pathlib import Path
 
 import msgspec
 
+from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.adapters.profile import PACKAGE_FOLDER, Profile
-from dsh_takeback.handlers.core.durable import write_durably
 from dsh_takeback.handlers.core.state import StateFolder
 
 # Each file of the package that stands in the profile, and the file of this installation that it is a copy of.

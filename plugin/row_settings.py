@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import msgspec
 
-from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.core.state import StateFolder
 

@@ -9,13 +9,13 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 LAYERS = ["adapters", "handlers", "plugin"]
-SHARED_HANDLERS = ["core", "snapshots"]
+SHARED_HANDLERS = ["core", "store", "scan", "workspaces"]
 
 
 def may_import(source, target):
     """Both are paths from the repository's root, as tuples."""
-    if target[:2] == ("adapters", "testing"):
-        return source[:2] in {("adapters", "testing"), ("plugin", "demo")}
+    if target[:2] == ("plugin", "demo"):
+        return source[:2] in {("plugin", "demo"), ("plugin", "cli")}
     if source[0] == target[0] == "handlers" and len(target) > 1:
         below = (
             SHARED_HANDLERS[: SHARED_HANDLERS.index(source[1])]
@@ -63,9 +63,9 @@ def test_imports_run_one_way(pattern, imports):
         ("adapters/host.py", "handlers/core"),
         ("handlers/recall/plan.py", "plugin/app"),
         ("handlers/recall/plan.py", "handlers/trash"),
-        ("handlers/core/state.py", "handlers/snapshots"),
-        ("handlers/snapshots/scan.py", "handlers/recall"),
-        ("plugin/app.py", "adapters/testing"),
+        ("handlers/core/state.py", "handlers/store"),
+        ("handlers/scan/walk.py", "handlers/recall"),
+        ("plugin/app.py", "plugin/demo"),
     ],
 )
 def test_the_rule_refuses_an_import_against_the_direction(source, target):

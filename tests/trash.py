@@ -3,10 +3,10 @@
 import json
 
 from dsh_takeback.adapters.offline import OfflineHost
-from dsh_takeback.adapters.testing.client import eventually
 from dsh_takeback.handlers.core.ids import new_id, now
-from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.core.records import Operation
 from dsh_takeback.plugin.app import open_app
+from dsh_takeback.plugin.demo.client import eventually
 
 LONG_COMMAND = "sh -c 'echo $$ > pid; exec sleep 120'"
 
@@ -54,7 +54,7 @@ def recalled(app, original, fork):
     """Writes the row that a recall of the conversation leaves."""
     row = {"workspace_id": "", "kind": "recall", "state": "done", "scope": "conversation", "time": now()}
     app.context.catalog.operations.put(
-        OperationRecord(id=new_id(), session_id=original, result_session_id=fork, **row)
+        Operation(id=new_id(), session_id=original, result_session_id=fork, **row)
     )
 
 

@@ -8,7 +8,7 @@ import msgspec
 from dsh_takeback.adapters.notice import HostError
 
 
-class Mark(msgspec.Struct, frozen=True, rename="camel"):
+class Landmark(msgspec.Struct, frozen=True, rename="camel"):
     """The start of a turn, either end of a step, a change to the inbox, a person's message or our note."""
 
     type: str
@@ -31,29 +31,29 @@ class Cut:
     """Our note to the model that came with the message. It is cut off with it, yet still true."""
 
 
-def cut_before(outline: Iterable[Mark], message_id: str) -> Cut:
+def cut_before(outline: Iterable[Landmark], message_id: str) -> Cut:
     kept: list[str] = []
     inbox_changes: set[int] = set()
     turn = step = note = None
     seq, open_turn, open_step = 0, None, None
-    for mark in sorted(outline, key=lambda mark: mark.seq):
-        match mark.type:
+    for landmark in sorted(outline, key=lambda landmark: landmark.seq):
+        match landmark.type:
             case "agent/inbox/spliced":
-                inbox_changes.add(mark.seq)
+                inbox_changes.add(landmark.seq)
             case "turn/start":
                 # Not the previous turn's end: a title or a compaction can lie between two turns.
-                turn, seq, open_turn, open_step = mark.turn, mark.seq - 1, None, None
+                turn, seq, open_turn, open_step = landmark.turn, landmark.seq - 1, None, None
                 while seq > 0 and seq in inbox_changes:
                     seq -= 1
             case "step/start":
-                step, note = mark.step, None
+                step, note = landmark.step, None
             case "step/end":
-                seq, open_turn, open_step = mark.seq, turn, None
-            case _ if mark.note:
-                note = mark.note
-            case _ if mark.message_id == message_id:
+                seq, open_turn, open_step = landmark.seq, turn, None
+            case _ if landmark.note:
+                note = landmark.note
+            case _ if landmark.message_id == message_id:
                 return Cut(seq, tuple(kept), open_turn, open_step, note)
-            case _ if mark.message_id:
-                kept.append(mark.message_id)
-                seq, open_turn, open_step, note = mark.seq, turn, step, None
+            case _ if landmark.message_id:
+                kept.append(landmark.message_id)
+                seq, open_turn, open_step, note = landmark.seq, turn, step, None
     raise HostError("not-found", "The session has no message {id}.", id=message_id)

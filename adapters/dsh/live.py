@@ -7,20 +7,19 @@ from contextlib import asynccontextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from types import NoneType
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from anyio import to_thread
 
 from dsh_takeback.adapters import notes
 from dsh_takeback.adapters.dsh.calls import HostCalls
-from dsh_takeback.adapters.dsh.cuts import Cut, Mark, cut_before
+from dsh_takeback.adapters.dsh.cuts import Cut, Landmark, cut_before
 from dsh_takeback.adapters.dsh.lacks import Lack, problems_of
-from dsh_takeback.adapters.dsh.messages import HostMessage
-from dsh_takeback.adapters.host import Activity, Conversation, Fork, Message
+from dsh_takeback.adapters.dsh.stored_message import HostMessage
+from dsh_takeback.adapters.host import Activity, Conversation, Fork
+from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError, Notice, notice
-
-if TYPE_CHECKING:
-    from dsh_takeback.adapters.sessions.protocol import Sessions
+from dsh_takeback.adapters.sessions.protocol import Sessions
 
 
 class LiveHost(ABC):
@@ -35,7 +34,7 @@ class LiveHost(ABC):
         self.problems: Sequence[Notice] = ()
 
     @cached_property
-    def sessions(self) -> "Sessions":
+    def sessions(self) -> Sessions:
         from dsh_takeback.adapters.sessions.live import LiveSessions
 
         return LiveSessions(self._calls, self._home)
@@ -140,7 +139,9 @@ class LiveHost(ABC):
         """The id of a new, loaded session that holds the log up to the cut."""
 
     async def _cut(self, session_id: str, message_id: str) -> Cut:
-        return cut_before(await self._calls.call("log.outline", list[Mark], sessionId=session_id), message_id)
+        return cut_before(
+            await self._calls.call("log.outline", list[Landmark], sessionId=session_id), message_id
+        )
 
     async def _messages(self, call: str, session_id: str) -> tuple[Message, ...]:
         stored = await self._calls.call(call, list[HostMessage], sessionId=session_id)

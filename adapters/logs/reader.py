@@ -10,9 +10,9 @@ from typing import Any, Literal, TypeVar
 
 import msgspec
 
-from dsh_takeback.adapters.host import Attachment, Message
 from dsh_takeback.adapters.logs import lines
 from dsh_takeback.adapters.logs.lines import UnreadableLog
+from dsh_takeback.adapters.messages import Attachment, Message
 
 T = TypeVar("T")
 

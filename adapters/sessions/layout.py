@@ -13,7 +13,7 @@ import msgspec
 from dsh_takeback.adapters.logs.lines import UnreadableLog
 from dsh_takeback.adapters.logs.reader import Header, read_header
 from dsh_takeback.adapters.notice import Notice, notice
-from dsh_takeback.adapters.sessions.protocol import Stored, Survey
+from dsh_takeback.adapters.sessions.protocol import SessionFolder, Survey
 
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 
@@ -64,10 +64,10 @@ class Layout:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._known: dict[str, Stored] = {}
+        self._known: dict[str, SessionFolder] = {}
 
     def survey(self) -> Survey:
-        found: dict[str, Stored] = {}
+        found: dict[str, SessionFolder] = {}
         gaps: list[Notice] = []
         known = {}
         for project in _folders(self.root, gaps):
@@ -77,14 +77,14 @@ class Layout:
         self._known = known
         return Survey(list(found.values()), next(iter(gaps), None))
 
-    def find(self, session_id: str) -> Stored | None:
+    def find(self, session_id: str) -> SessionFolder | None:
         name = folder_name(session_id)
         for project in _folders(self.root, []) if name else ():
             if os.path.isdir(folder := os.path.join(project.path, name)):
                 return self._inspect(folder)
         return None
 
-    def _inspect(self, path: str) -> Stored:
+    def _inspect(self, path: str) -> SessionFolder:
         try:
             status = os.lstat(path)
             if is_link(status):
@@ -103,7 +103,9 @@ class Layout:
         if known and not known.fault and (known.bytes, known.modified_ns) == (size, modified):
             return known
         folder = Path(path)
-        session = _identify(Stored(_session_id(folder.name), folder, folder / newest, None, size, modified))
+        session = _identify(
+            SessionFolder(_session_id(folder.name), folder, folder / newest, None, size, modified)
+        )
         self._known[path] = session
         return session
 
@@ -122,15 +124,15 @@ def _folders(path: str | Path, gaps: list[Notice]) -> Iterator[os.DirEntry[str]]
             gaps.append(notice("refused", "{path} is a link.", path=entry.path))
 
 
-def _faulty(path: str, fault: Notice, *, foreign: bool = False) -> Stored:
-    return Stored(_session_id(os.path.basename(path)), Path(path), fault=fault, foreign=foreign)
+def _faulty(path: str, fault: Notice, *, foreign: bool = False) -> SessionFolder:
+    return SessionFolder(_session_id(os.path.basename(path)), Path(path), fault=fault, foreign=foreign)
 
 
 def names_another(log: Path, header: Header) -> Notice:
     return notice("refused", "{path} names another session, {other}.", path=log, other=header.id)
 
 
-def _identify(session: Stored) -> Stored:
+def _identify(session: SessionFolder) -> SessionFolder:
     assert session.log
     try:
         header = read_header(session.log)
@@ -147,7 +149,7 @@ def _identify(session: Stored) -> Stored:
     return msgspec.structs.replace(session, header=header, fault=fault)
 
 
-def _twice(one: Stored, other: Stored) -> Stored:
+def _twice(one: SessionFolder, other: SessionFolder) -> SessionFolder:
     real, copy = sorted((one, other), key=lambda session: session.fault is not None)
     fault = notice("refused", "This session has a second folder, {path}.", path=copy.folder)
     return msgspec.structs.replace(real, fault=fault, foreign=True)

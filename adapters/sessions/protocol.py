@@ -19,7 +19,7 @@ def error_of(told: Notice) -> HostError:
     return HostError(told.code, told.template, **told.values)
 
 
-class Stored(msgspec.Struct, frozen=True):
+class SessionFolder(msgspec.Struct, frozen=True):
     """A session's folder. Its id comes from the folder's name, so no id is ever made into a path."""
 
     id: str
@@ -46,15 +46,15 @@ class Stored(msgspec.Struct, frozen=True):
 class Survey:
     """Every session folder, with its header."""
 
-    def __init__(self, sessions: Sequence[Stored], gap: Notice | None) -> None:
+    def __init__(self, sessions: Sequence[SessionFolder], gap: Notice | None) -> None:
         self.sessions = {session.id: session for session in sessions}
         self.gap = gap
         """Set if a folder could not be listed. Then a session that is not here may still exist."""
-        self._subagents: dict[str | None, list[Stored]] = {}
+        self._subagents: dict[str | None, list[SessionFolder]] = {}
         for session in self.sessions.values():
             self._subagents.setdefault(session.owner, []).append(session)
 
-    def tree(self, session_id: str) -> list[Stored]:
+    def tree(self, session_id: str) -> list[SessionFolder]:
         """The session, if it is there, and its subagents at every level, parents first. Never a fork."""
         ids = [session_id]
         for parent in ids:
@@ -128,24 +128,24 @@ class Sessions(Protocol):
 
     async def survey(self) -> Survey: ...
 
-    async def find(self, session_id: str) -> Stored:
+    async def find(self, session_id: str) -> SessionFolder:
         """Without a look at the others."""
 
-    async def summaries(self, sessions: Sequence[Stored]) -> dict[str, Summary | Notice]:
+    async def summaries(self, sessions: Sequence[SessionFolder]) -> dict[str, Summary | Notice]:
         """By id; a notice says why a log cannot be read. A log is read again only after it has changed."""
 
     async def listing(self) -> Listing:
         """Never raises."""
 
-    async def latest(self, session: Stored, count: int) -> Sequence[Remark]: ...
+    async def latest(self, session: SessionFolder, count: int) -> Sequence[Remark]: ...
 
     async def mentioned(self) -> dict[str, int]:
         """Every id in DSH's stored records and cache, with the bytes of cache that it takes."""
 
-    def has_writer(self, session: Stored) -> bool | None:
+    def has_writer(self, session: SessionFolder) -> bool | None:
         """Whether some process has it loaded. None where the DSH that wrote it takes no lock."""
 
-    def checked_for_removal(self, tree: Sequence[Stored]) -> AbstractAsyncContextManager[Removal]:
+    def checked_for_removal(self, tree: Sequence[SessionFolder]) -> AbstractAsyncContextManager[Removal]:
         """Lock the folders, and make sure that each holds its own session's files and nothing else."""
 
     async def drop_cache(self, session_ids: Collection[str]) -> None:

@@ -12,7 +12,7 @@ from dsh_takeback.adapters.logs.lines import UnreadableLog
 from dsh_takeback.adapters.logs.reader import read_header
 from dsh_takeback.adapters.notice import HostError
 from dsh_takeback.adapters.sessions.layout import LOG_NAME, generation, is_link, names_another
-from dsh_takeback.adapters.sessions.protocol import Stored, error_of
+from dsh_takeback.adapters.sessions.protocol import SessionFolder, error_of
 from dsh_takeback.adapters.sessions.writers import LOCK_NAME, keeping_writers_out
 
 _TEMPORARY = re.compile(rf"(?:{LOG_NAME.pattern}\.\w+|session\.migration\.[\w.-]+)\.tmp")
@@ -21,7 +21,7 @@ Checked = list[tuple[Path, list[str]]]
 """Folders with the names of their files, in the order of removal."""
 
 
-def check(tree: Sequence[Stored], locks: ExitStack) -> Checked:
+def check(tree: Sequence[SessionFolder], locks: ExitStack) -> Checked:
     """Subagents go before their parents, so what a kill leaves is still one tree."""
     return [(session.folder, _check_folder(session, locks)) for session in reversed(tree)]
 
@@ -36,7 +36,7 @@ def remove(checked: Checked) -> None:
         sync_folder(project)
 
 
-def _check_folder(session: Stored, locks: ExitStack) -> list[str]:
+def _check_folder(session: SessionFolder, locks: ExitStack) -> list[str]:
     folder = session.folder
     if session.foreign and session.fault:
         raise error_of(session.fault)

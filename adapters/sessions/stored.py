@@ -18,7 +18,7 @@ from dsh_takeback.adapters.sessions.protocol import (
     Placement,
     Records,
     Removal,
-    Stored,
+    SessionFolder,
     Survey,
     Terminal,
 )
@@ -36,7 +36,7 @@ class StoredSessions:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._layout = Layout(home / "sessions")
-        self._summaries: dict[str, tuple[Stored, Summary | Notice]] = {}
+        self._summaries: dict[str, tuple[SessionFolder, Summary | Notice]] = {}
 
     async def _located(self) -> Layout:
         return self._layout
@@ -47,19 +47,19 @@ class StoredSessions:
             self._summaries.pop(gone, None)
         return survey
 
-    async def find(self, session_id: str) -> Stored:
+    async def find(self, session_id: str) -> SessionFolder:
         session = await run_sync((await self._located()).find, session_id)
         if session is None:
             raise HostError("not-found", "There is no session {id}.", id=session_id[:200])
         return session
 
-    async def summaries(self, sessions: Sequence[Stored]) -> dict[str, Summary | Notice]:
+    async def summaries(self, sessions: Sequence[SessionFolder]) -> dict[str, Summary | Notice]:
         # It only reads, so a program that is ending need not wait for a long log.
         return await run_sync(
             lambda: {one.id: self._summary(one) for one in sessions}, abandon_on_cancel=True
         )
 
-    def _summary(self, session: Stored) -> Summary | Notice:
+    def _summary(self, session: SessionFolder) -> Summary | Notice:
         if session.log is None:
             return session.fault if session.foreign and session.fault else _NOTHING_SAID
         if session.header is None and session.fault:
@@ -93,7 +93,7 @@ class StoredSessions:
             listed.append(Listed(session.id, summary.title, session.cwd, summary.message_ids))
         return Listing(tuple(listed), gap, self._layout.root)
 
-    async def latest(self, session: Stored, count: int) -> Sequence[Remark]:
+    async def latest(self, session: SessionFolder, count: int) -> Sequence[Remark]:
         if session.log is None:
             return []
         return await run_sync(partial(latest_remarks, session.log, count, max_length=MAX_REMARK_LENGTH))
@@ -101,12 +101,12 @@ class StoredSessions:
     async def mentioned(self) -> dict[str, int]:
         return await run_sync(records.mentioned, self._home)
 
-    def has_writer(self, session: Stored) -> bool | None:
+    def has_writer(self, session: SessionFolder) -> bool | None:
         with keeping_writers_out(session.folder) as free:
             return None if free and session.log and generation(session.log.name) == 0 else not free
 
     @asynccontextmanager
-    async def checked_for_removal(self, tree: Sequence[Stored]) -> AsyncIterator[Removal]:
+    async def checked_for_removal(self, tree: Sequence[SessionFolder]) -> AsyncIterator[Removal]:
         with ExitStack() as locks:
             checked = await run_sync(removal.check, tree, locks)
             yield partial(run_sync, removal.remove, checked)

@@ -14,7 +14,7 @@ import msgspec
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.problems import Problems
-from dsh_takeback.handlers.core.records import Checkpoint, Mark, OperationRecord, Pin, WorkspaceRecord
+from dsh_takeback.handlers.core.records import Checkpoint, Mark, Operation, Pin, WorkspaceRecord
 from dsh_takeback.handlers.core.state import FORMAT, StateFolder, refuse_newer
 
 Record = TypeVar("Record", bound=msgspec.Struct)
@@ -79,7 +79,7 @@ class Table(Generic[Record]):
         return self._catalog.execute(f"DELETE FROM {self._name} WHERE {where}", *parameters).rowcount
 
 
-class Operations(Table[OperationRecord]):
+class Operations(Table[Operation]):
     def result_sessions(self) -> set[str]:
         query = "SELECT result_session_id FROM operations WHERE result_session_id IS NOT NULL"
         return {session_id for (session_id,) in self._catalog.execute(query)}
@@ -113,7 +113,7 @@ class Catalog:
         self.workspaces = Table(self, "workspaces", WorkspaceRecord)
         self.checkpoints = Table(self, "checkpoints", Checkpoint)
         self.marks = Table(self, "marks", Mark)
-        self.operations = Operations(self, "operations", OperationRecord)
+        self.operations = Operations(self, "operations", Operation)
         self.pins = Table(self, "pins", Pin)
 
     @classmethod

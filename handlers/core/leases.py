@@ -10,7 +10,7 @@ from pathlib import Path
 import filelock
 import msgspec
 
-from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.core.locks import try_lock
 

@@ -70,7 +70,7 @@ class Mark(msgspec.Struct, kw_only=True):
     """The differences from the previous mark, once they have been worked out."""
 
 
-class OperationRecord(msgspec.Struct, kw_only=True):
+class Operation(msgspec.Struct, kw_only=True):
     """A recall or an undo. While it is not `done`, the row is its journal."""
 
     id: str

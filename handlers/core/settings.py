@@ -10,7 +10,7 @@ from typing import Annotated
 
 import msgspec
 
-from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.handlers.core.errors import BadRequest, Refused, TakebackError, explain
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.state import StateFolder

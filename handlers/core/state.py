@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.handlers.core.errors import Unavailable
 
 FORMAT = 2

@@ -8,15 +8,15 @@ from typing import Literal
 import anyio
 import msgspec
 
+from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.adapters.events import SessionDeleted
 from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.adapters.sessions.protocol import HIDDEN_FILE, Placement, Survey
 from dsh_takeback.handlers.core.catalog import AMONG, among
-from dsh_takeback.handlers.core.durable import write_durably
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import NotFound
 from dsh_takeback.handlers.core.events import Result
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.locks import file_lock
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 import anyio.lowlevel
 
 from dsh_takeback.adapters.notice import Notice, notice
-from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.housekeeping import limits
@@ -15,10 +15,10 @@ from dsh_takeback.handlers.housekeeping.orphans import Orphans
 from dsh_takeback.handlers.housekeeping.relocation import relocate, sweep_roots
 from dsh_takeback.handlers.housekeeping.room import ROOM_MADE, Room
 from dsh_takeback.handlers.housekeeping.wire import Cleaned, StorageChanged
-from dsh_takeback.handlers.snapshots import compaction
-from dsh_takeback.handlers.snapshots.packs import raw_packs
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.store.packs import raw_packs
+from dsh_takeback.handlers.workspaces import compaction
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 HOUR_MS = 3_600_000
 _SWEPT = "last-sweep"

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from dsh_takeback.handlers.core.state import StateFolder
-from dsh_takeback.handlers.snapshots.compaction import disk_usage
-from dsh_takeback.handlers.snapshots.roots import StoreRoots
+from dsh_takeback.handlers.store.locations import StoreRoots
+from dsh_takeback.handlers.workspaces.compaction import disk_usage
 
 
-def set_aside(state: StateFolder, roots: StoreRoots) -> dict[Path, int]:
+def damaged_files(state: StateFolder, roots: StoreRoots) -> dict[Path, int]:
     """With their sizes."""
     found = sorted(path for folder in (state.root, *roots.all()) for path in folder.glob("*.damaged-*"))
     return {path: disk_usage(path) if path.is_dir() else path.lstat().st_size for path in found}

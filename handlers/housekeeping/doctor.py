@@ -20,21 +20,21 @@ import msgspec
 
 from dsh_takeback.adapters.notice import HostError, Notice, notice
 from dsh_takeback.adapters.profile import profiles_in
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.settings import GIB, MIB, SettingsFile
 from dsh_takeback.handlers.core.state import StateFolder, refuse_newer
 from dsh_takeback.handlers.housekeeping import advice
-from dsh_takeback.handlers.housekeeping.damaged import set_aside
+from dsh_takeback.handlers.housekeeping.damaged import damaged_files
 from dsh_takeback.handlers.housekeeping.limits import DAY_MS, DROPPED
 from dsh_takeback.handlers.housekeeping.wire import LAST_HOST, Check, Report, State
-from dsh_takeback.handlers.snapshots.compaction import disk_usage
-from dsh_takeback.handlers.snapshots.git import Git
-from dsh_takeback.handlers.snapshots.paths import shown
-from dsh_takeback.handlers.snapshots.roots import StoreRoots
-from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.store.git import Git
+from dsh_takeback.handlers.store.locations import StoreRoots
+from dsh_takeback.handlers.store.paths import shown
+from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.compaction import disk_usage
 
 _GIT_PATIENCE_SECONDS = 10
 _RECENT_MS = 7 * DAY_MS
@@ -208,7 +208,7 @@ class Doctor:
             )
         if limit and size > limit:
             yield "warning", notice("doctor", "The stores are larger than maxStoreBytes."), advice.FREE_SPACE
-        for path, size in set_aside(self._state, self._roots).items():
+        for path, size in damaged_files(self._state, self._roots).items():
             aside = notice(
                 "doctor", "{path} was set aside as damaged, and takes {size} MiB.", path=path, size=_mib(size)
             )

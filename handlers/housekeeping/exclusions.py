@@ -7,20 +7,20 @@ from contextlib import contextmanager, suppress
 import anyio
 
 from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.context import Context, Endpoint, Request
 from dsh_takeback.handlers.core.errors import Busy, Refused, Stale, TakebackError, explain
 from dsh_takeback.handlers.core.events import CheckpointsChanged
-from dsh_takeback.handlers.core.feature import Context, Operation, Request
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.housekeeping import wire
-from dsh_takeback.handlers.snapshots.compaction import clean_up_lock, compact
-from dsh_takeback.handlers.snapshots.descriptions import describe
-from dsh_takeback.handlers.snapshots.paths import shown
-from dsh_takeback.handlers.snapshots.redaction import Exclusion, Held, exclusion_by, find_held, redact
-from dsh_takeback.handlers.snapshots.store import Store
-from dsh_takeback.handlers.snapshots.traces import clear_traces, strike_from_journals
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.housekeeping.redaction import Exclusion, Held, exclusion_by, find_held, redact
+from dsh_takeback.handlers.housekeeping.traces import clear_traces, strike_from_journals
+from dsh_takeback.handlers.store.descriptions import describe
+from dsh_takeback.handlers.store.paths import shown
+from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.compaction import clean_up_lock, compact
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _SWEPT = "swept-excludes"
 _UNFINISHED = "redacting"
@@ -38,7 +38,7 @@ class Exclusions:
         if context.resident:
             workspaces.on_lock.append(self._notice_edits)
 
-    def operations(self) -> Mapping[str, Operation]:
+    def endpoints(self) -> Mapping[str, Endpoint]:
         return {"excludes/held": self.held, "excludes/remove": self.remove}
 
     async def held(self, request: Request) -> wire.HeldAnswer:

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from dsh_takeback.adapters.notice import HostError
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.problems import log_failure
 from dsh_takeback.handlers.housekeeping.wire import Cleaned
-from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _REST_SECONDS = 3600
 

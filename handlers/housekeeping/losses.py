@@ -7,13 +7,13 @@ from pathlib import Path
 import anyio.to_thread
 import msgspec
 
-from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.settings import LIMITS, Settings
 from dsh_takeback.handlers.core.trash_records import TrashRecords
 from dsh_takeback.handlers.housekeeping import limits, wire
-from dsh_takeback.handlers.snapshots.compaction import disk_usage
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.workspaces.compaction import disk_usage
+from dsh_takeback.handlers.workspaces.registry import Workspaces
 
 
 async def losses_by(changes: Mapping[str, object], context: Context, workspaces: Workspaces) -> wire.Losses:

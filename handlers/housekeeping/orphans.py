@@ -4,10 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from dsh_takeback.adapters.notice import HostError, Notice
-from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.records import PURGED
-from dsh_takeback.handlers.snapshots.forgetting import finish_forgetting, forget_sessions
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.workspaces.forgetting import finish_forgetting, forget_sessions
+from dsh_takeback.handlers.workspaces.registry import Workspaces
 
 _FOLDERS = "session-folders"
 

@@ -3,16 +3,16 @@
 import tempfile
 from collections.abc import Mapping
 
+from dsh_takeback.handlers.core.context import Context, Endpoint, Request
 from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale, TakebackError, explain
-from dsh_takeback.handlers.core.feature import Context, Operation, Request
 from dsh_takeback.handlers.core.settings import FIELDS, Settings, check_setting
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.housekeeping.exclusions import Exclusions
 from dsh_takeback.handlers.housekeeping.imports import exclude_list
 from dsh_takeback.handlers.housekeeping.losses import losses_by
-from dsh_takeback.handlers.snapshots.ignore import exact_pattern
-from dsh_takeback.handlers.snapshots.roots import stores_in
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.scan.ignore import exact_pattern
+from dsh_takeback.handlers.store.locations import stores_in
+from dsh_takeback.handlers.workspaces.registry import Workspaces
 
 
 class Preferences:
@@ -25,7 +25,7 @@ class Preferences:
         if context.resident:
             exclude_list.announce(context)
 
-    def operations(self) -> Mapping[str, Operation]:
+    def endpoints(self) -> Mapping[str, Endpoint]:
         return {
             "settings/get": self.get,
             "settings/preview": self.preview,
@@ -33,7 +33,7 @@ class Preferences:
             "excludes/write": self.write_excludes,
             "excludes/add": self.exclude_file,
             "import/excludes": self.answer_offer,
-            **self.exclusions.operations(),
+            **self.exclusions.endpoints(),
         }
 
     async def get(self, request: Request) -> wire.SettingsAnswer:

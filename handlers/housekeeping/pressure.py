@@ -9,16 +9,17 @@ from typing import NamedTuple
 import anyio
 import anyio.lowlevel
 
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Refused
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.housekeeping.failures import Failures
 from dsh_takeback.handlers.housekeeping.room import HEADROOM, Room
 from dsh_takeback.handlers.housekeeping.shares import excesses
 from dsh_takeback.handlers.housekeeping.wire import Cleaned, StorageChanged
-from dsh_takeback.handlers.snapshots import compaction, tally
-from dsh_takeback.handlers.snapshots.packs import bytes_needed
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.store.packs import bytes_needed
+from dsh_takeback.handlers.workspaces import compaction
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.sizes import CROWDED, measure_sizes
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _NOTABLE_HISTORY = 0.2
 """Of the limit. A workspace that keeps more than this beside its present state can be refused."""
@@ -49,16 +50,16 @@ class Pressure:
     async def relieve(self, workspace: Workspace) -> None:
         """For the holder of its lock. Raises if its next snapshot would only fill the disk."""
         context, limit = self._context, self._context.settings.current.max_store_bytes
-        total = sum(tally.measure(context.catalog).values())
-        if context.settings.broken or total <= limit * tally.CROWDED:
+        total = sum(measure_sizes(context.catalog).values())
+        if context.settings.broken or total <= limit * CROWDED:
             return
         stuck = self._stuck.get(workspace.id)
         if not (stuck and stuck.still_holds(limit, total)):
             room = _UrgentRoom(context, self._workspaces, workspace)
             await room.make()
             context.publish(StorageChanged())
-            total = sum(tally.measure(context.catalog).values())
-            if total <= limit * tally.CROWDED:
+            total = sum(measure_sizes(context.catalog).values())
+            if total <= limit * CROWDED:
                 self._stuck.pop(workspace.id, None)
                 return
             stuck = _Stuck(limit, total, time.monotonic() + _RETRY_SECONDS, await room.is_filled_by_caller())
@@ -98,7 +99,7 @@ class _UrgentRoom(Room):
         return False
 
     def _must_drop(self) -> bool:
-        return self._total() > self._limit * tally.CROWDED
+        return self._total() > self._limit * CROWDED
 
     def _has_room(self) -> bool:
         return self._total() <= self._limit * HEADROOM

@@ -8,16 +8,16 @@ from pathlib import Path
 import anyio.from_thread
 import anyio.to_thread
 
-from dsh_takeback.handlers.core.durable import sync_folder, write_durably
+from dsh_takeback.adapters.durable import sync_folder, write_durably
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Refused, Unavailable
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.locks import file_lock
-from dsh_takeback.handlers.snapshots.compaction import clean_up_lock, discard, disk_usage, remove_folder
-from dsh_takeback.handlers.snapshots.entries import CHUNK_BYTES
-from dsh_takeback.handlers.snapshots.roots import StoreRoots
-from dsh_takeback.handlers.snapshots.store import Store
-from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.store.entries import CHUNK_BYTES
+from dsh_takeback.handlers.store.locations import StoreRoots
+from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.compaction import clean_up_lock, discard, disk_usage, remove_folder
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _MOVING = "moving"
 """A file in both copies of a store. Of two that have it, the one that the catalog does not name can go."""

@@ -8,7 +8,7 @@ import msgspec
 
 from dsh_takeback.adapters.notice import notice
 from dsh_takeback.handlers.core.catalog import AMONG, among
-from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.ids import SnapshotId, now
 from dsh_takeback.handlers.core.records import Checkpoint, Mark
 from dsh_takeback.handlers.housekeeping import limits
@@ -16,10 +16,11 @@ from dsh_takeback.handlers.housekeeping.failures import Failures
 from dsh_takeback.handlers.housekeeping.limits import DROPPED
 from dsh_takeback.handlers.housekeeping.shares import excesses, worth_dropping
 from dsh_takeback.handlers.housekeeping.wire import Cleaned
-from dsh_takeback.handlers.snapshots import compaction, tally
-from dsh_takeback.handlers.snapshots.packs import spans_of
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.store.packs import spans_of
+from dsh_takeback.handlers.workspaces import compaction
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.sizes import measure_sizes
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 ROOM_MADE = "room-made"
 OVER_LIMIT = "store-limit"
@@ -95,7 +96,7 @@ class Room:
 
     def _sizes(self) -> dict[str, int]:
         """Largest first."""
-        return dict(sorted(tally.measure(self._catalog).items(), key=lambda item: -item[1]))
+        return dict(sorted(measure_sizes(self._catalog).items(), key=lambda item: -item[1]))
 
     def _total(self) -> int:
         return sum(self._sizes().values())

@@ -9,7 +9,7 @@ import anyio
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.leases import Leases
 from dsh_takeback.handlers.core.problems import log_failure
-from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 IDLE_SECONDS = 3.0
 QUIET_WORK_SECONDS = 300.0
@@ -32,7 +32,7 @@ class Schedule:
             self.stir()
 
     @asynccontextmanager
-    async def set_aside(self) -> AsyncIterator[None]:
+    async def paused(self) -> AsyncIterator[None]:
         """For work on the stores that the person has asked for."""
         self.stir()
         try:

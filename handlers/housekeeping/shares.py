@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-from dsh_takeback.handlers.snapshots.packs import Span
+from dsh_takeback.handlers.store.packs import Span
 
 _NEGLIGIBLE = 0.1
 """Of what the average snapshot among those that go frees."""

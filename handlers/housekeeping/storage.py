@@ -11,19 +11,19 @@ import anyio.to_thread
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.adapters.sessions.protocol import Listed
 from dsh_takeback.handlers.core.catalog import AMONG, among
+from dsh_takeback.handlers.core.context import Context, Endpoint, Request
 from dsh_takeback.handlers.core.errors import BadRequest, Busy, NotFound, Refused
-from dsh_takeback.handlers.core.feature import Context, Operation, Request
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.housekeeping import wire
-from dsh_takeback.handlers.housekeeping.damaged import set_aside
+from dsh_takeback.handlers.housekeeping.damaged import damaged_files
 from dsh_takeback.handlers.housekeeping.limits import DROPPED
 from dsh_takeback.handlers.housekeeping.schedule import Schedule
-from dsh_takeback.handlers.snapshots.compaction import disk_usage, remove_folder
-from dsh_takeback.handlers.snapshots.paths import shown
-from dsh_takeback.handlers.snapshots.store import ref
-from dsh_takeback.handlers.snapshots.traces import clear_traces
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.housekeeping.traces import clear_traces
+from dsh_takeback.handlers.store.paths import shown
+from dsh_takeback.handlers.store.repository import ref
+from dsh_takeback.handlers.workspaces.compaction import disk_usage, remove_folder
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _LARGEST_SHOWN = 10
 _FILES = b"files/"
@@ -36,7 +36,7 @@ class Storage:
         self._workspaces = workspaces
         self._schedule = schedule
 
-    def operations(self) -> Mapping[str, Operation]:
+    def endpoints(self) -> Mapping[str, Endpoint]:
         return {
             "storage/list": self.usage,
             "storage/contents": self.contents,
@@ -66,7 +66,7 @@ class Storage:
         items = sorted(await anyio.to_thread.run_sync(measure), key=lambda item: -item.bytes)
         damaged = [
             wire.DamagedItem(path.name, shown(bytes(path)), size)
-            for path, size in set_aside(self._context.state, self._workspaces.roots).items()
+            for path, size in damaged_files(self._context.state, self._workspaces.roots).items()
         ]
         limit = self._context.settings.current.max_store_bytes
         return wire.Usage(sum(item.bytes for item in items), limit, items, damaged)
@@ -92,7 +92,7 @@ class Storage:
             ]
             if not ids:
                 raise NotFound("The session has no checkpoints in this workspace.")
-        async with self._schedule.set_aside():
+        async with self._schedule.paused():
             async with workspace.locked():
                 # Raises while the store's disk is unplugged, when the content could not be removed.
                 store = await workspace.store()
@@ -103,7 +103,7 @@ class Storage:
         return wire.Cleaned(freed, dropped)
 
     async def delete_damaged(self, request: wire.DamagedRequest) -> wire.Cleaned:
-        for path, size in set_aside(self._context.state, self._workspaces.roots).items():
+        for path, size in damaged_files(self._context.state, self._workspaces.roots).items():
             if path.name == request.damaged_id:
                 await anyio.to_thread.run_sync(remove_folder if path.is_dir() else Path.unlink, path)
                 self._context.problems.resolve(f"store:{path.stem}" if path.stem.isalnum() else "catalog")

@@ -5,8 +5,8 @@ from typing import Any, Literal
 import msgspec
 
 from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.context import Answer, Request
 from dsh_takeback.handlers.core.events import Result
-from dsh_takeback.handlers.core.feature import Answer, Request
 from dsh_takeback.handlers.core.settings import Settings
 
 # The names of facts in the catalog.

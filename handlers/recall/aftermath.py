@@ -1,20 +1,21 @@
 """What follows an operation: the draft or resent message, a note to the model, events for other plugins."""
 
-from dsh_takeback.adapters.host import Fork, Host, Message
+from dsh_takeback.adapters.host import Fork, Host
+from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError, Notice
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import now
-from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.core.records import Operation
 from dsh_takeback.handlers.recall.files import some_of
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.plan import listed
 from dsh_takeback.handlers.recall.wire import Draft
-from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 
 async def draft_or_resend(
-    context: Context, operation: OperationRecord, fork: Fork, message: Message, edit: str | None
+    context: Context, operation: Operation, fork: Fork, message: Message, edit: str | None
 ) -> tuple[Draft | None, list[Notice]]:
     """An edit that is not sent, and prompts that were waiting, come back whatever `refillDraft` says."""
     assert operation.session_id
@@ -38,7 +39,7 @@ async def draft_or_resend(
     ), warnings
 
 
-async def tell_model(host: Host, operation: OperationRecord) -> list[Notice]:
+async def tell_model(host: Host, operation: Operation) -> list[Notice]:
     """Its conversation still speaks of edits that are gone."""
     if operation.scope != "files" or not (operation.changed and operation.session_id):
         return []
@@ -55,7 +56,7 @@ async def tell_model(host: Host, operation: OperationRecord) -> list[Notice]:
     return []
 
 
-def _common(workspace: Workspace, operation: OperationRecord) -> dict[str, object]:
+def _common(workspace: Workspace, operation: Operation) -> dict[str, object]:
     return {
         "version": 1,
         "sessionId": operation.session_id,
@@ -67,7 +68,7 @@ def _common(workspace: Workspace, operation: OperationRecord) -> dict[str, objec
 
 
 async def announce_recall(
-    context: Context, workspace: Workspace, operation: OperationRecord, fork: Fork | None
+    context: Context, workspace: Workspace, operation: Operation, fork: Fork | None
 ) -> None:
     if operation.message_id:
         outcome = {
@@ -81,7 +82,7 @@ async def announce_recall(
 
 
 async def announce_failure(
-    host: Host, workspace: Workspace, operation: OperationRecord, failure: TakebackError
+    host: Host, workspace: Workspace, operation: Operation, failure: TakebackError
 ) -> None:
     if operation.message_id:
         outcome = {

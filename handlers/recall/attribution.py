@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dsh_takeback.handlers.recall.timeline import Interval
 from dsh_takeback.handlers.recall.wire import By
-from dsh_takeback.handlers.snapshots.entries import Difference, Entry
+from dsh_takeback.handlers.store.entries import Difference, Entry
 
 
 class Step(NamedTuple):

@@ -11,19 +11,19 @@ import msgspec
 from dsh_takeback.adapters.host import Conversation
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog import AMONG, among
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import BadRequest, NoCheckpoint, TakebackError, explain
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.problems import log_failure
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.recall.timeline import Timeline
 from dsh_takeback.handlers.recall.wire import CheckpointFailed, CheckpointItem, CheckpointReady
-from dsh_takeback.handlers.snapshots import tally
-from dsh_takeback.handlers.snapshots.descriptions import describe, disown
-from dsh_takeback.handlers.snapshots.manifest import Snapshot
-from dsh_takeback.handlers.snapshots.survey import TooLarge
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.scan.walk import TooLarge
+from dsh_takeback.handlers.store.descriptions import describe, disown
+from dsh_takeback.handlers.store.manifest import Snapshot
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.sizes import is_crowded, note_size
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 MAX_LABEL_LENGTH = 200
 _FREE_RETRIES = 2
@@ -161,7 +161,7 @@ class Checkpoints:
             self._disown(overtaken)
         with self._catalog.transaction(durable=bool(ready)):
             mark = self.timeline.add(workspace.id, snapshot, before, after, ready[-1].id if ready else None)
-            tally.note(self._catalog, workspace.id)
+            note_size(self._catalog, workspace.id)
             for checkpoint in ready:
                 fields = {"state": "ready", "snapshot_id": (supplemented or snapshot).id, "mark": mark}
                 self._catalog.checkpoints.put(msgspec.structs.replace(checkpoint, **fields))
@@ -209,7 +209,7 @@ class Checkpoints:
 
     async def _make_room(self, workspace: Workspace) -> None:
         """Not for a safety snapshot: no limit may delay a recall, or drop what it is going back to."""
-        if tally.is_crowded(self._context):
+        if is_crowded(self._context):
             for make_room in self.when_crowded:
                 await make_room(workspace)
 
@@ -235,5 +235,5 @@ class Checkpoints:
         self._context.problems.resolve(subject)
         if not description and confirm:
             # That of a session being opened is stored and never recorded.
-            tally.note(self._catalog, workspace.id)
+            note_size(self._catalog, workspace.id)
         return snapshot

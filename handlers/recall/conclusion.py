@@ -3,13 +3,11 @@
 from dsh_takeback.adapters.host import Fork, Host
 from dsh_takeback.adapters.notice import HostError, Notice
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.core.feature import Context
-from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.records import Operation
 
 
-async def show_fork(
-    context: Context, operation: OperationRecord, fork: Fork, *, archive: bool
-) -> list[Notice]:
+async def show_fork(context: Context, operation: Operation, fork: Fork, *, archive: bool) -> list[Notice]:
     operation.result_session_id = fork.session_id
     archive = archive and context.settings.current.archive_original
     try:
@@ -18,12 +16,12 @@ async def show_fork(
         return [*fork.warnings, failure.notice]
 
 
-async def hand_over(host: Host, operation: OperationRecord, *, archive: bool) -> list[Notice]:
+async def hand_over(host: Host, operation: Operation, *, archive: bool) -> list[Notice]:
     assert operation.session_id and operation.result_session_id
     return list(await host.hand_over(operation.session_id, operation.result_session_id, archive=archive))
 
 
-def complete(catalog: Catalog, operation: OperationRecord, *, whole: bool) -> None:
+def complete(catalog: Catalog, operation: Operation, *, whole: bool) -> None:
     operation.state = "done"
     with catalog.transaction():
         catalog.operations.put(operation)

@@ -10,21 +10,21 @@ import anyio.to_thread
 import msgspec
 
 from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Unavailable
-from dsh_takeback.handlers.core.feature import Context
-from dsh_takeback.handlers.core.progress import Reporter
-from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.core.events import Reporter
+from dsh_takeback.handlers.core.records import Operation
 from dsh_takeback.handlers.recall.attributes import Attributes, attributes_of
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.journal import Journal, JournalCopies
 from dsh_takeback.handlers.recall.planner import FilePlan
 from dsh_takeback.handlers.recall.writer import Writer, locked_folders
-from dsh_takeback.handlers.snapshots.descriptions import describe_later
-from dsh_takeback.handlers.snapshots.entries import Difference, ObjectId
-from dsh_takeback.handlers.snapshots.identity import identify
-from dsh_takeback.handlers.snapshots.paths import absolute, parent, shown
-from dsh_takeback.handlers.snapshots.store import Objects
-from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.scan.identity import identify
+from dsh_takeback.handlers.store.descriptions import describe_later
+from dsh_takeback.handlers.store.entries import Difference, ObjectId
+from dsh_takeback.handlers.store.paths import absolute, parent, shown
+from dsh_takeback.handlers.store.repository import Objects
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _NAMED_PATHS = 5
 
@@ -42,7 +42,7 @@ class FileChanges:
         self._checkpoints = checkpoints
         self.copies = JournalCopies(context.state)
 
-    async def write(self, workspace: Workspace, operation: OperationRecord, plan: FilePlan) -> None:
+    async def write(self, workspace: Workspace, operation: Operation, plan: FilePlan) -> None:
         """Leaves `operation` in the catalog once a file may have changed, also if it then raises."""
         store, changes, made = await workspace.store(), list(plan.changes.values()), plan.texts.made
         # What a command overwrites may be work done by hand, and must not go when some session is purged.
@@ -70,13 +70,13 @@ class FileChanges:
 
         await store.read(check_and_write)
 
-    async def wind_up(self, workspace: Workspace, operation: OperationRecord) -> None:
+    async def wind_up(self, workspace: Workspace, operation: Operation) -> None:
         """So that the timeline tells this operation's writing from what comes after it."""
         snapshot = await workspace.after_writing([change.path for change in Journal.of(operation).changes])
         self._checkpoints.record(workspace, [], snapshot, [operation.id], [])
         await self._checkpoints.timeline.catch_up(await workspace.store(), workspace.id)
 
-    async def clear_up(self, workspace: Workspace, operation: OperationRecord) -> None:
+    async def clear_up(self, workspace: Workspace, operation: Operation) -> None:
         """Once the files are to stay as they were written."""
         journal = Journal.of(operation)
         if journal.changes and identify(workspace.root) == journal.identity:
@@ -84,7 +84,7 @@ class FileChanges:
         self.copies.remove(operation.id)
 
     async def put_back(
-        self, workspace: Workspace, operation: OperationRecord, *, after_crash: bool
+        self, workspace: Workspace, operation: Operation, *, after_crash: bool
     ) -> Notice | None:
         """Ends an unfinished operation, and tells of paths that it left. If it raises, the journal stays."""
         journal, catalog = Journal.of(operation), self._context.catalog
@@ -120,7 +120,7 @@ class FileChanges:
     def _writer(
         self,
         workspace: Workspace,
-        operation: OperationRecord,
+        operation: Operation,
         journal: Journal,
         objects: Objects | None,
         made: dict[ObjectId, bytes],

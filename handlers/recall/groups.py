@@ -6,9 +6,9 @@ import msgspec
 
 from dsh_takeback.handlers.recall.plan import Differences
 from dsh_takeback.handlers.recall.spelling import Respelled
-from dsh_takeback.handlers.snapshots.compare import Comparison
-from dsh_takeback.handlers.snapshots.databases import is_named_like_a_companion, main_file, members
-from dsh_takeback.handlers.snapshots.paths import at_or_below, folders_of
+from dsh_takeback.handlers.scan.databases import is_named_like_a_companion, main_file, members
+from dsh_takeback.handlers.store.compare import Comparison
+from dsh_takeback.handlers.store.paths import at_or_below, folders_of
 
 
 class Group(msgspec.Struct, array_like=True):

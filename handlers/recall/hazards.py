@@ -11,11 +11,11 @@ from dsh_takeback.handlers.recall.groups import Group, groups_of
 from dsh_takeback.handlers.recall.open_files import any_is_open, being_written
 from dsh_takeback.handlers.recall.plan import BEING_WRITTEN, Differences, Reasons, mounted_since
 from dsh_takeback.handlers.recall.spelling import Respelled, folded, twins_among
-from dsh_takeback.handlers.snapshots.compare import Comparison
-from dsh_takeback.handlers.snapshots.entries import is_folder
-from dsh_takeback.handlers.snapshots.identity import born_at, inode_of
-from dsh_takeback.handlers.snapshots.paths import absolute, ancestors, at_or_below, folders_of, parent
-from dsh_takeback.handlers.snapshots.projects import read_small
+from dsh_takeback.handlers.scan.identity import born_at, inode_of
+from dsh_takeback.handlers.scan.projects import read_small
+from dsh_takeback.handlers.store.compare import Comparison
+from dsh_takeback.handlers.store.entries import is_folder
+from dsh_takeback.handlers.store.paths import absolute, ancestors, at_or_below, folders_of, parent
 
 _CLOCK_TICK_NS = 10_000_000
 """The clock that dates files can lag this far behind the one that dates checkpoints."""

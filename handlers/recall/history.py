@@ -4,15 +4,16 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from dsh_takeback.adapters.host import Host, Message
+from dsh_takeback.adapters.host import Host
+from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError
-from dsh_takeback.handlers.core.records import Checkpoint, OperationRecord
+from dsh_takeback.handlers.core.records import Checkpoint, Operation
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.plan import listed
 from dsh_takeback.handlers.recall.timeline import Interval
 from dsh_takeback.handlers.recall.wire import HistoryItem, PathChange
-from dsh_takeback.handlers.snapshots.entries import Difference
-from dsh_takeback.handlers.snapshots.paths import shown
+from dsh_takeback.handlers.store.entries import Difference
+from dsh_takeback.handlers.store.paths import shown
 
 _TEXT_LENGTH = 200
 _LISTED_CHANGES = 20
@@ -25,7 +26,7 @@ class RecalledTexts:
         self._host = host
         self._known: dict[str, str] = {}
 
-    async def of(self, operations: Sequence[OperationRecord], at_hand: Sequence[Message]) -> dict[str, str]:
+    async def of(self, operations: Sequence[Operation], at_hand: Sequence[Message]) -> dict[str, str]:
         """By operation. An undo has the text of what it undid."""
         texts = {message.id: message.text[:_TEXT_LENGTH] for message in at_hand}
         quoted: dict[str, str] = {}
@@ -52,7 +53,7 @@ class RecalledTexts:
 def history(
     messages: Sequence[Message],
     checkpoints: Sequence[Checkpoint],
-    operations: Sequence[OperationRecord],
+    operations: Sequence[Operation],
     quoted: Mapping[str, str],
     intervals: Iterable[Interval],
 ) -> list[HistoryItem]:

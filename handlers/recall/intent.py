@@ -7,10 +7,10 @@ from typing import NamedTuple
 from dsh_takeback.adapters.host import Conversation
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.errors import BadRequest, NotFound
-from dsh_takeback.handlers.core.records import Checkpoint, OperationRecord, Scope
+from dsh_takeback.handlers.core.records import Checkpoint, Operation, Scope
 from dsh_takeback.handlers.recall.wire import Choices
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Intent:
     conversation: Conversation | None
     message_id: str | None
     checkpoint_id: str | None
-    undoes: OperationRecord | None
+    undoes: Operation | None
 
     @property
     def is_whole_undo(self) -> bool:
@@ -38,7 +38,7 @@ class _Target(NamedTuple):
     checkpoint: Checkpoint | None
     widest: Scope
     message_id: str | None = None
-    undoes: OperationRecord | None = None
+    undoes: Operation | None = None
 
 
 def intent_of(

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import msgspec
 
-from dsh_takeback.handlers.core.durable import write_durably
-from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.adapters.durable import write_durably
+from dsh_takeback.handlers.core.records import Operation
 from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.handlers.recall.attributes import Attributes
 from dsh_takeback.handlers.recall.groups import Group
 from dsh_takeback.handlers.recall.spelling import Respelled
-from dsh_takeback.handlers.snapshots.entries import Difference
+from dsh_takeback.handlers.store.entries import Difference
 
 
 class Journal(msgspec.Struct):
@@ -26,7 +26,7 @@ class Journal(msgspec.Struct):
     """Of what is removed, for the undo. What is replaced hands its attributes on."""
 
     @classmethod
-    def of(cls, operation: OperationRecord) -> "Journal":
+    def of(cls, operation: Operation) -> "Journal":
         return msgspec.msgpack.decode(operation.journal, type=cls) if operation.journal else cls()
 
     @property
@@ -40,7 +40,7 @@ class JournalCopies:
     def __init__(self, state: StateFolder) -> None:
         self._folder = state.root / "journals"
 
-    def save(self, operation: OperationRecord) -> None:
+    def save(self, operation: Operation) -> None:
         self._folder.mkdir(exist_ok=True)
         # Not synced: the catalog is, and this only serves if that is lost.
         write_durably(self._folder / operation.id, msgspec.msgpack.encode(operation), sync=False)
@@ -48,10 +48,10 @@ class JournalCopies:
     def remove(self, operation_id: str) -> None:
         (self._folder / operation_id).unlink(missing_ok=True)
 
-    def all(self) -> Iterator[OperationRecord]:
+    def all(self) -> Iterator[Operation]:
         for path in self._paths():
             with suppress(FileNotFoundError, msgspec.DecodeError):
-                yield msgspec.msgpack.decode(path.read_bytes(), type=OperationRecord)
+                yield msgspec.msgpack.decode(path.read_bytes(), type=Operation)
 
     def _paths(self) -> list[Path]:
         with suppress(FileNotFoundError):

@@ -5,9 +5,9 @@ import msgspec
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.records import Checkpoint
-from dsh_takeback.handlers.snapshots.compare import Comparison, compare
-from dsh_takeback.handlers.snapshots.manifest import STORED_ON_DEMAND, LeftOut, Manifest
-from dsh_takeback.handlers.snapshots.store import Objects, Store
+from dsh_takeback.handlers.store.compare import Comparison, compare
+from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, LeftOut, Manifest
+from dsh_takeback.handlers.store.repository import Objects, Store
 
 
 class LaterWrites:

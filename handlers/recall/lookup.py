@@ -2,12 +2,12 @@
 
 import os
 
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import BadRequest, NotFound
-from dsh_takeback.handlers.core.feature import Context
-from dsh_takeback.handlers.core.records import Checkpoint, OperationRecord
-from dsh_takeback.handlers.snapshots.paths import shown
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.core.records import Checkpoint, Operation
+from dsh_takeback.handlers.store.paths import shown
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _BEGINS = "substr(id, 1, length(?1)) = ?1"
 
@@ -49,7 +49,7 @@ def find_checkpoint(context: Context, workspace: Workspace, prefix: str) -> Chec
     raise NotFound("There is no checkpoint {id}.", id=prefix)
 
 
-def latest_to_undo(context: Context, workspace: Workspace) -> OperationRecord:
+def latest_to_undo(context: Context, workspace: Workspace) -> Operation:
     """A recall with its conversation does not count as undone when only its files were, but is passed."""
     done = context.catalog.operations.select(
         "workspace_id = ? AND state = 'done' ORDER BY rowid", workspace.id

@@ -8,9 +8,9 @@ import sys
 from collections.abc import Collection
 from contextlib import suppress
 
-from dsh_takeback.handlers.snapshots.entries import READ_FLAGS
-from dsh_takeback.handlers.snapshots.mounts import is_local
-from dsh_takeback.handlers.snapshots.paths import absolute
+from dsh_takeback.handlers.scan.files import READ_FLAGS
+from dsh_takeback.handlers.scan.mounts import is_local
+from dsh_takeback.handlers.store.paths import absolute
 
 if sys.platform != "win32":
     import fcntl

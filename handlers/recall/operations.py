@@ -7,8 +7,10 @@ import anyio
 import msgspec
 from anyio.abc import TaskStatus
 
-from dsh_takeback.adapters.host import Fork, Message
+from dsh_takeback.adapters.host import Fork
+from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.context import Context, let_answer_leave
 from dsh_takeback.handlers.core.errors import (
     BadRequest,
     NotFound,
@@ -18,9 +20,8 @@ from dsh_takeback.handlers.core.errors import (
     Unavailable,
     explain,
 )
-from dsh_takeback.handlers.core.feature import Context, let_answer_leave
 from dsh_takeback.handlers.core.ids import new_id, now
-from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.core.records import Operation
 from dsh_takeback.handlers.recall.activity import blockers_of, busy
 from dsh_takeback.handlers.recall.aftermath import (
     announce_failure,
@@ -37,10 +38,10 @@ from dsh_takeback.handlers.recall.plan import listed
 from dsh_takeback.handlers.recall.planner import FilePlan, Planner
 from dsh_takeback.handlers.recall.plans import Plan, Plans, work_continues
 from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
-from dsh_takeback.handlers.snapshots.git import GitFailed
-from dsh_takeback.handlers.snapshots.paths import at_or_below
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.store.git import GitFailed
+from dsh_takeback.handlers.store.paths import at_or_below
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _Outcome = tuple[Fork | None, list[Notice]]
 
@@ -103,7 +104,7 @@ class Operations:
         return Applied(operation.id, shown_id, operation.changed, draft, warnings)
 
     async def _apply_locked(
-        self, plan: Plan, operation: OperationRecord, *, task_status: TaskStatus[_Outcome]
+        self, plan: Plan, operation: Operation, *, task_status: TaskStatus[_Outcome]
     ) -> None:
         """Gives the outcome as soon as it is durable, and keeps the lock for what nobody need wait for."""
         intent, workspace = plan.intent, plan.intent.workspace
@@ -149,7 +150,7 @@ class Operations:
         return files
 
     async def _carry_out(
-        self, intent: Intent, operation: OperationRecord, files: FilePlan | None, *, archive: bool
+        self, intent: Intent, operation: Operation, files: FilePlan | None, *, archive: bool
     ) -> _Outcome:
         workspace, fork = intent.workspace, None
         warnings: list[Notice] = []
@@ -186,9 +187,7 @@ class Operations:
         complete(self._catalog, operation, whole=intent.is_whole_undo)
         return fork, warnings
 
-    async def _take_back(
-        self, workspace: Workspace, operation: OperationRecord, failure: TakebackError
-    ) -> None:
+    async def _take_back(self, workspace: Workspace, operation: Operation, failure: TakebackError) -> None:
         try:
             with suppress(Exception):
                 self._catalog.operations.update("id = ?", operation.id, state="writing")
@@ -204,7 +203,7 @@ class Operations:
             ) from second
 
 
-def changed_since(operation: OperationRecord, undo: FilePlan) -> list[bytes]:
+def changed_since(operation: Operation, undo: FilePlan) -> list[bytes]:
     """The paths that no longer hold what the operation wrote."""
     journal = Journal.of(operation)
     if undo.present.manifest.identity != journal.identity:
@@ -219,8 +218,8 @@ def changed_since(operation: OperationRecord, undo: FilePlan) -> list[bytes]:
     return sorted(changed)
 
 
-def _record_of(intent: Intent, rank: int) -> OperationRecord:
-    operation = OperationRecord(
+def _record_of(intent: Intent, rank: int) -> Operation:
+    operation = Operation(
         id=new_id(),
         workspace_id=intent.workspace.id,
         kind="undo" if intent.undoes else "recall",

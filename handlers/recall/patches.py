@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from dsh_takeback.handlers.core.ids import SnapshotId
-from dsh_takeback.handlers.snapshots.entries import NO_OBJECT, Difference, Entry, ObjectId
-from dsh_takeback.handlers.snapshots.store import Store, ref
+from dsh_takeback.handlers.store.entries import NO_OBJECT, Difference, Entry, ObjectId
+from dsh_takeback.handlers.store.repository import Store, ref
 
 _MOST_PATH_BYTES_AS_ARGUMENTS = 16_000
 _FILE_HEADER = re.compile(rb"^diff --git .*\n", re.MULTILINE)

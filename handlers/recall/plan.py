@@ -7,11 +7,11 @@ import stat
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from dsh_takeback.handlers.core.errors import BadRequest
-from dsh_takeback.handlers.snapshots.compare import Comparison
-from dsh_takeback.handlers.snapshots.entries import Difference, Entry, is_folder
-from dsh_takeback.handlers.snapshots.ignore import Layer, is_ignored
-from dsh_takeback.handlers.snapshots.paths import ROOT, at_or_below, folders_of, lineage, parent, shown
-from dsh_takeback.handlers.snapshots.policy import Policy
+from dsh_takeback.handlers.scan.ignore import Layer, is_ignored
+from dsh_takeback.handlers.scan.policy import Policy
+from dsh_takeback.handlers.store.compare import Comparison
+from dsh_takeback.handlers.store.entries import Difference, Entry, is_folder
+from dsh_takeback.handlers.store.paths import ROOT, at_or_below, folders_of, parent, shown, way_to
 
 Differences = dict[bytes, Difference]
 Reasons = dict[bytes, str]
@@ -67,7 +67,7 @@ def screen_imported(
 
     def unrecorded(path: bytes, entry: Entry) -> bool:
         layers: tuple[Layer, ...] = ()
-        for step in lineage(path):
+        for step in way_to(path):
             if text := rules.get(folder := parent(step)):
                 layers = (Layer(text, len(folder) + 1 if folder else 0), *layers)
             if step in nested or is_ignored(

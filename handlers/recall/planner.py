@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import anyio.to_thread
 
 from dsh_takeback.adapters.host import Conversation
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import NoCheckpoint
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import SnapshotId
-from dsh_takeback.handlers.core.records import Checkpoint, OperationRecord
-from dsh_takeback.handlers.recall import lineage, plan
+from dsh_takeback.handlers.core.records import Checkpoint, Operation
+from dsh_takeback.handlers.recall import plan
 from dsh_takeback.handlers.recall.attribution import Step, summarise, trace
 from dsh_takeback.handlers.recall.checkpoints import require_ready
 from dsh_takeback.handlers.recall.groups import databases_of
@@ -22,16 +22,17 @@ from dsh_takeback.handlers.recall.later_writes import LaterWrites
 from dsh_takeback.handlers.recall.selection import Selection
 from dsh_takeback.handlers.recall.texts import Texts
 from dsh_takeback.handlers.recall.timeline import Interval, Timeline, changes_between, workers_between
+from dsh_takeback.handlers.recall.versions import workers_of
 from dsh_takeback.handlers.recall.wire import By, Choices
-from dsh_takeback.handlers.snapshots.compare import Comparison, compare, compare_present
-from dsh_takeback.handlers.snapshots.databases import members
-from dsh_takeback.handlers.snapshots.entries import Difference
-from dsh_takeback.handlers.snapshots.git import GitFailed
-from dsh_takeback.handlers.snapshots.manifest import STORED_ON_DEMAND, Snapshot
-from dsh_takeback.handlers.snapshots.paths import absolute
-from dsh_takeback.handlers.snapshots.store import Store
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.scan.databases import members
+from dsh_takeback.handlers.store.compare import Comparison, compare, compare_present
+from dsh_takeback.handlers.store.entries import Difference
+from dsh_takeback.handlers.store.git import GitFailed
+from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
+from dsh_takeback.handlers.store.paths import absolute
+from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _LARGE_FOR_OTHER_TOOLS = 1 << 20
 
@@ -192,11 +193,11 @@ class Planner:
             intervals.append(Interval(workers, changes))
         if not intent.session_id:
             return trace(candidates, intervals, None)
-        ours = lineage.workers_of(self._catalog, intent.session_id)
+        ours = workers_of(self._catalog, intent.session_id)
         return trace(
             candidates, intervals, ours.union(intent.conversation.message_ids if intent.conversation else ())
         )
 
 
-def _written_by(operation: OperationRecord | None) -> set[bytes]:
+def _written_by(operation: Operation | None) -> set[bytes]:
     return {change.path for change in Journal.of(operation).written} if operation else set()

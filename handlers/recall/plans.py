@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import anyio
 
 from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.context import Context, let_answer_leave
 from dsh_takeback.handlers.core.errors import BadRequest, NotFound, TakebackError
-from dsh_takeback.handlers.core.feature import Context, let_answer_leave
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.records import Pin
 from dsh_takeback.handlers.recall.activity import blockers_of, busy
@@ -17,9 +17,9 @@ from dsh_takeback.handlers.recall.intent import Intent
 from dsh_takeback.handlers.recall.plan import PICKABLE, listed
 from dsh_takeback.handlers.recall.planner import FilePlan, Planner
 from dsh_takeback.handlers.recall.wire import Blocker, Diff, PlannedChange, Preview, Uncovered
-from dsh_takeback.handlers.snapshots.paths import shown
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.store.paths import shown
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 LIFETIME_MS = 30 * 60 * 1000
 _MOST_OPEN = 32

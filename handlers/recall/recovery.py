@@ -5,18 +5,18 @@ from contextlib import suppress
 import anyio
 
 from dsh_takeback.adapters.notice import HostError, Notice, notice
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Refused
-from dsh_takeback.handlers.core.feature import Context
-from dsh_takeback.handlers.core.records import OperationRecord
+from dsh_takeback.handlers.core.records import Operation
 from dsh_takeback.handlers.recall.aftermath import announce_recall
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.conclusion import complete, hand_over, show_fork
 from dsh_takeback.handlers.recall.files import FileChanges
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.wire import RecallCompleted
-from dsh_takeback.handlers.snapshots.git import GitFailed
-from dsh_takeback.handlers.snapshots.identity import identify
-from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.scan.identity import identify
+from dsh_takeback.handlers.store.git import GitFailed
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 
 class Recovery:
@@ -44,7 +44,7 @@ class Recovery:
                         raise
                     await self._recover(workspace, operation)
 
-    async def _recover(self, workspace: Workspace, operation: OperationRecord) -> None:
+    async def _recover(self, workspace: Workspace, operation: Operation) -> None:
         if operation.state == "switching":
             if self._host.version is None:
                 # The files are whole, and only a running host can tell how far the rest got.
@@ -70,7 +70,7 @@ class Recovery:
             )
             self._context.problems.report(f"operation:{operation.id}", told)
 
-    async def _take_back(self, workspace: Workspace, operation: OperationRecord) -> Notice:
+    async def _take_back(self, workspace: Workspace, operation: Operation) -> Notice:
         # Work done by hand since is stored first, although it is not going to be touched.
         found = self._checkpoints.new(workspace, "safety", operation.session_id)
         with suppress(Refused):
@@ -81,7 +81,7 @@ class Recovery:
             workspace=workspace.name,
         )
 
-    async def _finish_switching(self, workspace: Workspace, operation: OperationRecord) -> bool:
+    async def _finish_switching(self, workspace: Workspace, operation: Operation) -> bool:
         fork = None
         try:
             if operation.kind == "undo":
@@ -105,9 +105,7 @@ class Recovery:
         await announce_recall(self._context, workspace, operation, fork)
         return True
 
-    async def _leave_conversation(
-        self, workspace: Workspace, operation: OperationRecord, cause: Notice
-    ) -> None:
+    async def _leave_conversation(self, workspace: Workspace, operation: Operation, cause: Notice) -> None:
         """To ask the host again at each lock would stop all checkpoints. A recall of files is left."""
         await self._files.clear_up(workspace, operation)
         if operation.scope == "conversation":

@@ -10,10 +10,10 @@ from dsh_takeback.handlers.recall.groups import Group, incomplete
 from dsh_takeback.handlers.recall.hazards import Hazards
 from dsh_takeback.handlers.recall.texts import Conflict, Texts
 from dsh_takeback.handlers.recall.wire import Choices
-from dsh_takeback.handlers.snapshots.compare import Comparison
-from dsh_takeback.handlers.snapshots.databases import SHARED_MEMORY
-from dsh_takeback.handlers.snapshots.entries import Difference, is_folder
-from dsh_takeback.handlers.snapshots.paths import at_or_below, folders_of, shown
+from dsh_takeback.handlers.scan.databases import SHARED_MEMORY
+from dsh_takeback.handlers.store.compare import Comparison
+from dsh_takeback.handlers.store.entries import Difference, is_folder
+from dsh_takeback.handlers.store.paths import at_or_below, folders_of, shown
 
 
 @dataclass

@@ -11,10 +11,10 @@ from dsh_takeback.handlers.recall.plan import Reasons, left_out_of
 from dsh_takeback.handlers.recall.planner import Planner
 from dsh_takeback.handlers.recall.plans import Plans
 from dsh_takeback.handlers.recall.wire import Choices
-from dsh_takeback.handlers.snapshots.compare import compare
-from dsh_takeback.handlers.snapshots.entries import Difference
-from dsh_takeback.handlers.snapshots.store import Store
-from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.store.compare import compare
+from dsh_takeback.handlers.store.entries import Difference
+from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 
 class Span(NamedTuple):

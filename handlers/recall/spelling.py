@@ -4,8 +4,8 @@ import os
 import unicodedata
 from collections.abc import Iterable, Mapping
 
-from dsh_takeback.handlers.snapshots.entries import Difference, is_folder
-from dsh_takeback.handlers.snapshots.paths import child, folders_of, parent
+from dsh_takeback.handlers.store.entries import Difference, is_folder
+from dsh_takeback.handlers.store.paths import child, folders_of, parent
 
 Respelled = dict[bytes, bytes]
 """For each path that is removed while its twin is restored: that twin."""

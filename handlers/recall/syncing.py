@@ -5,9 +5,9 @@ import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
-from dsh_takeback.handlers.core.durable import sync_folder
-from dsh_takeback.handlers.snapshots.entries import READ_FLAGS
-from dsh_takeback.handlers.snapshots.mounts import is_local
+from dsh_takeback.adapters.durable import sync_folder
+from dsh_takeback.handlers.scan.files import READ_FLAGS
+from dsh_takeback.handlers.scan.mounts import is_local
 
 _THREADS = 8
 _WORTH_SYNCING_ALL = 200

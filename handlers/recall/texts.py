@@ -12,10 +12,10 @@ from typing import NamedTuple
 from dsh_takeback.handlers.core.errors import BadRequest
 from dsh_takeback.handlers.recall.attribution import Step
 from dsh_takeback.handlers.recall.wire import Diff, Hunk, Side
-from dsh_takeback.handlers.snapshots.entries import Difference, Entry, ObjectId, object_id
-from dsh_takeback.handlers.snapshots.git import GitFailed
-from dsh_takeback.handlers.snapshots.paths import shown
-from dsh_takeback.handlers.snapshots.store import Objects, Store
+from dsh_takeback.handlers.store.entries import Difference, Entry, ObjectId, object_id
+from dsh_takeback.handlers.store.git import GitFailed
+from dsh_takeback.handlers.store.paths import shown
+from dsh_takeback.handlers.store.repository import Objects, Store
 
 MAX_TEXT_BYTES = 4_000_000
 _HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@[^\n]*\n", re.MULTILINE)

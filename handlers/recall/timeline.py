@@ -10,11 +10,11 @@ import msgspec
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.records import Mark
-from dsh_takeback.handlers.snapshots.compare import compare
-from dsh_takeback.handlers.snapshots.entries import Difference
-from dsh_takeback.handlers.snapshots.git import GitFailed
-from dsh_takeback.handlers.snapshots.manifest import Snapshot
-from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.store.compare import compare
+from dsh_takeback.handlers.store.entries import Difference
+from dsh_takeback.handlers.store.git import GitFailed
+from dsh_takeback.handlers.store.manifest import Snapshot
+from dsh_takeback.handlers.store.repository import Store
 
 _decode = msgspec.msgpack.Decoder(list[Difference]).decode
 

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from dsh_takeback.adapters.host import Attachment
+from dsh_takeback.adapters.messages import Attachment
 from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.context import Answer, Request
 from dsh_takeback.handlers.core.events import Result
-from dsh_takeback.handlers.core.feature import Answer, Request
 from dsh_takeback.handlers.core.records import Scope
-from dsh_takeback.handlers.snapshots.entries import Kind
+from dsh_takeback.handlers.store.entries import Kind
 
 Id = Annotated[str, msgspec.Meta(min_length=1, max_length=256)]
 By = Literal["agent", "other-session", "outside", "mixed", "unknown"]

@@ -18,19 +18,19 @@ from dsh_takeback.adapters.events import (
     WorkStarted,
 )
 from dsh_takeback.adapters.notice import HostError, notice
+from dsh_takeback.handlers.core.context import Context, let_answer_leave
 from dsh_takeback.handlers.core.errors import TakebackError, explain
-from dsh_takeback.handlers.core.feature import Context, let_answer_leave
 from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.core.leases import Lease
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, interrupted
 from dsh_takeback.handlers.recall.wire import CheckpointPending, Forked
-from dsh_takeback.handlers.snapshots.descriptions import describe
-from dsh_takeback.handlers.snapshots.manifest import STORED_ON_DEMAND, Snapshot
-from dsh_takeback.handlers.snapshots.paths import relative
-from dsh_takeback.handlers.snapshots.supplement import Moment
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.scan.supplement import Moment
+from dsh_takeback.handlers.store.descriptions import describe
+from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
+from dsh_takeback.handlers.store.paths import relative
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 
 @dataclass(eq=False)

@@ -22,16 +22,10 @@ from dsh_takeback.handlers.recall.hazards import is_database_open
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.spelling import merge_twins
 from dsh_takeback.handlers.recall.syncing import EachFile, syncer_for
-from dsh_takeback.handlers.snapshots.entries import (
-    Difference,
-    Entry,
-    ObjectId,
-    is_folder,
-    is_plain_folder,
-    look,
-)
-from dsh_takeback.handlers.snapshots.paths import ROOT, absolute, child, parent, shown
-from dsh_takeback.handlers.snapshots.policy import TEMPORARY_PREFIX
+from dsh_takeback.handlers.scan.files import is_plain_folder, look
+from dsh_takeback.handlers.scan.policy import TEMPORARY_PREFIX
+from dsh_takeback.handlers.store.entries import Difference, Entry, ObjectId, is_folder
+from dsh_takeback.handlers.store.paths import ROOT, absolute, child, parent, shown
 
 _BATCH_BYTES = 4 << 20
 _OWNER_ALL = stat.S_IRWXU

@@ -4,8 +4,8 @@ from typing import Literal
 
 from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import HostError, Notice, notice
-from dsh_takeback.adapters.sessions.protocol import Records, Stored, Survey
-from dsh_takeback.handlers.core.feature import Answer, Context
+from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Survey
+from dsh_takeback.handlers.core.context import Answer, Context
 from dsh_takeback.handlers.core.ids import now
 
 NEW_FOR_MS = 3_600_000
@@ -66,7 +66,7 @@ def _sessions_with_checkpoints(context: Context) -> set[str]:
 
 
 def _judge(
-    session: Stored, summary: Summary | Notice, survey: Survey, records: Records, in_use: set[str]
+    session: SessionFolder, summary: Summary | Notice, survey: Survey, records: Records, in_use: set[str]
 ) -> tuple[Kind, Notice] | None:
     created = session.header.created_at if session.header else session.modified_ns // 1_000_000
     is_new = now() - created < NEW_FOR_MS

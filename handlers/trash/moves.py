@@ -6,9 +6,9 @@ from contextlib import suppress
 from dsh_takeback.adapters.events import SessionDeleted
 from dsh_takeback.adapters.host import Activity
 from dsh_takeback.adapters.notice import HostError
-from dsh_takeback.adapters.sessions.protocol import Placement, Records, Stored, Survey, Terminal
+from dsh_takeback.adapters.sessions.protocol import Placement, Records, SessionFolder, Survey, Terminal
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.leases import Leases
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords, kept_since, no_session
@@ -219,7 +219,7 @@ class Moves:
         await self._call_off([entry for entry in unsettled if entry.id in busy])
 
 
-def _has_owner(session: Stored | None, survey: Survey) -> bool:
+def _has_owner(session: SessionFolder | None, survey: Survey) -> bool:
     return session is not None and session.owner in survey.sessions
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.context import Answer
 from dsh_takeback.handlers.core.errors import explain
-from dsh_takeback.handlers.core.feature import Answer
 
 
 class Failure(Notice, frozen=True):

@@ -9,16 +9,16 @@ import msgspec
 from dsh_takeback.adapters import notes
 from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import Notice, notice
-from dsh_takeback.adapters.sessions.protocol import Records, Stored, Survey
+from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Survey
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
-from dsh_takeback.handlers.snapshots.forgetting import claim_checkpoints, finish_forgetting, forget_purged
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
 from dsh_takeback.handlers.trash.moves import Moves
 from dsh_takeback.handlers.trash.outcome import Batch
 from dsh_takeback.handlers.trash.presence import Presence
 from dsh_takeback.handlers.trash.versions import earlier_versions
+from dsh_takeback.handlers.workspaces.forgetting import claim_checkpoints, finish_forgetting, forget_purged
+from dsh_takeback.handlers.workspaces.registry import Workspaces
 
 _SESSIONS_PER_HOST_CALL = 100
 
@@ -146,7 +146,7 @@ class Purge:
             await self._sessions.forget(some, tasks=tasks)
 
 
-def _members(entry: TrashEntry, survey: Survey) -> list[Stored]:
+def _members(entry: TrashEntry, survey: Survey) -> list[SessionFolder]:
     """The tree as the headers have it now, and the recorded subagents that no header links to it any more."""
     tree = {member.id: member for member in survey.tree(entry.id)}
     for member in filter(None, map(survey.sessions.get, entry.subagent_ids)):

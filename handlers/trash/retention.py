@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 import anyio
 import msgspec
 
-from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.trash_records import CLOCK_SLACK_MS, DAY_MS, TrashChanged, TrashRecords
 

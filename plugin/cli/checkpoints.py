@@ -8,7 +8,7 @@ import typer
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.recall.checkpoints import as_item
 from dsh_takeback.handlers.recall.lookup import known_workspace
-from dsh_takeback.handlers.snapshots.paths import shown
+from dsh_takeback.handlers.store.paths import shown
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output
 from dsh_takeback.plugin.cli.frame import run

@@ -15,9 +15,9 @@ from dsh_takeback.handlers.recall.lookup import checkpoints_beginning, find_chec
 from dsh_takeback.handlers.recall.patches import Patch, patches
 from dsh_takeback.handlers.recall.plan import listed
 from dsh_takeback.handlers.recall.spans import Span, between, since
-from dsh_takeback.handlers.snapshots.entries import Difference, Entry
-from dsh_takeback.handlers.snapshots.paths import lineage, shown
-from dsh_takeback.handlers.snapshots.workspace import Workspace
+from dsh_takeback.handlers.store.entries import Difference, Entry
+from dsh_takeback.handlers.store.paths import shown, way_to
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output
 from dsh_takeback.plugin.cli.frame import run
@@ -102,7 +102,7 @@ def _narrow(span: Span, root: bytes, typed: Sequence[str]) -> tuple[list[Differe
     matched = set()
 
     def is_wanted(path: bytes) -> bool:
-        hits = wanted.keys() & {".", *map(shown, lineage(path))} if wanted else set()
+        hits = wanted.keys() & {".", *map(shown, way_to(path))} if wanted else set()
         matched.update(hits)
         return bool(hits) or not wanted
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from dsh_takeback.handlers.core.context import Request
 from dsh_takeback.handlers.core.errors import Refused
-from dsh_takeback.handlers.core.feature import Request
 from dsh_takeback.handlers.housekeeping.wire import HeldAnswer, Imported, OfferAnswer
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dsh_takeback.handlers.core.errors import BadRequest, NotFound
-from dsh_takeback.handlers.snapshots.paths import relative, shown
+from dsh_takeback.handlers.store.paths import relative, shown
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]

@@ -2,7 +2,7 @@
 
 import typer
 
-from dsh_takeback.handlers.core.feature import Request
+from dsh_takeback.handlers.core.context import Request
 from dsh_takeback.handlers.housekeeping.wire import Cleaned
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from dsh_takeback.adapters.sessions.protocol import error_of
+from dsh_takeback.handlers.core.context import Request
 from dsh_takeback.handlers.core.errors import BadRequest, explain
-from dsh_takeback.handlers.core.feature import Request
-from dsh_takeback.handlers.trash.feature import Deletion, Many, One
+from dsh_takeback.handlers.trash.api import Deletion, Many, One
 from dsh_takeback.handlers.trash.outcome import Outcome
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output

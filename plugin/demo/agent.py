@@ -7,8 +7,8 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from dsh_takeback.adapters.testing.model import ModelRequest
-from dsh_takeback.adapters.testing.steps import Reply, bash, edit, read, write
+from dsh_takeback.plugin.demo.model import ModelRequest
+from dsh_takeback.plugin.demo.steps import Reply, bash, edit, read, write
 
 TEAS = ["matcha", "darjeeling", "jasmine", "assam", "genmaicha", "keemun"]
 HINT = "Click ↶ beside your message to take it back, files included."

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import anyio
 
-from dsh_takeback.adapters.testing.client import eventually
-from dsh_takeback.adapters.testing.launcher import Dsh
-from dsh_takeback.adapters.testing.model import ScriptedModel
-from dsh_takeback.adapters.testing.runtimes import Runtime, runtime
 from dsh_takeback.handlers.core.errors import Unavailable
 from dsh_takeback.plugin.demo import project, sessions
 from dsh_takeback.plugin.demo.agent import Agent
+from dsh_takeback.plugin.demo.client import eventually
+from dsh_takeback.plugin.demo.launcher import Dsh
+from dsh_takeback.plugin.demo.model import ScriptedModel
+from dsh_takeback.plugin.demo.runtimes import Runtime, runtime
 
 WELCOME = """
 Open {url}

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from dsh_takeback.adapters.testing.client import Session, eventually
-from dsh_takeback.adapters.testing.launcher import Dsh
-from dsh_takeback.adapters.testing.steps import edit, read, write
 from dsh_takeback.plugin.demo import project
+from dsh_takeback.plugin.demo.client import Session, eventually
+from dsh_takeback.plugin.demo.launcher import Dsh
+from dsh_takeback.plugin.demo.steps import edit, read, write
 
 TOUR = "Raise the tax"
 TRASHED = "Opening hours"

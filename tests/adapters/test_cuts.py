@@ -1,28 +1,28 @@
 import pytest
 
-from dsh_takeback.adapters.dsh.cuts import Cut, Mark, cut_before
+from dsh_takeback.adapters.dsh.cuts import Cut, Landmark, cut_before
 from dsh_takeback.adapters.notice import HostError
 
 INBOX = "agent/inbox/spliced"
 # Gaps in seq stand for events that are no marks: settings at 0-2, and a late title at 23.
 OUTLINE = [
-    Mark(INBOX, 3),
-    Mark("turn/start", 4, turn=1),
-    Mark(INBOX, 5),
-    Mark("step/start", 6, turn=1, step=1),
-    Mark("user/message", 7, message_id="opening"),
-    Mark(INBOX, 10),
-    Mark(INBOX, 11),
-    Mark("step/end", 13, turn=1, step=1),
-    Mark(INBOX, 14),
-    Mark("step/start", 15, turn=1, step=2),
-    Mark("user/message", 16, message_id="steer one"),
-    Mark("user/message", 17, message_id="steer two"),
-    Mark("step/end", 21, turn=1, step=2),
-    Mark(INBOX, 24),
-    Mark("turn/start", 25, turn=2),
-    Mark("step/start", 27, turn=2, step=1),
-    Mark("user/message", 29, message_id="next turn"),
+    Landmark(INBOX, 3),
+    Landmark("turn/start", 4, turn=1),
+    Landmark(INBOX, 5),
+    Landmark("step/start", 6, turn=1, step=1),
+    Landmark("user/message", 7, message_id="opening"),
+    Landmark(INBOX, 10),
+    Landmark(INBOX, 11),
+    Landmark("step/end", 13, turn=1, step=1),
+    Landmark(INBOX, 14),
+    Landmark("step/start", 15, turn=1, step=2),
+    Landmark("user/message", 16, message_id="steer one"),
+    Landmark("user/message", 17, message_id="steer two"),
+    Landmark("step/end", 21, turn=1, step=2),
+    Landmark(INBOX, 24),
+    Landmark("turn/start", 25, turn=2),
+    Landmark("step/start", 27, turn=2, step=1),
+    Landmark("user/message", 29, message_id="next turn"),
 ]
 
 
@@ -40,7 +40,11 @@ def test_the_cut_keeps_all_that_came_before_the_message(message, cut):
 
 
 def test_a_log_that_begins_with_the_inbox_keeps_one_event():
-    outline = [Mark(INBOX, 0), Mark("turn/start", 1, turn=1), Mark("user/message", 4, message_id="first")]
+    outline = [
+        Landmark(INBOX, 0),
+        Landmark("turn/start", 1, turn=1),
+        Landmark("user/message", 4, message_id="first"),
+    ]
     assert cut_before(outline, "first") == Cut(0, ())
 
 

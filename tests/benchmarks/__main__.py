@@ -7,8 +7,8 @@ from pathlib import Path
 
 import anyio
 
-from dsh_takeback.adapters.testing.model import ScriptedModel
-from dsh_takeback.adapters.testing.runtimes import RELEASES
+from dsh_takeback.plugin.demo.model import ScriptedModel
+from dsh_takeback.plugin.demo.runtimes import RELEASES
 from tests.benchmarks import chart, report, suites
 from tests.benchmarks.harness import Bench
 

@@ -7,9 +7,9 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dsh_takeback.adapters.testing.launcher import Dsh
-from dsh_takeback.adapters.testing.model import ScriptedModel
-from dsh_takeback.adapters.testing.runtimes import CURRENT, runtime
+from dsh_takeback.plugin.demo.launcher import Dsh
+from dsh_takeback.plugin.demo.model import ScriptedModel
+from dsh_takeback.plugin.demo.runtimes import CURRENT, runtime
 from tests.benchmarks.figures import OURS, Figure
 
 

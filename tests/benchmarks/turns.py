@@ -2,7 +2,7 @@
 
 import psutil
 
-from dsh_takeback.adapters.testing.steps import Delay, write
+from dsh_takeback.plugin.demo.steps import Delay, write
 from tests.benchmarks import trees
 from tests.benchmarks.figures import OURS, Times
 from tests.benchmarks.processes import quiet, sidecar

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import anyio
 
-from dsh_takeback.adapters.testing.client import eventually
-from dsh_takeback.adapters.testing.steps import write
+from dsh_takeback.plugin.demo.client import eventually
+from dsh_takeback.plugin.demo.steps import write
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from dsh_takeback.adapters.testing.steps import bash
+from dsh_takeback.plugin.demo.steps import bash
 from tests.e2e.chat import Chat, show, texts_in, titled_session
 from tests.folders import write_files
 

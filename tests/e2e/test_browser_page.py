@@ -14,7 +14,7 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 from playwright.async_api import expect
 
-from dsh_takeback.adapters.testing.steps import bash
+from dsh_takeback.plugin.demo.steps import bash
 from tests.e2e.chat import show, texts_in, titled_session, without_socket
 from tests.e2e.hosting import signal_sidecar
 from tests.folders import write_files

@@ -10,9 +10,9 @@ from subprocess import CalledProcessError
 import pytest
 from playwright.async_api import expect
 
-from dsh_takeback.adapters.testing.client import eventually
-from dsh_takeback.adapters.testing.steps import write
 from dsh_takeback.handlers.core.settings import FIELDS
+from dsh_takeback.plugin.demo.client import eventually
+from dsh_takeback.plugin.demo.steps import write
 from tests.e2e.chat import Chat, show, texts_in, titled_session
 from tests.folders import git, write_files
 from tests.other_plugins import RecallPlugin, recycle

@@ -8,8 +8,8 @@ import uuid
 import pytest
 from playwright.async_api import expect
 
-from dsh_takeback.adapters.testing.client import eventually
-from dsh_takeback.adapters.testing.steps import Pause
+from dsh_takeback.plugin.demo.client import eventually
+from dsh_takeback.plugin.demo.steps import Pause
 from tests.browser import COMPOSER, show_session
 from tests.e2e.hosting import PNG, is_running
 from tests.stored_sessions import store_session, titled, turn

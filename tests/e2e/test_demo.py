@@ -13,8 +13,8 @@ import anyio
 import psutil
 from anyio.streams.buffered import BufferedByteReceiveStream
 
-from dsh_takeback.adapters.testing.client import Client
 from dsh_takeback.plugin.demo import project, sessions
+from dsh_takeback.plugin.demo.client import Client
 from tests.browser import COMPOSER, show_session
 
 COMMAND = [str(Path(sysconfig.get_path("scripts")) / "dsh-takeback"), "demo", "--no-open"]

@@ -8,9 +8,9 @@ from pathlib import Path
 import anyio
 import pytest
 
-from dsh_takeback.adapters.testing.client import CallFailed, eventually
-from dsh_takeback.adapters.testing.steps import Pause, bash, write
 from dsh_takeback.handlers.core.errors import Busy
+from dsh_takeback.plugin.demo.client import CallFailed, eventually
+from dsh_takeback.plugin.demo.steps import Pause, bash, write
 from tests.e2e.hosting import (
     assert_agent_works,
     codes_of,

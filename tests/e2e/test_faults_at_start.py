@@ -5,7 +5,7 @@ import json
 import pytest
 
 from dsh_takeback.adapters.profile import PACKAGE_FOLDER
-from dsh_takeback.adapters.testing.client import CallFailed
+from dsh_takeback.plugin.demo.client import CallFailed
 from tests.e2e.hosting import (
     assert_agent_works,
     codes_of,

@@ -1,6 +1,6 @@
 """The launcher and the scripted model, on hosts without the plugin."""
 
-from dsh_takeback.adapters.testing.steps import Pause, bash, write
+from dsh_takeback.plugin.demo.steps import Pause, bash, write
 from tests.browser import show_session
 
 

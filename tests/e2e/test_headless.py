@@ -2,7 +2,7 @@
 
 import json
 
-from dsh_takeback.adapters.testing.steps import bash
+from dsh_takeback.plugin.demo.steps import bash
 from tests.e2e.hosting import files_in, run_cli
 
 

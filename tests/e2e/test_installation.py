@@ -14,8 +14,8 @@ import psutil
 import pytest
 
 from dsh_takeback.adapters.profile import PACKAGE_FOLDER
-from dsh_takeback.adapters.testing.client import eventually
-from dsh_takeback.adapters.testing.steps import bash
+from dsh_takeback.plugin.demo.client import eventually
+from dsh_takeback.plugin.demo.steps import bash
 
 BUILD_SECONDS = 240
 # The host's scratch home would hide pip's settings and its cache.

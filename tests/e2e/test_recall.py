@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from dsh_takeback.adapters.testing.client import CallFailed, eventually
-from dsh_takeback.adapters.testing.steps import Pause, bash, call, read, write
+from dsh_takeback.plugin.demo.client import CallFailed, eventually
+from dsh_takeback.plugin.demo.steps import Pause, bash, call, read, write
 from tests.e2e.hosting import IMAGE, PNG, changes_in, files_in, select_model, session_for_images
 
 

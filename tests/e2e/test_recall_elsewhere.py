@@ -2,9 +2,9 @@
 
 import pytest
 
-from dsh_takeback.adapters.testing.client import CallFailed
-from dsh_takeback.adapters.testing.runtimes import runtime
-from dsh_takeback.adapters.testing.steps import write
+from dsh_takeback.plugin.demo.client import CallFailed
+from dsh_takeback.plugin.demo.runtimes import runtime
+from dsh_takeback.plugin.demo.steps import write
 from tests.e2e.hosting import codes_of, files_in, plugin_row, until_quiet
 
 

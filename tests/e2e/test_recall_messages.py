@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from dsh_takeback.adapters.testing.client import CallFailed, eventually
-from dsh_takeback.adapters.testing.steps import write
+from dsh_takeback.plugin.demo.client import CallFailed, eventually
+from dsh_takeback.plugin.demo.steps import write
 from tests.e2e.hosting import files_in, lines_in, plugin_row
 
 LISTENER = """

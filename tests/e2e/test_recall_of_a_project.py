@@ -2,8 +2,8 @@
 
 import pytest
 
-from dsh_takeback.adapters.testing.client import CallFailed
-from dsh_takeback.adapters.testing.steps import bash, write
+from dsh_takeback.plugin.demo.client import CallFailed
+from dsh_takeback.plugin.demo.steps import bash, write
 from tests.databases import Program, rows_in
 from tests.e2e.hosting import changes_in, files_in
 from tests.folders import state_of, write_files

@@ -3,8 +3,8 @@
 import anyio
 import pytest
 
-from dsh_takeback.adapters.testing.client import CallFailed, eventually
-from dsh_takeback.adapters.testing.steps import Pause, bash, edit, read, subagent, write
+from dsh_takeback.plugin.demo.client import CallFailed, eventually
+from dsh_takeback.plugin.demo.steps import Pause, bash, edit, read, subagent, write
 from tests.e2e.hosting import codes_of, files_in, until_exists, until_quiet
 
 

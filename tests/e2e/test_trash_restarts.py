@@ -7,12 +7,11 @@ import pytest
 
 from dsh_takeback.adapters.sessions.protocol import Placement
 from dsh_takeback.adapters.sessions.records import read_records
-from dsh_takeback.adapters.testing.client import CallFailed, eventually
-from dsh_takeback.adapters.testing.launcher import Dsh
-from dsh_takeback.adapters.testing.steps import write
 from dsh_takeback.handlers.core.ids import now
-from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
-from dsh_takeback.handlers.trash.retention import DAY_MS
+from dsh_takeback.handlers.core.trash_records import DAY_MS, TrashEntry, TrashRecords
+from dsh_takeback.plugin.demo.client import CallFailed, eventually
+from dsh_takeback.plugin.demo.launcher import Dsh
+from dsh_takeback.plugin.demo.steps import write
 from tests.stored_sessions import traces
 from tests.trash import change, folder_of, ghosts, offline_app, talk, trashed
 

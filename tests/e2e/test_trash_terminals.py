@@ -2,8 +2,8 @@
 
 import pytest
 
-from dsh_takeback.adapters.testing.client import eventually
-from dsh_takeback.adapters.testing.steps import call
+from dsh_takeback.plugin.demo.client import eventually
+from dsh_takeback.plugin.demo.steps import call
 from tests.e2e.hosting import is_running
 from tests.other_plugins import recycle
 from tests.trash import LONG_COMMAND, change, long_command_in, trashed

@@ -2,8 +2,8 @@
 
 import pytest
 
-from dsh_takeback.adapters.testing.runtimes import runtime
-from dsh_takeback.adapters.testing.steps import Pause, write
+from dsh_takeback.plugin.demo.runtimes import runtime
+from dsh_takeback.plugin.demo.steps import Pause, write
 from tests.e2e.hosting import files_in
 
 

@@ -11,7 +11,7 @@ CHINESE = json.loads((ROOT / "plugin/client/src/locales/notices.zh.json").read_t
 
 JAVASCRIPT_NOTICE = re.compile(r"""\b(?:notice|HostError)\(\s*[^,()]+,\s*(['"])((?:\\.|(?!\1).)*)\1""")
 # These talk to a terminal, never to the page.
-ENGLISH_ONLY = ("plugin/cli/", "plugin/demo/", "plugin/install.py", "plugin/client/", "adapters/testing/")
+ENGLISH_ONLY = ("plugin/cli/", "plugin/demo/", "plugin/install.py", "plugin/client/")
 
 
 def sources(suffix):

@@ -7,12 +7,12 @@ import anyio.from_thread
 
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.housekeeping.imports.omissions import Omissions
-from dsh_takeback.handlers.snapshots.capture import delete_command, put_command
-from dsh_takeback.handlers.snapshots.entries import ObjectId
-from dsh_takeback.handlers.snapshots.manifest import GIT_LINK, LeftOut, Manifest, Snapshot
-from dsh_takeback.handlers.snapshots.paths import ROOT, parent, shown
-from dsh_takeback.handlers.snapshots.redaction import EMPTY_TREE, Exclusion
-from dsh_takeback.handlers.snapshots.store import Objects, Store
+from dsh_takeback.handlers.housekeeping.redaction import EMPTY_TREE, Exclusion
+from dsh_takeback.handlers.scan.capture import delete_command, put_command
+from dsh_takeback.handlers.store.entries import ObjectId
+from dsh_takeback.handlers.store.manifest import GIT_LINK, LeftOut, Manifest, Snapshot
+from dsh_takeback.handlers.store.paths import ROOT, parent, shown
+from dsh_takeback.handlers.store.repository import Objects, Store
 
 _GITLINK = 0o160000
 

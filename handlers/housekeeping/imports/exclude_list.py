@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from dsh_takeback.adapters.notice import notice
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.housekeeping.imports.files import read_text
 
 FOLDER = "dsh-recall-snapshots"

@@ -7,11 +7,12 @@ from contextlib import suppress
 
 import anyio.to_thread
 
-from dsh_takeback.handlers.snapshots.entries import ObjectId, look
-from dsh_takeback.handlers.snapshots.git import GitFailed
-from dsh_takeback.handlers.snapshots.identity import born_at
-from dsh_takeback.handlers.snapshots.paths import absolute
-from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.scan.files import look
+from dsh_takeback.handlers.scan.identity import born_at
+from dsh_takeback.handlers.store.entries import ObjectId
+from dsh_takeback.handlers.store.git import GitFailed
+from dsh_takeback.handlers.store.paths import absolute
+from dsh_takeback.handlers.store.repository import Store
 
 _CLOCKS_DIFFER_SECONDS = 2
 _LARGEST_COMPARED = 1 << 20

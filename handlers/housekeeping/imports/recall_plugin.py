@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import msgspec
 
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import NotFound, Refused
 from dsh_takeback.handlers.core.events import CheckpointsChanged
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.housekeeping import limits
@@ -18,13 +18,13 @@ from dsh_takeback.handlers.housekeeping.imports.exclude_list import FOLDER, USUA
 from dsh_takeback.handlers.housekeeping.imports.files import Time, as_type, milliseconds, read_json, read_text
 from dsh_takeback.handlers.housekeeping.imports.omissions import Omissions
 from dsh_takeback.handlers.housekeeping.imports.tally import Tally
-from dsh_takeback.handlers.snapshots.compaction import compact
-from dsh_takeback.handlers.snapshots.descriptions import describe
-from dsh_takeback.handlers.snapshots.git import Git, GitFailed
-from dsh_takeback.handlers.snapshots.redaction import exclusion_by
-from dsh_takeback.handlers.snapshots.store import Store
-from dsh_takeback.handlers.snapshots.workspace import Workspace
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.housekeeping.redaction import exclusion_by
+from dsh_takeback.handlers.store.descriptions import describe
+from dsh_takeback.handlers.store.git import Git, GitFailed
+from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.compaction import compact
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 NAME = "dsh-recall-plugin"
 _TAGS = "refs/tags/snap-"

@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 
 from dsh_takeback.adapters.sessions.protocol import Placement
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Refused, TakebackError
-from dsh_takeback.handlers.core.feature import Context
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
 from dsh_takeback.handlers.housekeeping.imports.files import Time, as_type, milliseconds, read_json
 from dsh_takeback.handlers.housekeeping.imports.tally import Tally

@@ -1,11 +1,11 @@
 """Finds what there is to import, and imports it."""
 
-from dsh_takeback.handlers.core.feature import Context
+from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.locks import file_lock
 from dsh_takeback.handlers.housekeeping.imports import exclude_list, recall_plugin, session_recycle
 from dsh_takeback.handlers.housekeeping.imports.tally import Tally
 from dsh_takeback.handlers.housekeeping.wire import IMPORT_ANSWERED, Importable, Imported
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.workspaces.registry import Workspaces
 
 
 async def scan(context: Context) -> Importable:

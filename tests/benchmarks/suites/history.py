@@ -1,6 +1,6 @@
 """Diffs, and attribution and history after many turns"""
 
-from dsh_takeback.adapters.testing.steps import bash
+from dsh_takeback.plugin.demo.steps import bash
 from tests.benchmarks import trees
 from tests.benchmarks.figures import OURS, Times, at_most_times
 from tests.benchmarks.processes import quiet, sidecar

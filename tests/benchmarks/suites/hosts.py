@@ -4,7 +4,7 @@ import uuid
 from collections import defaultdict
 from contextlib import AsyncExitStack
 
-from dsh_takeback.adapters.testing.steps import write
+from dsh_takeback.plugin.demo.steps import write
 from tests.benchmarks import trees
 from tests.benchmarks.figures import OURS, Times, at_most_times
 from tests.benchmarks.harness import files

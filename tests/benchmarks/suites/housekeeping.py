@@ -8,8 +8,8 @@ from itertools import pairwise
 import anyio
 import psutil
 
-from dsh_takeback.adapters.testing.client import eventually
 from dsh_takeback.handlers.housekeeping.schedule import IDLE_SECONDS
+from dsh_takeback.plugin.demo.client import eventually
 from tests.benchmarks import trees
 from tests.benchmarks.engines import TunedGit
 from tests.benchmarks.figures import OURS, Times, at_most, at_most_times

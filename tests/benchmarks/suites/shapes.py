@@ -4,7 +4,7 @@ import shutil
 import sysconfig
 from pathlib import Path
 
-from dsh_takeback.adapters.testing.runtimes import runtime
+from dsh_takeback.plugin.demo.runtimes import runtime
 from tests.benchmarks import trees
 from tests.benchmarks.race import Race, warm_up
 

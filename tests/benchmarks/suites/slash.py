@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from dsh_takeback.adapters.testing.steps import write
+from dsh_takeback.plugin.demo.steps import write
 from tests.benchmarks import trees
 from tests.benchmarks.figures import Times
 from tests.benchmarks.harness import files

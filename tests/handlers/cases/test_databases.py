@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from dsh_takeback.handlers.core.errors import Stale
-from dsh_takeback.handlers.snapshots import capture
+from dsh_takeback.handlers.scan.capture import capture
 from tests.cases import refused, stores_in
 from tests.databases import insert, rows_in
 from tests.engine import actions, open_engine, reasons

@@ -10,7 +10,7 @@ import pytest
 
 from dsh_takeback.adapters.notice import HostError
 from dsh_takeback.handlers.core.errors import NoCheckpoint, Unavailable
-from dsh_takeback.handlers.snapshots import cache
+from dsh_takeback.handlers.scan import cache
 from tests.cases import EARLIER, LATER, git_that_first_runs, lay_out, restore_and_undo, stores_in
 from tests.command import PROGRAM
 from tests.engine import Engine, actions, open_engine, reasons

@@ -7,9 +7,9 @@ import anyio
 import pytest
 
 from dsh_takeback.adapters.events import WorkStarted
-from dsh_takeback.adapters.testing.client import eventually
 from dsh_takeback.handlers.core.events import Progress
 from dsh_takeback.handlers.housekeeping import schedule
+from dsh_takeback.plugin.demo.client import eventually
 from tests.folders import git, write_files
 from tests.housekeeping import KB, open_keeper
 

@@ -9,7 +9,7 @@ import pytest
 from dsh_takeback.adapters.events import MessageSent, WorkEnded
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.core.ids import new_id
-from dsh_takeback.handlers.snapshots.store import Store
+from dsh_takeback.handlers.store.repository import Store
 from tests.command import ForkedCommand
 from tests.folders import git, write_files
 from tests.forked import serving

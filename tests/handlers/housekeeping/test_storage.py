@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dsh_takeback.handlers.core.errors import BadRequest, Busy, NotFound
-from dsh_takeback.handlers.snapshots.ignore import Patterns, exact_pattern
+from dsh_takeback.handlers.scan.ignore import Patterns, exact_pattern
 from tests.folders import write_files
 from tests.housekeeping import KB
 from tests.stored_sessions import store_session, titled, turn

@@ -6,7 +6,7 @@ import pytest
 from dsh_takeback.adapters.events import MessageSent, WorkEnded
 from dsh_takeback.handlers.core.errors import NoCheckpoint
 from dsh_takeback.handlers.recall.wire import CheckpointFailed, CheckpointReady
-from dsh_takeback.handlers.snapshots.forgetting import forget_sessions
+from dsh_takeback.handlers.workspaces.forgetting import forget_sessions
 from tests.engine import open_engine
 from tests.folders import write_files
 

@@ -9,8 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from dsh_takeback.adapters.testing.client import eventually
-from dsh_takeback.handlers.snapshots import compaction
+from dsh_takeback.handlers.workspaces import compaction
+from dsh_takeback.plugin.demo.client import eventually
 from tests.housekeeping import open_keeper
 from tests.stored_sessions import store_session, titled, traces, turn
 
@@ -101,7 +101,7 @@ KILLED_BEFORE = """
 import os, pathlib, signal, sys, anyio
 from dsh_takeback.adapters.offline import OfflineHost
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.snapshots.workspaces import Workspaces
+from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.plugin.app import open_app
 
 home, step = pathlib.Path(sys.argv[1]), sys.argv[2]

@@ -1,0 +1,99 @@
+"""Housekeeping's operations, and the events that set its timer."""
+
+from collections.abc import Mapping, Sequence
+
+from dsh_takeback.adapters.events import SessionEvent, WorkEnded
+from dsh_takeback.handlers.core.context import Context, Endpoint, Request
+from dsh_takeback.handlers.housekeeping import wire
+from dsh_takeback.handlers.housekeeping.ages import ClockWatch
+from dsh_takeback.handlers.housekeeping.cleanup import CleanUp
+from dsh_takeback.handlers.housekeeping.failures import Failures
+from dsh_takeback.handlers.housekeeping.orphans import Orphans
+from dsh_takeback.handlers.housekeeping.preferences import Preferences
+from dsh_takeback.handlers.housekeeping.pressure import Pressure
+from dsh_takeback.handlers.housekeeping.schedule import Schedule
+from dsh_takeback.handlers.housekeeping.storage import Storage
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.workspace import Workspace
+
+
+class Housekeeping:
+    """The doctor and the importers are loaded when they are asked for."""
+
+    def __init__(self, context: Context, workspaces: Workspaces) -> None:
+        self._context = context
+        self._workspaces = workspaces
+        self._schedule = Schedule(workspaces.leases)
+        self._orphans = Orphans(context, workspaces)
+        self._failures = Failures(context)
+        self._clock = ClockWatch(context.catalog)
+        self._pressure = Pressure(context, workspaces)
+        self.preferences = Preferences(context, workspaces)
+        self.storage = Storage(context, workspaces, self._schedule)
+
+    def endpoints(self) -> Mapping[str, Endpoint]:
+        return {
+            **self.preferences.endpoints(),
+            **self.storage.endpoints(),
+            "storage/clean": self.clean,
+            "doctor/run": self.examine,
+            "import/scan": self.scan_sources,
+            "import/dismiss": self.dismiss_offer,
+            "import/run": self.run_import,
+        }
+
+    async def start(self) -> None:
+        context = self._context
+        host = [context.host.version, context.host.adapter]
+        if context.catalog.fact(wire.LAST_HOST) != host:
+            with context.catalog.transaction(durable=False):
+                context.catalog.set_fact(wire.LAST_HOST, host)
+        context.settings.listeners.append(self._schedule.stir)
+        self._workspaces.on_lock.append(self._schedule.on_lock)
+        await self._schedule.run(self.routine)
+
+    async def handle(self, event: SessionEvent) -> None:
+        self._schedule.stir()
+        if isinstance(event, WorkEnded):
+            await self._orphans.note_where_logs_are(event.session_id)
+
+    async def routine(self) -> Sequence[int]:
+        """Do what is due. Gives the times at which more will be."""
+        clean_up = self._clean_up(thorough=False)
+        if self._context.catalog.workspaces.first("1") and await self._workspaces.git_is_usable():
+            await clean_up.run()
+        return clean_up.due
+
+    async def make_room(self, workspace: Workspace) -> None:
+        """For the holder of its lock, before a snapshot. Raises if that must not be taken."""
+        self._clock.look()
+        await self._pressure.relieve(workspace)
+
+    async def clean(self, request: Request) -> wire.Cleaned:
+        async with self._schedule.paused():
+            return await self._clean_up(thorough=True).run()
+
+    async def examine(self, request: Request) -> wire.Report:
+        from dsh_takeback.handlers.housekeeping.doctor import Doctor
+
+        context = self._context
+        return await Doctor(context.state, lambda: context.settings.overrides).report(context)
+
+    async def scan_sources(self, request: Request) -> wire.Importable:
+        from dsh_takeback.handlers.housekeeping.imports.sources import scan
+
+        return await scan(self._context)
+
+    async def dismiss_offer(self, request: Request) -> dict[str, object]:
+        self._context.catalog.set_fact(wire.IMPORT_ANSWERED, True)
+        return {}
+
+    async def run_import(self, request: Request) -> wire.Imported:
+        from dsh_takeback.handlers.housekeeping.imports.sources import import_all
+
+        async with self._schedule.paused():
+            return await import_all(self._context, self._workspaces)
+
+    def _clean_up(self, *, thorough: bool) -> CleanUp:
+        self._clock.look()
+        return CleanUp(self._context, self._workspaces, self._orphans, self._failures, thorough=thorough)

@@ -1,0 +1,122 @@
+"""Finds excluded files in stored snapshots, and writes snapshots anew without them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Container
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import anyio.to_thread
+import msgspec
+
+from dsh_takeback.handlers.core.ids import SnapshotId
+from dsh_takeback.handlers.scan.capture import delete_command
+from dsh_takeback.handlers.scan.policy import Policy
+from dsh_takeback.handlers.store.manifest import LeftOut, Manifest, Snapshot
+from dsh_takeback.handlers.store.paths import ancestors, parent, way_to
+from dsh_takeback.handlers.store.repository import Store, ref
+
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+_FILES = b"files/"
+_PAIR_OR_CHANGE = re.compile(
+    rb"\w+ (?P<tree>\w+)\n|:\d+ \d+ \w+ (?P<blob>\w+) (?P<how>\w)\0(?P<name>[^\0]*)\0"
+)
+
+Exclusion = Callable[[bytes], bytes | None]
+
+
+def exclusion_by(policy: Policy) -> Exclusion:
+    """Gives for a file the outermost path that is excluded: the file itself, one of its folders, or None."""
+
+    @cache
+    def outermost(path: bytes) -> bytes | None:
+        if policy.forbids_anywhere(path, is_folder=False) != "excluded":
+            return None
+        return next((folder for folder in way_to(path)[:-1] if policy.forbids_anywhere(folder, True)), path)
+
+    return outermost
+
+
+class Held(NamedTuple):
+    """What some snapshots hold of what is excluded."""
+
+    trees: dict[SnapshotId, str]
+    """Of the snapshots that hold any."""
+    paths: dict[SnapshotId, frozenset[bytes]]
+    """For each of them, the outermost paths."""
+    files: set[bytes]
+    blobs: set[bytes]
+
+
+async def find_held(
+    store: Store,
+    snapshot_ids: Collection[SnapshotId],
+    exclusion: Exclusion,
+    except_blobs: Container[bytes] = (),
+) -> Held:
+    """Each snapshot is read as its difference from the one before. The caller holds the clean-up lock."""
+    held, ordered = Held({}, {}, set(), set()), sorted(snapshot_ids)
+    if not ordered:
+        return held
+    names = "".join(f"{ref(each)}^{{tree}}\n" for each in ordered).encode()
+    listing = await store.run("cat-file", "--batch-check=%(objectname)", feed=names, long=True)
+    trees = dict(zip(ordered, listing.decode().splitlines(), strict=True))
+    pairs = "".join(
+        f"{one} {other}\n" for one, other in pairwise(dict.fromkeys([EMPTY_TREE, *trees.values()]))
+    )
+    output = await store.run(
+        "diff-tree", "--stdin", "-r", "-z", "--no-renames", feed=pairs.encode(), long=True
+    )
+
+    def follow() -> dict[str, frozenset[bytes]]:
+        by_tree: dict[str, frozenset[bytes]] = {}
+        files: set[bytes] = set()
+        counts: Counter[bytes] = Counter()
+        tree = EMPTY_TREE
+        for line in _PAIR_OR_CHANGE.finditer(output):
+            if line["tree"]:
+                by_tree[tree], tree = frozenset(+counts), line["tree"].decode()
+            elif line["name"].startswith(_FILES) and (top := exclusion(path := line["name"][len(_FILES) :])):
+                counts[top] -= path in files
+                files.discard(path)
+                if line["how"] != b"D" and line["blob"] not in except_blobs:
+                    counts[top] += 1
+                    files.add(path)
+                    held.files.add(path)
+                    held.blobs.add(line["blob"])
+        return by_tree | {tree: frozenset(+counts)}
+
+    by_tree = await anyio.to_thread.run_sync(follow)
+    for snapshot_id, tree in trees.items():
+        if paths := by_tree.get(tree):
+            held.trees[snapshot_id], held.paths[snapshot_id] = tree, paths
+    return held
+
+
+async def redact(store: Store, snapshot_id: SnapshotId, held: Held, description: bytes) -> Snapshot:
+    """For the holder of the lock. The copy has a new id, since other processes remember manifests by id."""
+    paths = held.paths[snapshot_id]
+    old = Snapshot(snapshot_id, held.trees[snapshot_id], await store.manifest(snapshot_id))
+    return await store.write(
+        old, map(delete_command, paths), lambda: _without(old.manifest, paths), description
+    )
+
+
+def _without(manifest: Manifest, paths: frozenset[bytes]) -> Manifest:
+    def stays(path: bytes) -> bool:
+        return paths.isdisjoint((path, *ancestors(path)))
+
+    excluded: dict[bytes, LeftOut] = dict.fromkeys(paths, "excluded")
+    fields = msgspec.structs.asdict(manifest)
+    # Every map and set of a manifest is one of paths.
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            fields[name] = {path: each for path, each in value.items() if stays(path)}
+        elif isinstance(value, set):
+            fields[name] = set(filter(stays, value))
+    redacted = Manifest(**fields)
+    redacted.left_out |= excluded
+    # Git drops a folder with its last file, and the folder did exist.
+    redacted.bare.update(filter(None, map(parent, paths)))
+    return redacted

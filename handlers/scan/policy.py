@@ -1,0 +1,100 @@
+"""What is kept out of snapshots whatever the project's ignore rules say: by the settings, or by its name."""
+
+import hashlib
+import os
+import re
+import stat
+import sys
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from dsh_takeback.handlers.scan.databases import is_named_like_a_companion, main_file
+from dsh_takeback.handlers.scan.ignore import patterns_of
+from dsh_takeback.handlers.store.manifest import LeftOut
+from dsh_takeback.handlers.store.paths import way_to
+
+_REPOSITORIES = frozenset(b".git .hg .svn .jj .sl .bzr .pijul _darcs .fslckout _fossil_".split())
+_BARE_GIT = (b"HEAD", b"objects", b"refs")
+_SUBVERSION_SERVER = (b"format", b"db", b"hooks", b"locks")
+_ENVIRONMENT_PARTS = frozenset(b"pyvenv.cfg cachedir.tag bin etc include lib lib64 scripts share".split())
+
+
+def is_repository_name(name: bytes) -> bool:
+    return name.lower() in _REPOSITORIES
+
+
+def is_bare_repository(names: Collection[bytes]) -> bool:
+    return any(all(sign in names for sign in signs) for signs in (_BARE_GIT, _SUBVERSION_SERVER))
+
+
+def rebuildable_names(names: Collection[bytes]) -> Callable[[bytes], bool] | None:
+    """For a virtual environment or a cache folder, the test of which names in it its tool has made."""
+    if b"pyvenv.cfg" in names:
+        return lambda name: name.lower() in _ENVIRONMENT_PARTS
+    return (lambda name: True) if b"CACHEDIR.TAG" in names else None
+
+
+MAX_IGNORED_BYTES = 1 << 20
+TEMPORARY_PREFIX = b".takeback-"
+_TEMPORARY = re.compile(re.escape(TEMPORARY_PREFIX) + rb"[0-9a-f]{16}-([a-z]+-)?\d+")
+
+
+def is_temporary(name: bytes) -> bool:
+    """Whether a recall has put it there for a moment, in this workspace or in one that overlaps it."""
+    return name.startswith(TEMPORARY_PREFIX) and bool(_TEMPORARY.fullmatch(name))
+
+
+@dataclass(frozen=True)
+class Policy:
+    excludes: bytes
+    protected: tuple[bytes, ...]
+    """The DSH home and the stores, where they lie in the workspace."""
+    max_file_bytes: int
+    max_files: int = field(repr=False)
+    max_bytes: int = field(repr=False)
+    mounts: Mapping[bytes, bytes] = field(default_factory=dict)
+    """A mount changes what is at a path and tells no watch, so it counts as a change of policy."""
+    skipped: Mapping[bytes, LeftOut] = field(default_factory=dict)
+    """Left out of this snapshot only."""
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Of all that decides what becomes of a name."""
+        return hashlib.sha256(repr(self).encode()).digest()
+
+    def skipping(self, paths: Iterable[bytes], reason: LeftOut) -> "Policy":
+        return replace(self, skipped={**self.skipped, **dict.fromkeys(sorted(paths), reason)})
+
+    def unlimited(self) -> "Policy":
+        return replace(self, max_files=sys.maxsize, max_bytes=sys.maxsize)
+
+    def forbids(self, path: bytes, name: bytes, is_folder: bool) -> LeftOut | None:
+        """Why `path` is never captured and never touched, given that its ancestors are."""
+        if is_repository_name(name):
+            return "repository"
+        if path in self.protected or is_temporary(name) or self._is_excluded(path, name, is_folder):
+            return "excluded"
+        # A file that is mounted cannot be replaced.
+        return "mounted" if path in self.mounts and not is_folder else self.skipped.get(path)
+
+    def _is_excluded(self, path: bytes, name: bytes, is_folder: bool) -> bool:
+        verdict = patterns_of(self.excludes).verdict
+        # The log of an excluded database holds its rows too.
+        is_companion = not is_folder and is_named_like_a_companion(name)
+        return bool(
+            verdict(path, name, is_folder)
+            or (is_companion and verdict(main_file(path), main_file(name), False))
+        )
+
+    def cannot_store(self, name: bytes, status: os.stat_result) -> LeftOut | None:
+        if stat.S_ISREG(status.st_mode):
+            return "too-large" if status.st_size > self.max_file_bytes else None
+        # Recent versions of git refuse a link by this name.
+        return None if stat.S_ISLNK(status.st_mode) and name.lower() != b".gitmodules" else "special"
+
+    def forbids_anywhere(self, path: bytes, is_folder: bool) -> LeftOut | None:
+        for step in way_to(path):
+            if reason := self.forbids(step, step.rpartition(b"/")[2], is_folder or step != path):
+                return reason
+        return None

@@ -1,0 +1,132 @@
+"""What is read from the person's own git repositories: their ignore rules and which files they track."""
+
+import os
+from bisect import bisect_left
+from contextlib import suppress
+
+import anyio.from_thread
+import msgspec
+
+from dsh_takeback.handlers.scan.files import DISTRUSTED, open_to_read, trusted_stamp
+from dsh_takeback.handlers.scan.ignore import Layer, is_ignored
+from dsh_takeback.handlers.store.git import Git, GitFailed
+from dsh_takeback.handlers.store.paths import relative
+
+MAX_RULES_BYTES = 16 << 20
+ABSENT = 1
+
+
+class Project(msgspec.Struct, array_like=True, frozen=True):
+    """The repository that begins at a folder or, for the workspace itself, encloses it."""
+
+    git_dir: bytes
+    cut: int
+    lead: bytes
+    """As in `Layer`: they turn a workspace path into the repository's."""
+    layers: tuple[Layer, ...]
+
+
+def source_stamp(location: bytes) -> int:
+    try:
+        return trusted_stamp(os.stat(location))
+    except (OSError, ValueError):  # Also a loop of links, or a `.git` file that holds no path.
+        return ABSENT
+
+
+def read_small(location: bytes) -> bytes:
+    """A file of rules or a pointer of git's. Like git, take a link, an unreadable or a huge file for none."""
+    try:
+        if not os.path.isfile(location) or os.path.islink(location):
+            return b""
+        with open_to_read(location) as file:
+            content = file.read(min(os.fstat(file.fileno()).st_size, MAX_RULES_BYTES + 1))
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return b""
+    return content if len(content) <= MAX_RULES_BYTES else b""
+
+
+class Sources(dict[bytes, int]):
+    """Files outside the scan on which a folder's rules depend, with their stamps."""
+
+    def read(self, location: bytes) -> bytes:
+        self[location] = source_stamp(location)
+        return read_small(location)
+
+
+def project_at(folder: bytes, cut: int, lead: bytes, sources: Sources) -> Project | None:
+    git_dir = os.path.join(folder, b".git")
+    if not os.path.isdir(git_dir):
+        # A submodule or a linked worktree names its repository in a file.
+        pointer = sources.read(git_dir)
+        if not pointer.startswith(b"gitdir:"):
+            return None
+        git_dir = os.path.join(folder, pointer.removeprefix(b"gitdir:").strip())
+    common = os.path.join(git_dir, read_small(os.path.join(git_dir, b"commondir")).strip())
+    rules = sources.read(os.path.join(common, b"info", b"exclude"))
+    index = os.path.join(git_dir, b"index")
+    sources[index] = source_stamp(index)
+    return Project(git_dir, cut, lead, (Layer(rules, cut, lead),))
+
+
+def project_around(root: bytes, sources: Sources) -> Project | None:
+    """The repository that holds the workspace, with the rules of the folders in between."""
+    between: list[Layer] = []
+    folder = root
+    while (above := os.path.dirname(folder)) != folder:
+        folder = above
+        lead = (relative(folder, root) or b"") + b"/"
+        between.append(Layer(sources.read(os.path.join(folder, b".gitignore")), 0, lead))
+        if project := project_at(folder, 0, lead, sources):
+            layers = (*between, *project.layers)
+            # Rules that ignore the whole workspace were not written for what is in it.
+            return msgspec.structs.replace(project, layers=() if _ignores_all(layers, lead) else layers)
+    return None
+
+
+def _ignores_all(layers: tuple[Layer, ...], way: bytes) -> bool:
+    names = way.split(b"/")[:-1]
+    for depth, name in enumerate(names, 1):
+        path = b"/".join(names[:depth])
+        cuts = [(layer.text, len(way) - len(layer.lead)) for layer in layers]
+        if is_ignored(tuple(Layer(text, cut) for text, cut in cuts if cut < len(path)), path, name, True):
+            return True
+    return False
+
+
+class TrackedFiles:
+    """Asks git, from a worker thread, and only about a repository in which something is ignored."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._listings: dict[bytes, tuple[int, list[bytes]]] = {}
+        self._fresh: set[bytes] = set()
+
+    def begin_walk(self) -> None:
+        self._fresh.clear()
+
+    def holds(self, project: Project, path: bytes) -> bool:
+        """Whether the repository tracks `path`, or anything below it."""
+        tracked = self._listing(project.git_dir)
+        inside = project.lead + path[project.cut :]
+        exact, below = bisect_left(tracked, inside), bisect_left(tracked, inside + b"/")
+        return tracked[exact : exact + 1] == [inside] or (
+            below < len(tracked) and tracked[below].startswith(inside + b"/")
+        )
+
+    def _listing(self, git_dir: bytes) -> list[bytes]:
+        if git_dir not in self._fresh:
+            index = source_stamp(os.path.join(git_dir, b"index"))
+            if index == DISTRUSTED or index != self._listings.get(git_dir, (DISTRUSTED,))[0]:
+                listing = b"" if index == ABSENT else anyio.from_thread.run(self._ask, git_dir)
+                self._listings[git_dir] = index, listing.split(b"\0")[:-1]
+            self._fresh.add(git_dir)
+        return self._listings[git_dir][1]
+
+    async def _ask(self, git_dir: bytes) -> bytes:
+        """A broken repository tracks nothing. What its rules then hide is listed as not covered."""
+        if os.path.isfile(os.path.join(git_dir, b"index")):
+            with suppress(GitFailed):
+                # With the file system's root as the work tree, git lists from the top of the index.
+                top = os.path.abspath(os.sep)
+                return await self._git.run("--git-dir", git_dir, "--work-tree", top, "ls-files", "-z")
+        return b""

@@ -1,0 +1,121 @@
+"""The stat cache: every folder of a workspace as the latest snapshot saw it."""
+
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import msgspec
+
+from dsh_takeback.handlers.scan.databases import main_file
+from dsh_takeback.handlers.scan.files import DISTRUSTED
+from dsh_takeback.handlers.scan.projects import Project
+from dsh_takeback.handlers.store.entries import Entry, Inode
+from dsh_takeback.handlers.store.manifest import LeftOut, Manifest, Snapshot
+from dsh_takeback.handlers.store.paths import ROOT, child
+
+
+class Folder(msgspec.Struct, array_like=True, gc=False):
+    """Never changed once it is in a `Tree`, so a scan can read it without the workspace's lock."""
+
+    stamp: int = DISTRUSTED
+    mode: int = stat.S_IFDIR
+    closed: LeftOut | None = None
+    """Why nothing in it is captured. It is still watched, for the reason may go away."""
+    stamps: dict[bytes, int] = {}
+    """Of each name whose change would matter, stored or not."""
+    files: dict[bytes, Entry] = {}
+    subfolders: tuple[bytes, ...] = ()
+    left_out: tuple[tuple[bytes, LeftOut], ...] = ()
+    ignored: tuple[bytes, ...] = ()
+    size: int = 0
+    unsettled: int = 0
+    """The earliest change time of the files that were read soon after it, or 0."""
+    gitignore: bytes = b""
+    project: Project | None = None
+    shadowed: bool = False
+    """Ignored, and entered only for the tracked files in it."""
+    asks_index: bool = False
+    inode: Inode | None = None
+    """Noted only if it is closed or a mount point."""
+    inodes: dict[bytes, Inode] = {}
+    """Of the names that are left out."""
+    is_database: bool = False
+    database_files: frozenset[bytes] = frozenset()
+
+    @property
+    def is_distrusted(self) -> bool:
+        return self.stamp == DISTRUSTED or DISTRUSTED in self.stamps.values()
+
+    @property
+    def count(self) -> int:
+        return len(self.stamps) + len(self.subfolders)
+
+
+class Tree(msgspec.Struct):
+    snapshot: Snapshot | None = None
+    policy: bytes = b""
+    """A digest of the settings by which the names were judged."""
+    folders: dict[bytes, Folder] = {}
+    sources: dict[bytes, dict[bytes, int]] = {}
+    """For some folders, the stamps of the files elsewhere on which their rules depend."""
+    count: int = 0
+    size: int = 0
+    generation: bytes = b""
+    packs: dict[str, tuple[int, int]] = {}
+    """With `generation`, the state of the store in which the object ids above were known to exist."""
+    mounts: set[bytes] = set()
+    """The mount points that a snapshot has been allowed to enter."""
+
+    def subtree(self, path: bytes) -> Iterator[bytes]:
+        pending = [path]
+        while pending:
+            if folder := self.folders.get(path := pending.pop()):
+                yield path
+                pending += [child(path, name) for name in folder.subfolders]
+
+
+def note_folder(manifest: Manifest, path: bytes, folder: Folder) -> None:
+    """Add all that the manifest says of one folder and of the names directly in it."""
+    if folder.closed:
+        manifest.left_out[path] = folder.closed
+        if folder.inode:
+            manifest.inodes[path] = folder.inode
+        return
+    if folder.inode:
+        manifest.mounts[path] = folder.inode
+    if folder.is_database:
+        manifest.databases.add(path)
+    for name in folder.database_files:
+        manifest.databases.add(child(path, main_file(name) or name))
+    for name, inode in folder.inodes.items():
+        manifest.inodes[child(path, name)] = inode
+    if path != ROOT:
+        manifest.set_mode(path, folder.mode)
+        if not folder.files:
+            manifest.bare.add(path)
+    if manifest.has_unusual({entry.mode for entry in folder.files.values()}):
+        for name, entry in folder.files.items():
+            manifest.set_mode(child(path, name), entry.mode)
+    for name, reason in folder.left_out:
+        manifest.left_out[child(path, name)] = reason
+    for name in folder.ignored:
+        if name in folder.files:
+            manifest.ignored.add(child(path, name))
+
+
+@dataclass
+class Suspects:
+    folders: set[bytes] = field(default_factory=set)
+    """To be listed again."""
+    subtrees: set[bytes] = field(default_factory=set)
+    """To be listed again with all below them."""
+    files: set[bytes] = field(default_factory=set)
+    """To be read again whatever their stamps say."""
+    settling: set[bytes] = field(default_factory=set)
+    """Folders all of whose unsettled files are among those."""
+
+    def absorb(self, other: "Suspects") -> None:
+        self.folders |= other.folders
+        self.subtrees |= other.subtrees
+        self.files |= other.files
+        self.settling |= other.settling

@@ -1,0 +1,1 @@
+"""A workspace's store: a bare git repository of snapshots. Nothing here looks at a workspace."""

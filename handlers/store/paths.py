@@ -1,0 +1,61 @@
+"""Paths within a workspace: bytes, relative, with `/`. The workspace itself is the empty path."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+ROOT = b""
+_LIKE_AN_ESCAPE = re.compile(rb"\\(?=x5c|x[89a-f][0-9a-f])")
+
+
+def child(folder: bytes, name: bytes) -> bytes:
+    return folder + b"/" + name if folder else name
+
+
+def parent(path: bytes) -> bytes:
+    return path.rpartition(b"/")[0]
+
+
+def ancestors(path: bytes) -> Iterator[bytes]:
+    """Nearest first, without the workspace itself."""
+    while path := parent(path):
+        yield path
+
+
+def folders_of(paths: Iterable[bytes]) -> set[bytes]:
+    """The ancestors of them all, in time that follows their number and not their depth."""
+    found: set[bytes] = set()
+    for path in paths:
+        while (path := parent(path)) and path not in found:
+            found.add(path)
+    return found
+
+
+def at_or_below(tops: Iterable[bytes], paths: Iterable[bytes]) -> dict[bytes, bytes]:
+    """Those of `paths` that are one of `tops` or lie in one, each with the outermost such top."""
+    tops, paths = set(tops), set(paths)
+    found: dict[bytes, bytes] = {}
+    for path in sorted(paths | folders_of(paths)) if tops else ():
+        if top := found.get(parent(path)) or (path in tops and path):
+            found[path] = top
+    return {path: top for path, top in found.items() if path in paths}
+
+
+def way_to(path: bytes) -> list[bytes]:
+    """The path and its ancestors, outermost first."""
+    return [*reversed(list(ancestors(path))), path]
+
+
+def absolute(root: bytes, path: bytes) -> bytes:
+    return os.path.join(root, path) if path else root
+
+
+def relative(root: bytes, location: bytes) -> bytes | None:
+    """None unless `location` lies below `root`."""
+    prefix = os.path.join(root, b"")
+    return location[len(prefix) :].replace(os.sep.encode(), b"/") if location.startswith(prefix) else None
+
+
+def shown(path: bytes) -> str:
+    """No two paths are shown alike: a backslash that would read as an escape is itself escaped."""
+    return _LIKE_AN_ESCAPE.sub(rb"\\x5c", path).decode(errors="backslashreplace")

@@ -1,0 +1,166 @@
+"""What becomes of checkpoints when their sessions are gone.
+
+What cannot go at once is noted in the catalog before anything else, so that it goes later, also after a kill.
+"""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.catalog import AMONG, Catalog, among
+from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.errors import TakebackError, explain
+from dsh_takeback.handlers.core.records import PURGED, Checkpoint
+from dsh_takeback.handlers.workspaces.registry import Workspaces
+
+_UNDECIDED = "undecided-checkpoints"
+"""Those of purged sessions that a log which cannot be read may hold too."""
+_UNPACKED = "unpacked-stores"
+"""The workspaces whose packs may still hold the files of dropped checkpoints."""
+
+
+def claim_checkpoints(catalog: Catalog, session_id: str, message_ids: Collection[str]) -> None:
+    """Before a session's log goes: the checkpoints of its messages that have no session become its own.
+
+    Those are inherited from a session that is gone, or were rebuilt after the catalog was lost.
+    """
+    catalog.checkpoints.update(
+        f"held_by {AMONG} AND kind != 'imported' AND coalesce(session_id, ?) = ?",
+        among(message_ids),
+        PURGED,
+        PURGED,
+        session_id=session_id,
+    )
+
+
+async def forget_purged(
+    context: Context, workspaces: Workspaces, session_ids: Collection[str]
+) -> list[Notice]:
+    """Forget these sessions, and finish for those purged earlier. Gives what has to stay for now.
+
+    The caller scrubs the catalog.
+    """
+    catalog = context.catalog
+    await workspaces.adopt_stores()
+    listing = await context.host.sessions.listing()
+    undecided = _undecided(listing.root)
+    waiting = catalog.members(undecided)
+    candidates = _checkpoints_of(catalog, session_ids)
+    candidates += catalog.checkpoints.select(f"id {AMONG}", among(waiting))
+    unheld = _unheld(catalog, candidates, listing.message_ids, session_ids)
+    catalog.change_members(undecided, add=unheld)
+    unpacked = await _forget(context, workspaces, session_ids, {} if listing.gap else unheld)
+    settled = waiting - unheld.keys() if listing.gap else waiting | unheld.keys()
+    catalog.change_members(undecided, remove=settled)
+    if not (listing.gap and unheld):
+        context.problems.resolve(_UNDECIDED)
+        return unpacked
+    told = notice(
+        "checkpoints-stay",
+        "Checkpoints of purged sessions are still on disk, with the contents of your files, because a "
+        "session that may share them cannot be read. They go once it is repaired or purged; look under "
+        "Ghosts. {cause}",
+        cause=listing.gap.message,
+    )
+    context.problems.report(_UNDECIDED, told)
+    return [told, *unpacked]
+
+
+async def finish_forgetting(context: Context, workspaces: Workspaces) -> None:
+    """Remove what earlier purges had to leave, if there is any."""
+    catalog = context.catalog
+    if catalog.has_members(_UNDECIDED) or catalog.has_members(_UNPACKED):
+        await forget_purged(context, workspaces, ())
+    if catalog.owes_scrub():
+        catalog.scrub()
+
+
+async def forget_sessions(
+    context: Context, workspaces: Workspaces, session_ids: Collection[str], held_message_ids: Collection[str]
+) -> None:
+    """For sessions that are gone: drop what only they held, and clear their ids from the catalog.
+
+    `held_message_ids` are those of all other sessions.
+    Only a caller that sees the sessions of every profile may name `PURGED` among those that are gone.
+    """
+    catalog = context.catalog
+    await workspaces.adopt_stores()
+    unheld = _unheld(catalog, _checkpoints_of(catalog, session_ids), set(held_message_ids), session_ids)
+    await _forget(context, workspaces, session_ids, unheld)
+    catalog.scrub()
+
+
+def _undecided(logs: Path) -> str:
+    """One set for each folder of logs, since a profile that keeps them elsewhere would not see the forks."""
+    return f"{_UNDECIDED} {os.fsencode(logs.resolve())!r}"
+
+
+def _checkpoints_of(catalog: Catalog, session_ids: Collection[str]) -> list[Checkpoint]:
+    # A safety snapshot whose own session went earlier has lived on only through its fork.
+    where = f"""session_id {AMONG}
+        OR session_id = ? AND id IN (SELECT safety_id FROM operations WHERE result_session_id {AMONG})"""
+    return catalog.checkpoints.select(where, among(session_ids), PURGED, among(session_ids))
+
+
+def _unheld(
+    catalog: Catalog, candidates: Collection[Checkpoint], message_ids: set[str], gone: Collection[str]
+) -> dict[str, Checkpoint]:
+    return {each.id: each for each in candidates if not _is_held(catalog, each, message_ids, gone)}
+
+
+def _is_held(catalog: Catalog, checkpoint: Checkpoint, message_ids: set[str], gone: Collection[str]) -> bool:
+    """A safety snapshot serves the recovery of its recall, and then the fork that this made."""
+    operation = catalog.operations.first("safety_id = ?", checkpoint.id)
+    if operation and operation.state != "done":
+        return True
+    if operation and operation.result_session_id and operation.result_session_id not in gone:
+        return True
+    return checkpoint.held_by in message_ids
+
+
+async def _forget(
+    context: Context, workspaces: Workspaces, session_ids: Collection[str], unheld: dict[str, Checkpoint]
+) -> list[Notice]:
+    catalog, gone = context.catalog, among(session_ids)
+    emptied = {each.workspace_id for each in unheld.values()}
+    catalog.change_members(_UNPACKED, add=emptied)
+    for workspace in map(workspaces.by_id, filter(catalog.workspaces.get, emptied)):
+        async with workspace.locked():
+            ids = [each.id for each in unheld.values() if each.workspace_id == workspace.id]
+            workspaces.drop_checkpoints(workspace, ids, None)
+    with catalog.transaction():
+        catalog.checkpoints.delete(f"id {AMONG}", among(unheld))
+        catalog.checkpoints.update(f"session_id {AMONG}", gone, session_id=PURGED)
+        catalog.pins.delete(f"session_id {AMONG}", gone)
+        catalog.operations.update(f"session_id {AMONG}", gone, session_id=PURGED)
+        catalog.operations.update(f"result_session_id {AMONG}", gone, result_session_id=PURGED)
+        catalog.operations.delete(
+            "state = 'done' AND session_id = ?1 AND coalesce(result_session_id, ?1) = ?1", PURGED
+        )
+        catalog.owe_scrub()
+    # Reading the leases removes those of ended processes, which hold session ids.
+    workspaces.leases.others()
+    unpacked = emptied | catalog.members(_UNPACKED)
+    return [told for wanted in unpacked if (told := await _pack(context, workspaces, wanted))]
+
+
+async def _pack(context: Context, workspaces: Workspaces, workspace_id: str) -> Notice | None:
+    subject = f"{_UNPACKED}:{workspace_id}"
+    if context.catalog.workspaces.get(workspace_id):
+        workspace = workspaces.by_id(workspace_id)
+        try:
+            await workspaces.compact(workspace)
+        except (TakebackError, OSError) as failure:
+            told = notice(
+                "contents-stay",
+                "The store of {workspace} still holds files from purged sessions. The next clean-up tries "
+                "again. {cause}",
+                workspace=workspace.name,
+                cause=explain(failure).notice.message,
+            )
+            context.problems.report(subject, told)
+            return told
+    context.catalog.change_members(_UNPACKED, remove=[workspace_id])
+    context.problems.resolve(subject)
+    return None
