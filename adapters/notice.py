@@ -3,7 +3,14 @@
 import msgspec
 
 
-class Notice(msgspec.Struct, frozen=True):
+class _Nesting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Apart, so that a subclass of `Notice` can add fields without defaults."""
+
+    causes: "dict[str, Notice]" = {}
+    """The values that are notices themselves, so that they can be translated too."""
+
+
+class Notice(_Nesting, frozen=True):
     """An error, a warning or a problem. `message` is `template` filled with `values`."""
 
     code: str
@@ -13,9 +20,15 @@ class Notice(msgspec.Struct, frozen=True):
 
 
 def notice(code: str, template: str, /, **values: object) -> Notice:
-    """`template` must be a literal: it is the key of the client's translations."""
-    texts = {name: str(value).encode(errors="backslashreplace").decode() for name, value in values.items()}
-    return Notice(code, template.format_map(texts), template, texts)
+    """`template` must be a literal: it is the key of the client's translations.
+
+    A value that is a notice, or an error that has one, is kept in `causes` as well.
+    """
+    given = {name: getattr(value, "notice", value) for name, value in values.items()}
+    causes = {name: value for name, value in given.items() if isinstance(value, Notice)}
+    given |= {name: cause.message for name, cause in causes.items()}
+    texts = {name: str(value).encode(errors="backslashreplace").decode() for name, value in given.items()}
+    return Notice(code, template.format_map(texts), template, texts, causes=causes)
 
 
 class HostError(Exception):

@@ -16,7 +16,7 @@ HIDDEN_FILE = "hidden-sessions.json"
 
 def error_of(told: Notice) -> HostError:
     """A fault, a gap or a failure, to be raised after all."""
-    return HostError(told.code, told.template, **told.values)
+    return HostError(told.code, told.template, **(told.values | told.causes))
 
 
 class SessionFolder(msgspec.Struct, frozen=True):
