@@ -5,9 +5,9 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from dsh_takeback.plugin.demo.launcher import Dsh
-from dsh_takeback.plugin.demo.model import ScriptedModel
-from dsh_takeback.plugin.demo.runtimes import RELEASES, runtime
+from tests.support.launcher import Dsh
+from tests.support.model import ScriptedModel
+from tests.support.runtimes import RELEASES, runtime
 
 
 def pytest_addoption(parser):

@@ -1,5 +1,5 @@
-"""`dsh-takeback demo`.
+"""`dsh-takeback demo`, which starts in `run`.
 
-`project` is the sample, `agent` the scripted model that edits it, `sessions` the conversations that are there
-from the start, and `run` the host.
+`project` is the sample, `agent` edits it in the place of a model, and `sessions` are the conversations that
+are there from the start. `launcher` runs DSH, `client` calls it, and `model` answers it.
 """

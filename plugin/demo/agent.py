@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dsh_takeback.plugin.demo.model import ModelRequest
-from dsh_takeback.plugin.demo.steps import Reply, bash, edit, read, write
+from dsh_takeback.plugin.demo.replies import Reply, bash, edit, read, write
 
 TEAS = ["matcha", "darjeeling", "jasmine", "assam", "genmaicha", "keemun"]
 HINT = "Click ↶ beside your message to take it back, files included."
@@ -17,9 +17,15 @@ HINT = "Click ↶ beside your message to take it back, files included."
 class Agent:
     def __init__(self, project: Path) -> None:
         self._project = project
+        self.script: list[Reply] = []
+        """Replies to give first, whatever is asked."""
         self._turns: dict[str, Iterator[Reply]] = {}
 
-    def reply(self, request: ModelRequest) -> Reply:
+    async def reply_to(self, request: ModelRequest) -> Reply:
+        if not request.body.get("tools"):
+            return "A new tea"
+        if self.script:
+            return self.script.pop(0)
         last_role = next((said.role for said in reversed(request.conversation) if said.role != "user"), None)
         if last_role != "tool" or request.session_id not in self._turns:
             self._turns[request.session_id] = self._add_a_tea(request)

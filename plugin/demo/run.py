@@ -1,20 +1,24 @@
 """Runs the demo in a scratch folder until it is interrupted."""
 
+import json
 import signal
 import sys
 import tempfile
 import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import anyio
 
+from dsh_takeback.adapters.profile import PACKAGE_FOLDER, Profile
 from dsh_takeback.handlers.core.errors import Unavailable
 from dsh_takeback.plugin.demo import project, sessions
 from dsh_takeback.plugin.demo.agent import Agent
-from dsh_takeback.plugin.demo.client import eventually
-from dsh_takeback.plugin.demo.launcher import Dsh
-from dsh_takeback.plugin.demo.model import ScriptedModel
-from dsh_takeback.plugin.demo.runtimes import Runtime, runtime
+from dsh_takeback.plugin.demo.client import CallFailed, eventually
+from dsh_takeback.plugin.demo.launcher import NO_WELCOME_ROW, REPAIR_PATCH, Launcher
+from dsh_takeback.plugin.demo.model import serve_model
 
 WELCOME = """
 Open {url}
@@ -28,26 +32,21 @@ Ctrl+C stops the demo and deletes that folder."""
 
 
 async def run_demo(*, open_browser: bool) -> None:
-    try:
-        host = runtime()
-    except ImportError:
-        raise Unavailable('The demo needs DSH itself. In a clone, run: pip install ".[demo]"') from None
+    if not find_spec("deepseek_harness_runtime"):
+        raise Unavailable('The demo needs DSH itself. In a clone, run: pip install ".[demo]"')
     with tempfile.TemporaryDirectory(prefix="dsh-takeback-demo-", ignore_cleanup_errors=True) as scratch:
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(_cancel_on_signal, tasks.cancel_scope)
-            await _serve(host, Path(scratch).resolve(), open_browser)
+            await _serve(Path(scratch).resolve(), open_browser)
 
 
-async def _serve(host: Runtime, scratch: Path, open_browser: bool) -> None:
+async def _serve(scratch: Path, open_browser: bool) -> None:
     folder = scratch / "little-kettle"
     project.create(folder)
     print("Starting DSH with a scripted model…", flush=True)
-    async with ScriptedModel().serving() as model, Dsh(host, scratch, model).running(ready=False) as dsh:
-        await eventually(lambda: _is_ready(dsh))
-        await sessions.seed(dsh, folder)
-        model.reset()
-        model.improvise = Agent(folder).reply
-        model.title = lambda request: "A new tea"
+    agent = Agent(folder)
+    async with serve_model(agent.reply_to) as model_url, _running(Launcher(scratch, model_url)) as dsh:
+        await sessions.seed(dsh, agent, folder)
         print(WELCOME.format(url=dsh.login_url, tour=sessions.TOUR, project=folder), flush=True)
         if open_browser:
             await anyio.to_thread.run_sync(webbrowser.open, dsh.login_url, abandon_on_cancel=True)
@@ -56,9 +55,25 @@ async def _serve(host: Runtime, scratch: Path, open_browser: bool) -> None:
         raise Unavailable("DSH has stopped: {output}", output=dsh.output.strip().rpartition("\n")[2])
 
 
-async def _is_ready(dsh: Dsh) -> bool:
+@asynccontextmanager
+async def _running(dsh: Launcher) -> AsyncIterator[Launcher]:
+    profile = Profile(dsh.home, "web")
+    profile.mount(PACKAGE_FOLDER)
+    profile.patch.write_text(json.dumps([NO_WELCOME_ROW]))
+    try:
+        await dsh.launch(REPAIR_PATCH)
+        await eventually(lambda: _is_ready(dsh))
+        yield dsh
+    finally:
+        await dsh.stop()
+
+
+async def _is_ready(dsh: Launcher) -> bool:
     """Fails at once, rather than after a wait, on a problem that will not pass, such as a missing git."""
-    status = await dsh.api("status")
+    try:
+        status = await dsh.api("status")
+    except CallFailed:
+        return False  # DSH has not mounted our routes yet.
     lasting = [problem for problem in status["problems"] if problem["code"] != "starting"]
     if lasting and not status["ready"]:
         raise Unavailable(lasting[0]["template"], **lasting[0]["values"])

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import anyio
 
-from dsh_takeback.plugin.demo.model import ScriptedModel
-from dsh_takeback.plugin.demo.runtimes import RELEASES
 from tests.benchmarks import chart, report, suites
 from tests.benchmarks.harness import Bench
+from tests.support.model import ScriptedModel
+from tests.support.runtimes import RELEASES
 
 SUITES = {
     module.name: importlib.import_module(f"{suites.__name__}.{module.name}")

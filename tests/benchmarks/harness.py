@@ -7,10 +7,10 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from dsh_takeback.plugin.demo.launcher import Dsh
-from dsh_takeback.plugin.demo.model import ScriptedModel
-from dsh_takeback.plugin.demo.runtimes import CURRENT, runtime
 from tests.benchmarks.figures import OURS, Figure
+from tests.support.launcher import Dsh
+from tests.support.model import ScriptedModel
+from tests.support.runtimes import CURRENT, runtime
 
 
 @dataclass

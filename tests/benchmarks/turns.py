@@ -2,10 +2,10 @@
 
 import psutil
 
-from dsh_takeback.plugin.demo.steps import Delay, write
 from tests.benchmarks import trees
 from tests.benchmarks.figures import OURS, Times
 from tests.benchmarks.processes import quiet, sidecar
+from tests.support.steps import Delay, write
 
 WITHOUT = "without the plugin"
 THINKING_SECONDS = 0.5

@@ -10,7 +10,7 @@ from pathlib import Path
 import anyio
 
 from dsh_takeback.plugin.demo.client import eventually
-from dsh_takeback.plugin.demo.steps import write
+from tests.support.steps import write
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="

@@ -6,8 +6,8 @@ import aiohttp
 import pytest
 
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
-from dsh_takeback.plugin.demo.steps import write
 from tests.e2e.hosting import files_in, plugin_row
+from tests.support.steps import write
 
 VERSIONS = {"0.1.2a3": "0.1.2-alpha.3", "0.1.2": "0.1.2-rc.1", "0.1.5": "0.1.5-rc.1", "0.2.1": "0.2.1-rc.2"}
 

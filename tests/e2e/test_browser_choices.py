@@ -3,9 +3,9 @@
 import pytest
 from playwright.async_api import expect
 
-from dsh_takeback.plugin.demo.steps import bash
 from tests.e2e.chat import Chat, show, texts_in, titled_session
 from tests.folders import write_files
+from tests.support.steps import bash
 
 newest = pytest.mark.hosts("0.2.1")
 

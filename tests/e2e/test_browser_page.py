@@ -14,10 +14,10 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 from playwright.async_api import expect
 
-from dsh_takeback.plugin.demo.steps import bash
 from tests.e2e.chat import show, texts_in, titled_session, without_socket
 from tests.e2e.hosting import signal_sidecar
 from tests.folders import write_files
+from tests.support.steps import bash
 
 pytestmark = pytest.mark.hosts("0.2.1")
 

@@ -6,10 +6,10 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from dsh_takeback.plugin.demo.steps import Pause, bash
 from tests.e2e.chat import show, texts_in, titled_session, without_socket
 from tests.e2e.hosting import session_for_images
 from tests.folders import write_files
+from tests.support.steps import Pause, bash
 
 newest = pytest.mark.hosts("0.2.1")
 

@@ -12,10 +12,10 @@ from playwright.async_api import expect
 
 from dsh_takeback.handlers.core.settings import FIELDS
 from dsh_takeback.plugin.demo.client import eventually
-from dsh_takeback.plugin.demo.steps import write
 from tests.e2e.chat import Chat, show, texts_in, titled_session
 from tests.folders import git, write_files
 from tests.other_plugins import RecallPlugin, recycle
+from tests.support.steps import write
 from tests.trash import open_trash, talk, trashed
 
 

@@ -9,10 +9,10 @@ import pytest
 from playwright.async_api import expect
 
 from dsh_takeback.plugin.demo.client import eventually
-from dsh_takeback.plugin.demo.steps import Pause
 from tests.browser import COMPOSER, show_session
 from tests.e2e.hosting import PNG, is_running
 from tests.stored_sessions import store_session, titled, turn
+from tests.support.steps import Pause
 from tests.trash import LONG_COMMAND, change, folder_of, long_command_in, open_trash, talk, trashed
 
 PASTE_IMAGE = """(composer, bytes) => {

@@ -14,8 +14,9 @@ import psutil
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from dsh_takeback.plugin.demo import project, sessions
-from dsh_takeback.plugin.demo.client import Client
+from dsh_takeback.plugin.demo.client import eventually
 from tests.browser import COMPOSER, show_session
+from tests.support.client import ProbingClient
 
 COMMAND = [str(Path(sysconfig.get_path("scripts")) / "dsh-takeback"), "demo", "--no-open"]
 
@@ -35,7 +36,7 @@ async def test_the_demo_edits_recalls_keeps_a_hand_edit_restores_a_session_and_c
             login_url, folder = re.search(r"Open (\S+).*project is (.+?)\n", welcome.decode(), re.S).groups()
             started = psutil.Process(demo.pid).children(recursive=True)
             async with aiohttp.ClientSession(cookie_jar=aiohttp.CookieJar(unsafe=True)) as http:
-                dsh = Client()
+                dsh = ProbingClient()
                 dsh.http, dsh.origin = http, login_url.partition("/?")[0]
                 (await http.get(login_url)).release()
                 await take_the_tour(dsh, await open_page(SimpleNamespace(login_url=login_url)), Path(folder))
@@ -46,6 +47,16 @@ async def test_the_demo_edits_recalls_keeps_a_hand_edit_restores_a_session_and_c
     assert demo.returncode == 0
     assert not Path(folder).parent.exists()
     assert psutil.wait_procs(started, timeout=20)[1] == []
+
+
+async def is_idle(session):
+    """The demo has no probe to ask."""
+    return not (await session.client.sessions())[session.id]["running"]
+
+
+async def last_message(session):
+    items = (await session.client.api("history/list", sessionId=session.id))["items"]
+    return [item["id"] for item in items if item["kind"] == "message"][-1]
 
 
 async def take_the_tour(dsh, page, folder):
@@ -62,13 +73,13 @@ async def take_the_tour(dsh, page, folder):
         await page.locator(COMPOSER).fill("anything at all")
         await page.keyboard.press("Enter")
         await page.get_by_text("to take it back").nth(earlier_turns).wait_for()
-        await chat.idle()
+        await eventually(lambda: is_idle(chat))
         edited = texts_in(folder)
         assert "matcha" in edited["shop.py"] and "teas/matcha.md" in edited and "old-prices.txt" not in edited
-        await chat.recall((await chat.message_ids())[-1], scope=scope)
+        await chat.recall(await last_message(chat), scope=scope)
         assert texts_in(folder) == seeded
 
-    await tour.recall((await tour.message_ids())[-1], keepOthers=True)
+    await tour.recall(await last_message(tour), keepOthers=True)
     assert texts_in(folder) == project.FILES | {"shop.py": project.SHOP.replace("agian", "again")}
 
     [trashed] = (await dsh.api("trash/list"))["items"]

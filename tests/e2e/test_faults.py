@@ -10,7 +10,6 @@ import pytest
 
 from dsh_takeback.handlers.core.errors import Busy
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
-from dsh_takeback.plugin.demo.steps import Pause, bash, write
 from tests.e2e.hosting import (
     assert_agent_works,
     codes_of,
@@ -23,6 +22,7 @@ from tests.e2e.hosting import (
     signal_sidecar,
     until_exists,
 )
+from tests.support.steps import Pause, bash, write
 
 on_one_host = pytest.mark.hosts("0.2.1")
 

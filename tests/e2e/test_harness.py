@@ -1,7 +1,7 @@
 """The launcher and the scripted model, on hosts without the plugin."""
 
-from dsh_takeback.plugin.demo.steps import Pause, bash, write
 from tests.browser import show_session
+from tests.support.steps import Pause, bash, write
 
 
 async def test_a_scripted_conversation_runs_survives_a_restart_and_shows_in_the_page(

@@ -2,8 +2,8 @@
 
 import json
 
-from dsh_takeback.plugin.demo.steps import bash
 from tests.e2e.hosting import files_in, run_cli
+from tests.support.steps import bash
 
 
 async def test_the_command_line_takes_back_a_headless_run(new_dsh, model, workspace):

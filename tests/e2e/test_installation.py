@@ -15,7 +15,7 @@ import pytest
 
 from dsh_takeback.adapters.profile import PACKAGE_FOLDER
 from dsh_takeback.plugin.demo.client import eventually
-from dsh_takeback.plugin.demo.steps import bash
+from tests.support.steps import bash
 
 BUILD_SECONDS = 240
 # The host's scratch home would hide pip's settings and its cache.

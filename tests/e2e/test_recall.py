@@ -6,8 +6,8 @@ import os
 import pytest
 
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
-from dsh_takeback.plugin.demo.steps import Pause, bash, call, read, write
 from tests.e2e.hosting import IMAGE, PNG, changes_in, files_in, select_model, session_for_images
+from tests.support.steps import Pause, bash, call, read, write
 
 
 async def test_recalling_the_second_of_three_turns_puts_back_files_and_conversation(dsh, model, workspace):

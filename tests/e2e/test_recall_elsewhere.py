@@ -3,9 +3,9 @@
 import pytest
 
 from dsh_takeback.plugin.demo.client import CallFailed
-from dsh_takeback.plugin.demo.runtimes import runtime
-from dsh_takeback.plugin.demo.steps import write
 from tests.e2e.hosting import codes_of, files_in, plugin_row, until_quiet
+from tests.support.runtimes import runtime
+from tests.support.steps import write
 
 
 async def made_read_only_after_two_turns(dsh, workspace):

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
-from dsh_takeback.plugin.demo.steps import write
 from tests.e2e.hosting import files_in, lines_in, plugin_row
+from tests.support.steps import write
 
 LISTENER = """
 import { appendFileSync } from 'node:fs'

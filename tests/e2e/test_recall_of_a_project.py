@@ -3,10 +3,10 @@
 import pytest
 
 from dsh_takeback.plugin.demo.client import CallFailed
-from dsh_takeback.plugin.demo.steps import bash, write
 from tests.databases import Program, rows_in
 from tests.e2e.hosting import changes_in, files_in
 from tests.folders import state_of, write_files
+from tests.support.steps import bash, write
 
 
 async def test_the_code_goes_back_and_nothing_else_is_harmed(dsh, workspace):

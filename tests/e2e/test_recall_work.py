@@ -4,8 +4,8 @@ import anyio
 import pytest
 
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
-from dsh_takeback.plugin.demo.steps import Pause, bash, edit, read, subagent, write
 from tests.e2e.hosting import codes_of, files_in, until_exists, until_quiet
+from tests.support.steps import Pause, bash, edit, read, subagent, write
 
 
 async def assert_busy(session, message_id, kind):

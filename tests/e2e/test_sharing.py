@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
-from dsh_takeback.plugin.demo.steps import Pause, bash, write
 from tests.command import Command
 from tests.e2e.hosting import codes_of, sidecars_of, until_quiet
 from tests.folders import state_of, write_files
+from tests.support.steps import Pause, bash, write
 
 pytestmark = pytest.mark.hosts("0.2.1")
 

@@ -8,8 +8,8 @@ import pytest
 
 from dsh_takeback.adapters.sessions.records import read_records
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
-from dsh_takeback.plugin.demo.steps import Pause, bash, call, subagent, write
 from tests.stored_sessions import files_under, store_session, traces, turn
+from tests.support.steps import Pause, bash, call, subagent, write
 from tests.trash import change, folder_of, ghosts, talk, trashed
 
 

@@ -10,9 +10,9 @@ from dsh_takeback.adapters.sessions.records import read_records
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.trash_records import DAY_MS, TrashEntry, TrashRecords
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
-from dsh_takeback.plugin.demo.launcher import Dsh
-from dsh_takeback.plugin.demo.steps import write
 from tests.stored_sessions import traces
+from tests.support.launcher import Dsh
+from tests.support.steps import write
 from tests.trash import change, folder_of, ghosts, offline_app, talk, trashed
 
 

@@ -3,9 +3,9 @@
 import pytest
 
 from dsh_takeback.plugin.demo.client import eventually
-from dsh_takeback.plugin.demo.steps import call
 from tests.e2e.hosting import is_running
 from tests.other_plugins import recycle
+from tests.support.steps import call
 from tests.trash import LONG_COMMAND, change, long_command_in, trashed
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from dsh_takeback.plugin.demo.runtimes import runtime
-from dsh_takeback.plugin.demo.steps import Pause, write
 from tests.e2e.hosting import files_in
+from tests.support.runtimes import runtime
+from tests.support.steps import Pause, write
 
 
 @pytest.mark.hosts("0.1.2")

@@ -1,9 +1,9 @@
 """Diffs, and attribution and history after many turns"""
 
-from dsh_takeback.plugin.demo.steps import bash
 from tests.benchmarks import trees
 from tests.benchmarks.figures import OURS, Times, at_most_times
 from tests.benchmarks.processes import quiet, sidecar
+from tests.support.steps import bash
 
 ONE_TURN = "the same changes in one turn"
 PREVIEW, HISTORY = "preview with attribution", "history"

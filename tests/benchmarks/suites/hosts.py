@@ -4,12 +4,12 @@ import uuid
 from collections import defaultdict
 from contextlib import AsyncExitStack
 
-from dsh_takeback.plugin.demo.steps import write
 from tests.benchmarks import trees
 from tests.benchmarks.figures import OURS, Times, at_most_times
 from tests.benchmarks.harness import files
 from tests.benchmarks.processes import quiet, sidecar
 from tests.benchmarks.turns import time_turns, warm_up
+from tests.support.steps import write
 
 FASTEST = "the fastest host"
 WITH_FORK = "recall with the host's fork"

@@ -4,9 +4,9 @@ import shutil
 import sysconfig
 from pathlib import Path
 
-from dsh_takeback.plugin.demo.runtimes import runtime
 from tests.benchmarks import trees
 from tests.benchmarks.race import Race, warm_up
+from tests.support.runtimes import runtime
 
 # Without these names every engine covers the same files.
 NOT_COVERED_ALIKE = ("node_modules", "site-packages", "__pycache__", ".git*", "pyvenv.cfg", "CACHEDIR.TAG")

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from dsh_takeback.plugin.demo.steps import write
 from tests.benchmarks import trees
 from tests.benchmarks.figures import Times
 from tests.benchmarks.harness import files
 from tests.benchmarks.processes import quiet, sidecar
+from tests.support.steps import write
 
 
 async def run(bench):
