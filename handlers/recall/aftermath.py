@@ -7,10 +7,10 @@ from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.records import Operation
-from dsh_takeback.handlers.recall.files import some_of
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.plan import listed
 from dsh_takeback.handlers.recall.wire import Draft
+from dsh_takeback.handlers.store.paths import some_of
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 

@@ -22,16 +22,9 @@ from dsh_takeback.handlers.recall.writer import Writer, locked_folders
 from dsh_takeback.handlers.scan.identity import identify
 from dsh_takeback.handlers.store.descriptions import describe_later
 from dsh_takeback.handlers.store.entries import Difference, ObjectId
-from dsh_takeback.handlers.store.paths import absolute, parent, shown
+from dsh_takeback.handlers.store.paths import absolute, parent, some_of
 from dsh_takeback.handlers.store.repository import Objects
 from dsh_takeback.handlers.workspaces.workspace import Workspace
-
-_NAMED_PATHS = 5
-
-
-def some_of(paths: list[bytes]) -> str:
-    names = [shown(path)[-120:] for path in paths[:_NAMED_PATHS]]
-    return ", ".join(names + ["…"] * (len(paths) > _NAMED_PATHS))
 
 
 class FileChanges:

@@ -2,23 +2,28 @@
 
 import os
 import stat
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass
 
 from dsh_takeback.handlers.recall.groups import Group, groups_of
+from dsh_takeback.handlers.recall.moves import carried_along, is_older, moved_in, renamed
 from dsh_takeback.handlers.recall.open_files import any_is_open, being_written
 from dsh_takeback.handlers.recall.plan import BEING_WRITTEN, Differences, Reasons, mounted_since
 from dsh_takeback.handlers.recall.spelling import Respelled, folded, twins_among
-from dsh_takeback.handlers.scan.identity import born_at, inode_of
+from dsh_takeback.handlers.scan.policy import is_repository_name
 from dsh_takeback.handlers.scan.projects import read_small
 from dsh_takeback.handlers.store.compare import Comparison
-from dsh_takeback.handlers.store.entries import is_folder
-from dsh_takeback.handlers.store.paths import absolute, ancestors, at_or_below, folders_of, parent
-
-_CLOCK_TICK_NS = 10_000_000
-"""The clock that dates files can lag this far behind the one that dates checkpoints."""
+from dsh_takeback.handlers.store.entries import ObjectId, is_folder
+from dsh_takeback.handlers.store.paths import (
+    ROOT,
+    absolute,
+    ancestors,
+    at_or_below,
+    child,
+    folders_of,
+    parent,
+)
 
 
 @dataclass(frozen=True)
@@ -29,21 +34,28 @@ class Hazards:
     """All the other differences."""
     groups: list[Group]
     respelled: Respelled
+    carried_along: dict[bytes, bytes]
+    moved_over: list[bytes]
+    """Stored files in whose place one that was never stored has been moved."""
 
 
 def find_hazards(
-    root: bytes, comparison: Comparison, candidates: Differences, taken_at_ms: int | None
+    root: bytes,
+    comparison: Comparison,
+    candidates: Differences,
+    taken_at_ms: int | None,
+    stored: Callable[[], Container[ObjectId]],
 ) -> Hazards:
     """In a worker thread. `taken_at_ms` is the checkpoint's time, or None for the undo of our own writing."""
     spared = dict.fromkeys(mounted_since(comparison, candidates), "mounted")
-    spared |= dict.fromkeys(_new_checkouts(root, comparison, candidates), "worktree")
+    spared |= _new_checkouts(root, comparison, candidates, taken_at_ms)
     candidates = _without(candidates, spared)
     restored = (path for path, each in candidates.items() if not each.before)
     occupied = _occupied(root, set(restored))
     respelled = twins_among(candidates.values(), occupied)
-    last_copies = {*_renamed(root, comparison, candidates, respelled)}
-    if taken_at_ms is not None:
-        last_copies.update(_moved_in(root, candidates, taken_at_ms * 1_000_000))
+    arrived = moved_in(root, candidates, taken_at_ms, stored) if taken_at_ms else []
+    moved_over = [path for path in arrived if (after := candidates[path].after) and not is_folder(after)]
+    last_copies = {*renamed(root, comparison, candidates, respelled), *arrived}.difference(moved_over)
     # What is missing may still return into a folder that has taken another's name.
     staying = at_or_below(last_copies, (path for path, each in candidates.items() if each.before))
     spared |= dict.fromkeys(staying.values(), "moved")
@@ -51,7 +63,14 @@ def find_hazards(
     respelled = {old: new for old, new in respelled.items() if old in candidates}
     in_the_way = dict.fromkeys(occupied - set(respelled.values()), "in-the-way")
     spared, candidates = spared | in_the_way, _without(candidates, in_the_way)
-    return Hazards(spared, candidates, groups_of(comparison, candidates, respelled), respelled)
+    groups = groups_of(root, comparison, candidates, respelled)
+    # What is in a folder that is only respelled goes back with it.
+    carried = {
+        old: new
+        for old, new in carried_along(comparison).items()
+        if not (respelled and folded(old) == folded(new))
+    }
+    return Hazards(spared, candidates, groups, respelled, carried, moved_over)
 
 
 def in_use(root: bytes, hazards: Hazards) -> Reasons:
@@ -90,52 +109,24 @@ def _occupied(root: bytes, restored: set[bytes]) -> set[bytes]:
     return found & restored
 
 
-def _new_checkouts(root: bytes, comparison: Comparison, candidates: Differences) -> Iterator[bytes]:
-    """A linked worktree or a submodule is registered in its repository, which a recall does not change."""
-    new = comparison.before.left_out.keys() - comparison.after.left_out.keys()
-    links = [path for path in new if path.endswith(b"/.git")]
-    had_files = folders_of(path for path, each in candidates.items() if each.after) if links else set()
-    for path in links:
-        if parent(path) not in had_files and read_small(absolute(root, path)).startswith(b"gitdir:"):
-            yield parent(path)
-
-
-def _renamed(
-    root: bytes, comparison: Comparison, candidates: Differences, respelled: Respelled
-) -> Iterator[bytes]:
-    """What the checkpoint left out under another name. Nothing else holds its content."""
-    target = comparison.after
-    if respelled:
-        left_out = set(map(folded, target.left_out))
-        yield from (path for path, each in candidates.items() if not each.after and folded(path) in left_out)
-    inodes = set(target.inodes.values())
-    numbers = {number for number, _ in inodes}
-    present = [path for path, each in candidates.items() if each.before] if inodes else []
-    for path in folders_of(present).union(present):
-        with suppress(OSError):
-            status = os.lstat(location := absolute(root, path))
-            if status.st_ino in numbers and _is_only_name(status) and path not in target.inodes:
-                yield from [path] * (inode_of(location, status) in inodes)
-
-
-def _moved_in(root: bytes, candidates: Differences, taken_at: int) -> Iterator[bytes]:
-    """Files that are older than the checkpoint and not in it: from a folder left out, or from outside."""
-    stored = {each.after.oid for each in candidates.values() if each.after}
-    for path, each in candidates.items():
-        is_removed = not each.after or is_folder(each.after)
-        if is_removed and each.before and not is_folder(each.before) and each.before.oid not in stored:
-            with suppress(OSError):
-                status = os.lstat(location := absolute(root, path))
-                if status.st_mtime_ns < (earlier := taken_at - _CLOCK_TICK_NS) and _is_only_name(status):
-                    is_older = 0 < born_at(location, status) < earlier
-                    yield from [path] * (is_older and _was_moved_since(root, path, earlier))
-
-
-def _was_moved_since(root: bytes, path: bytes, moment: int) -> bool:
-    """A new file seems old too if the clock has been set back, but then so does its last change."""
-    places = (absolute(root, each) for each in (path, *ancestors(path)))
-    return sys.platform == "win32" or any(os.lstat(place).st_ctime_ns >= moment for place in places)
-
-
-def _is_only_name(status: os.stat_result) -> bool:
-    return stat.S_ISDIR(status.st_mode) or status.st_nlink <= 1
+def _new_checkouts(
+    root: bytes, comparison: Comparison, candidates: Differences, taken_at_ms: int | None
+) -> Reasons:
+    """A repository's data stays. So do its files, if it was moved here or is registered in another."""
+    left_out = comparison.before.left_out
+    new = [
+        path for path in left_out.keys() - comparison.after.left_out.keys() if left_out[path] == "repository"
+    ]
+    had_files = folders_of(path for path, each in candidates.items() if each.after) if new else set()
+    found: Reasons = {}
+    for path in new:
+        folder, _, name = path.rpartition(b"/")
+        if not folder or folder in had_files or not is_repository_name(name):
+            continue
+        if (pointer := read_small(absolute(root, path))).startswith(b"gitdir:"):
+            found[folder] = "worktree"
+            lists = {child(above, b".gitmodules") for above in (ROOT, *ancestors(folder))}
+            found |= dict.fromkeys(lists & candidates.keys() if b"/modules/" in pointer else (), "worktree")
+        elif taken_at_ms and is_older(root, path, taken_at_ms):
+            found[folder] = "moved"
+    return found

@@ -6,7 +6,8 @@ from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.store.compare import Comparison, compare
-from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, LeftOut, Manifest
+from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, LeftOut, Manifest, name_hash
+from dsh_takeback.handlers.store.paths import way_to
 from dsh_takeback.handlers.store.repository import Objects, Store
 
 
@@ -14,9 +15,15 @@ class LaterWrites:
     def __init__(self) -> None:
         self.sources: dict[bytes, SnapshotId] = {}
         """For each that had not changed since the checkpoint, a snapshot that holds it."""
+        self.absent: set[bytes] = set()
+        """Those that their folder lacked at the checkpoint."""
         self.unknown: dict[bytes, LeftOut] = {}
         self.named: set[bytes] = set()
         """All that the tools named, also where the checkpoint knows that there was nothing."""
+
+    @property
+    def known(self) -> set[bytes]:
+        return self.absent.union(self.sources)
 
     @classmethod
     async def since(
@@ -26,17 +33,30 @@ class LaterWrites:
         where = "workspace_id = ? AND rank > ? AND supplemented AND state = 'ready' ORDER BY rank"
         later = catalog.checkpoints.select(where, checkpoint.workspace_id, checkpoint.rank)
 
+        listings = {folder: set(hashes) for folder, (_, hashes) in target.listings.items()}
+
+        def was_absent(path: bytes) -> bool:
+            steps = (step.rpartition(b"/") for step in way_to(path))
+            return any(
+                folder in listings and name_hash(name) not in listings[folder] for folder, _, name in steps
+            )
+
         def read(objects: Objects) -> None:
             for snapshot_id in (each.snapshot_id for each in later if each.snapshot_id):
                 note(snapshot_id, objects.manifest(snapshot_id))
 
         def note(snapshot_id: SnapshotId, manifest: Manifest) -> None:
             found.named |= manifest.seen
+            for folder, (since, hashes) in manifest.listings.items():
+                if since < checkpoint.time:
+                    listings.setdefault(folder, set(hashes))
             too_late = [path for path, reason in manifest.left_out.items() if reason == "changed-early"]
             for path in (*manifest.unchanged_since, *too_late):
                 is_new = path not in found.sources and path not in found.unknown
                 if is_new and target.hides(path) in STORED_ON_DEMAND:
-                    if manifest.unchanged_since.get(path, checkpoint.time) < checkpoint.time:
+                    if was_absent(path):
+                        found.absent.add(path)
+                    elif manifest.unchanged_since.get(path, checkpoint.time) < checkpoint.time:
                         found.sources[path] = snapshot_id
                     else:
                         found.unknown[path] = "changed-early"
@@ -47,7 +67,7 @@ class LaterWrites:
 
     async def added_to(self, comparison: Comparison, store: Store, present_id: SnapshotId) -> Comparison:
         """As if the checkpoint itself had stored them."""
-        if not (self.sources or self.unknown):
+        if not (self.known or self.unknown):
             return comparison
         differences, target = dict(comparison.differences), comparison.after
         for path in self.sources:
@@ -57,6 +77,6 @@ class LaterWrites:
                 if self.sources.get(path) == snapshot_id:
                     differences[path] = difference
         target = msgspec.structs.replace(
-            target, seen=target.seen.union(self.sources), left_out=target.left_out | self.unknown
+            target, seen=target.seen | self.known, left_out=target.left_out | self.unknown
         )
         return Comparison(differences, comparison.before, target)

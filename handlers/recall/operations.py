@@ -31,7 +31,7 @@ from dsh_takeback.handlers.recall.aftermath import (
 )
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.conclusion import complete, hand_over, show_fork
-from dsh_takeback.handlers.recall.files import FileChanges, some_of
+from dsh_takeback.handlers.recall.files import FileChanges
 from dsh_takeback.handlers.recall.intent import Intent
 from dsh_takeback.handlers.recall.journal import Journal
 from dsh_takeback.handlers.recall.plan import listed
@@ -39,7 +39,7 @@ from dsh_takeback.handlers.recall.planner import FilePlan, Planner
 from dsh_takeback.handlers.recall.plans import Plan, Plans, work_continues
 from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
 from dsh_takeback.handlers.store.git import GitFailed
-from dsh_takeback.handlers.store.paths import at_or_below
+from dsh_takeback.handlers.store.paths import at_or_below, some_of
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
@@ -70,6 +70,8 @@ class Operations:
         if intent.undoes.undone:
             raise Refused("This has already been undone.")
         plan = await self._plans.make(intent)
+        if plan.files and (held := held_open(intent.undoes, plan.files)):
+            raise Stale("A program has {paths} open. Stop it, or preview the undo.", paths=some_of(held))
         if plan.files and (changed := changed_since(intent.undoes, plan.files)):
             raise Stale("Files have changed since: {paths}. Preview the undo.", paths=some_of(changed))
         return await self.apply(plan.id)
@@ -203,6 +205,11 @@ class Operations:
             ) from second
 
 
+def held_open(operation: Operation, undo: FilePlan) -> list[bytes]:
+    """The paths that the operation wrote, and its undo would leave to a program that has them open."""
+    return sorted(undo.in_use.keys() & {change.path for change in Journal.of(operation).written})
+
+
 def changed_since(operation: Operation, undo: FilePlan) -> list[bytes]:
     """The paths that no longer hold what the operation wrote."""
     journal = Journal.of(operation)
@@ -210,7 +217,6 @@ def changed_since(operation: Operation, undo: FilePlan) -> list[bytes]:
         return [b"."]
     written = {change.path: change.after for change in journal.written}
     changed = {path for path, change in undo.changes.items() if change.before != written.get(path, False)}
-    changed.update(written.keys() & undo.in_use.keys())
     changed.update(
         path for path in written if undo.uncovered.get(path) in ("in-the-way", "incomplete", "unstable")
     )

@@ -4,6 +4,7 @@ import dataclasses
 import os
 from dataclasses import dataclass
 
+import anyio.from_thread
 import anyio.to_thread
 
 from dsh_takeback.adapters.host import Conversation
@@ -26,10 +27,10 @@ from dsh_takeback.handlers.recall.versions import workers_of
 from dsh_takeback.handlers.recall.wire import By, Choices
 from dsh_takeback.handlers.scan.databases import members
 from dsh_takeback.handlers.store.compare import Comparison, compare, compare_present
-from dsh_takeback.handlers.store.entries import Difference
+from dsh_takeback.handlers.store.entries import Difference, ObjectId
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
-from dsh_takeback.handlers.store.paths import absolute
+from dsh_takeback.handlers.store.paths import absolute, at_or_below
 from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
@@ -109,13 +110,23 @@ class Planner:
         identity = comparison.before.identity
         replaced = identity is None or comparison.after.identity not in (None, identity)
 
+        def stored() -> set[ObjectId]:
+            listing = anyio.from_thread.run(store.listing, target_id)
+            return {oid for _, oid in listing.values()}
+
         def look_at_the_disk() -> tuple[Hazards, plan.Reasons]:
             taken_at = None if intent.undoes or replaced else checkpoint.time
-            hazards = find_hazards(workspace.root, comparison, candidates, taken_at)
+            hazards = find_hazards(workspace.root, comparison, candidates, taken_at, stored)
             return hazards, in_use(workspace.root, hazards)
 
         hazards, open_now = await anyio.to_thread.run_sync(look_at_the_disk)
         histories = await self._trace(intent, store, checkpoint, present, candidates)
+        unlisted = {
+            *hazards.carried_along,
+            *(at_or_below(hazards.spared, uncovered) if hazards.spared else ()),
+        }
+        uncovered = {path: reason for path, reason in uncovered.items() if path not in unlisted}
+        uncovered |= dict.fromkeys(hazards.carried_along.values(), "moved")
         selection = Selection(
             comparison, hazards, open_now, histories, Texts(store), uncovered | hazards.spared
         )
@@ -157,12 +168,13 @@ class Planner:
         wanted = {*comparison.differences, *target.seen, *written, *later.named}
         if databases := databases_of(comparison):
             wanted.update(*(members(each) for each in databases if not wanted.isdisjoint(members(each))))
+        known = later.known
         hidden = [
             path
             for path, reason in present.manifest.hidden_among(wanted).items()
-            if reason in STORED_ON_DEMAND and (path in later.sources or not target.hides(path))
+            if reason in STORED_ON_DEMAND and (path in known or not target.hides(path))
         ]
-        if (hidden or later.sources) and present.unstored is not None:
+        if (hidden or known) and present.unstored is not None:
             return await self._compare(
                 intent, store, await intent.workspace.present(target_id, written), checkpoint
             )

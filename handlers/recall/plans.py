@@ -17,7 +17,8 @@ from dsh_takeback.handlers.recall.intent import Intent
 from dsh_takeback.handlers.recall.plan import PICKABLE, listed
 from dsh_takeback.handlers.recall.planner import FilePlan, Planner
 from dsh_takeback.handlers.recall.wire import Blocker, Diff, PlannedChange, Preview, Uncovered
-from dsh_takeback.handlers.store.paths import shown
+from dsh_takeback.handlers.scan.databases import main_file
+from dsh_takeback.handlers.store.paths import shown, some_of
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
@@ -220,6 +221,33 @@ def _warnings(workspace: Workspace, files: FilePlan) -> list[Notice]:
                 "{workspace} is not the folder that the checkpoint was taken of: "
                 "another has been put in its place.",
                 workspace=workspace.name,
+            )
+        )
+    if in_use := [path for path, reason in files.uncovered.items() if reason == "in-use"]:
+        found.append(
+            notice(
+                "database-in-use",
+                "A program has {paths} open, so its data does not go back. "
+                "To take it back too, stop the program before you go on, and open this plan again.",
+                paths=some_of(sorted({main_file(path) for path in in_use})),
+            )
+        )
+    if carried := files.hazards.carried_along:
+        found.append(
+            notice(
+                "moved",
+                "{old} was never stored and is now at {new}, where it stays. Move it back yourself.",
+                old=some_of(sorted(carried)),
+                new=some_of([carried[old] for old in sorted(carried)]),
+            )
+        )
+    if overwritten := sorted(files.changes.keys() & files.hazards.moved_over):
+        found.append(
+            notice(
+                "moved",
+                "{paths} seems to have been moved here from a place that is not stored. "
+                "Going on replaces it, and only an undo brings it back.",
+                paths=some_of(overwritten),
             )
         )
     if files.checkpoint.concurrent:

@@ -10,7 +10,7 @@ from dsh_takeback.handlers.recall.groups import Group, incomplete
 from dsh_takeback.handlers.recall.hazards import Hazards
 from dsh_takeback.handlers.recall.texts import Conflict, Texts
 from dsh_takeback.handlers.recall.wire import Choices
-from dsh_takeback.handlers.scan.databases import SHARED_MEMORY
+from dsh_takeback.handlers.scan.databases import SHARED_MEMORY, main_file
 from dsh_takeback.handlers.store.compare import Comparison
 from dsh_takeback.handlers.store.entries import Difference, is_folder
 from dsh_takeback.handlers.store.paths import at_or_below, folders_of, shown
@@ -83,6 +83,7 @@ class Selection:
         rows = {change.path for change in plan.listed(self.hazards.candidates[path] for path in group.paths)}
         if reason not in plan.PICKABLE:
             rows = (rows - at_or_below(group.folders, rows).keys()) | group.folders
+            rows |= {main_file(path) for path in rows & group.files}
         return dict.fromkeys(rows, reason)
 
     async def _outcome(

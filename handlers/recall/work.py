@@ -25,6 +25,7 @@ from dsh_takeback.handlers.core.leases import Lease
 from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, interrupted
 from dsh_takeback.handlers.recall.wire import CheckpointPending, Forked
+from dsh_takeback.handlers.scan.databases import members
 from dsh_takeback.handlers.scan.supplement import Moment
 from dsh_takeback.handlers.store.descriptions import describe
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
@@ -226,8 +227,12 @@ class WorkTracker:
                     return
                 await let_answer_leave()
                 snapshot = await self._checkpoints.automatic_snapshot(workspace, confirm=False)
-                # So that the timeline has both ends of what the tools did to paths that are left out.
-                named = {path for step in work.steps if step.snapshot for path in step.snapshot.manifest.seen}
+                # So that the timeline has both ends of what the tools did to paths that are left out:
+                # those that they named, and the parts of an ignored database that has grown large.
+                began = [step.snapshot.manifest for step in work.steps if step.snapshot]
+                named = {path for each in began for path in each.seen}
+                parts = {path for each in snapshot.manifest.databases for path in members(each)}
+                named.update(*(parts & each.ignored for each in began))
                 if hidden := snapshot.manifest.hidden_among(named):
                     snapshot = await workspace.supplement(snapshot, sorted(hidden))
                 self._checkpoints.record(

@@ -3,6 +3,7 @@
 A database is named by its main file, beside which its companions lie, or by its folder.
 """
 
+import re
 from collections.abc import Collection
 
 HEAD_BYTES = 16
@@ -12,17 +13,18 @@ _COMPANIONS = (b"-wal", SHARED_MEMORY, b"-journal", b".wal")
 _SQLITE = b"SQLite format 3\0"
 _SQLITE_LOGS = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83", b"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7")
 _DUCKDB = b"DUCK"
-_SIGNS_OF_A_FOLDER = frozenset(
-    {
-        b"PG_VERSION",  # PostgreSQL
-        b"ibdata1",  # MySQL and MariaDB
-        b"WiredTiger",  # MongoDB
-        b"lock.mdb",  # LMDB
-        b"appendonly.aof.manifest",  # Redis
-        b"chroma.sqlite3",  # Chroma
-        b"write.lock",  # Lucene
-    }
-)
+_PARTS_BY_SIGN = {
+    b"PG_VERSION": None,  # PostgreSQL
+    b"ibdata1": None,  # MySQL and MariaDB
+    b"WiredTiger": None,  # MongoDB
+    b"write.lock": None,  # Lucene
+    b"lock.mdb": rb"(data|lock)\.mdb",  # LMDB
+    b"appendonly.aof.manifest": rb"appendonly\.aof\..*",  # Redis
+    b"chroma.sqlite3": rb"chroma\.sqlite3(-\w+)?|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",
+}
+"""A name that marks a database's folder and, if people keep other things there too, its parts' names."""
+SERVER_LOGS = (b"log", b"pg_log", b"diagnostic.data")
+"""Folders that a server keeps beside its data, and can do without."""
 
 
 def members(database: bytes) -> list[bytes]:
@@ -52,4 +54,12 @@ def is_database_file(name: bytes, head: bytes) -> bool:
 
 def is_database_folder(names: Collection[bytes]) -> bool:
     is_leveldb = b"CURRENT" in names and any(name.startswith(b"MANIFEST-") for name in names)
-    return is_leveldb or not _SIGNS_OF_A_FOLDER.isdisjoint(names)
+    return is_leveldb or not _PARTS_BY_SIGN.keys().isdisjoint(names)
+
+
+def parts_among(names: Collection[bytes]) -> list[bytes] | None:
+    """Of the names in a database's folder. None if all of the folder belongs to it."""
+    patterns = [pattern for sign, pattern in _PARTS_BY_SIGN.items() if sign in names]
+    if not patterns or None in patterns:
+        return None
+    return [name for name in names if any(each and re.fullmatch(each, name) for each in patterns)]

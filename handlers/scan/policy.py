@@ -16,7 +16,7 @@ from dsh_takeback.handlers.store.paths import way_to
 
 _REPOSITORIES = frozenset(b".git .hg .svn .jj .sl .bzr .pijul _darcs .fslckout _fossil_".split())
 _BARE_GIT = (b"HEAD", b"objects", b"refs")
-_SUBVERSION_SERVER = (b"format", b"db", b"hooks", b"locks")
+_SUBVERSION_SERVER = (b"README.txt", b"format", b"conf", b"db", b"hooks", b"locks")
 _ENVIRONMENT_PARTS = frozenset(b"pyvenv.cfg cachedir.tag bin etc include lib lib64 scripts share".split())
 
 

@@ -9,8 +9,10 @@ from dataclasses import dataclass, field
 from dsh_takeback.handlers.scan.capture import Captured, capture_file, delete_command
 from dsh_takeback.handlers.scan.files import changed_at, is_plain_folder
 from dsh_takeback.handlers.scan.policy import Policy, is_bare_repository
-from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, LeftOut, Manifest
+from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, LeftOut, Manifest, name_hash
 from dsh_takeback.handlers.store.paths import absolute, child, parent, way_to
+
+_MOST_LISTED = 10_000
 
 
 @dataclass
@@ -116,6 +118,8 @@ class Supplement:
         status = os.lstat(self._locate(path))
         if self._moment and changed_at(status) < self._moment.ns:
             self._moment.listings[path] = names, changed_at(status) // 1_000_000
+            if len(names) <= _MOST_LISTED:
+                self.manifest.listings[path] = changed_at(status) // 1_000_000, sorted(map(name_hash, names))
         self.manifest.seen.add(path)
         self.manifest.bare.add(path)
         self.manifest.set_mode(path, status.st_mode)

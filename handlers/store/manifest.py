@@ -2,6 +2,7 @@
 
 import re
 import stat
+import zlib
 from collections.abc import Collection
 from functools import cache
 from typing import Annotated, Literal, TypeVar
@@ -46,6 +47,11 @@ def git_mode(mode: int) -> int:
     return stat.S_IFMT(mode)
 
 
+def name_hash(name: bytes) -> int:
+    """Enough to show that a folder lacked a name, without keeping the names of what is not stored."""
+    return zlib.crc32(name.lower())
+
+
 def usual_mode(stored: int, umask: int) -> int:
     """The mode of what git stores as `stored`, unless the manifest says otherwise."""
     if stored == GIT_LINK:
@@ -75,6 +81,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     """Known, as stored or as absent, whatever the ignore rules hide."""
     unchanged_since: dict[bytes, int] = {}
     """Of the `seen` paths that were added for a tool: since when they had been so, in milliseconds."""
+    listings: dict[bytes, tuple[int, list[int]]] = {}
+    """Of the folders on the way to those: since when each had had its names, and the `name_hash` of each."""
     inodes: dict[bytes, Inode] = {}
     """Of what is left out, so that it is recognised if it is renamed."""
     mounts: dict[bytes, Inode] = {}

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 ROOT = b""
+_NAMED_PATHS = 5
 _LIKE_AN_ESCAPE = re.compile(rb"\\(?=x5c|x[89a-f][0-9a-f])")
 
 
@@ -59,3 +60,8 @@ def relative(root: bytes, location: bytes) -> bytes | None:
 def shown(path: bytes) -> str:
     """No two paths are shown alike: a backslash that would read as an escape is itself escaped."""
     return _LIKE_AN_ESCAPE.sub(rb"\\x5c", path).decode(errors="backslashreplace")
+
+
+def some_of(paths: list[bytes]) -> str:
+    names = [shown(path)[-120:] for path in paths[:_NAMED_PATHS]]
+    return ", ".join(names + ["…"] * (len(paths) > _NAMED_PATHS))

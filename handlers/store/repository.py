@@ -3,7 +3,8 @@
 import os
 import shutil
 import stat
-from collections.abc import Callable, Container, Iterable, Iterator
+from binascii import unhexlify
+from collections.abc import Callable, Collection, Container, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from dsh_takeback.adapters.durable import sync_folder, write_durably
 from dsh_takeback.handlers.core.ids import SnapshotId, new_id, new_snapshot_id, now
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES, Hasher, ObjectId
 from dsh_takeback.handlers.store.git import Argument, Git, GitFailed, Pipe
-from dsh_takeback.handlers.store.manifest import Manifest, Snapshot
+from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
 
 T = TypeVar("T")
 
@@ -28,6 +29,18 @@ _FIXED_FILES = {
     "HEAD": b"ref: refs/heads/unused\n",
     "config": b"[core]\n\trepositoryformatversion = 0\n\tbare = true\n",
 }
+
+
+IN_TREE = b"files/"
+"""Where a snapshot's tree has the workspace."""
+MOST_PATH_BYTES_AS_ARGUMENTS = 16_000
+
+InGit = tuple[int, ObjectId]
+"""Git's mode, 0 for nothing, and its object id."""
+
+
+def in_git(mode: bytes, oid: bytes) -> InGit:
+    return int(mode, 8), ObjectId(unhexlify(oid))
 
 
 class StoreInfo(msgspec.Struct):
@@ -271,15 +284,23 @@ class Store:
         loose = {each: (self.path / ref(each)).read_bytes().strip() for each in self._loose_refs()}
         return self._packed_refs() | loose
 
+    async def listing(self, snapshot_id: SnapshotId, paths: Collection[bytes] = ()) -> dict[bytes, InGit]:
+        """What git holds of a snapshot: at least `paths`, or else all."""
+        names = [IN_TREE + path for path in paths]
+        few = sum(map(len, names)) < MOST_PATH_BYTES_AS_ARGUMENTS
+        output = await self.run("ls-tree", "-r", "-t", "-z", ref(snapshot_id), "--", *(names if few else ()))
+        found = {}
+        for header, _, name in (line.partition(b"\t") for line in output.split(b"\0")):
+            if name.startswith(IN_TREE):
+                mode, _, oid = header.split(b" ")
+                found[name[len(IN_TREE) :]] = in_git(mode, oid)
+        return found
+
     async def paths(self, snapshot_id: SnapshotId) -> tuple[set[bytes], set[bytes]]:
         """The files and the folders that git holds of a snapshot."""
-        files: set[bytes] = set()
-        folders: set[bytes] = set()
-        for line in (await self.run("ls-tree", "-r", "-t", "-z", ref(snapshot_id))).split(b"\0"):
-            header, _, name = line.partition(b"\t")
-            if name.startswith(b"files/"):
-                (folders if b" tree " in header else files).add(name.removeprefix(b"files/"))
-        return files, folders
+        listing = await self.listing(snapshot_id)
+        folders = {path for path, (mode, _) in listing.items() if mode == GIT_FOLDER}
+        return listing.keys() - folders, folders
 
     def _loose_refs(self) -> list[SnapshotId]:
         return [SnapshotId(name) for name in os.listdir(self.path / _REFS) if "." not in name]

@@ -10,10 +10,10 @@ import typer
 
 from dsh_takeback.handlers.core.errors import Refused, Stale
 from dsh_takeback.handlers.recall.activity import busy
-from dsh_takeback.handlers.recall.files import some_of
 from dsh_takeback.handlers.recall.lookup import find_checkpoint, known_workspace, latest_to_undo
-from dsh_takeback.handlers.recall.operations import changed_since
+from dsh_takeback.handlers.recall.operations import changed_since, held_open
 from dsh_takeback.handlers.recall.wire import Applied, Choices, PlannedChange, Preview
+from dsh_takeback.handlers.store.paths import some_of
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output
 from dsh_takeback.plugin.cli.frame import run
@@ -116,6 +116,11 @@ def undo(
         intent = app.recall.planner.intent(workspace, Choices(operation_id=operation.id), None)
         async with app.recall.plans.previewing(intent) as (preview, files):
             if _show(preview, manner, with_timing=False):
+                if (held := held_open(operation, files)) and manner.yes and not manner.force:
+                    raise Stale(
+                        "A program has {paths} open. Stop it, or give --force to undo all the rest.",
+                        paths=some_of(held),
+                    )
                 _mind_later_work(changed_since(operation, files), manner)
                 applied = await _apply(app, preview, manner)
                 done = app.context.catalog.operations.get(applied.operation_id)

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from dsh_takeback.handlers.core.errors import Stale
-from dsh_takeback.handlers.scan.capture import capture
+from dsh_takeback.handlers.scan import capture
 from tests.cases import refused, stores_in
 from tests.databases import insert, rows_in
 from tests.engine import actions, open_engine, reasons
@@ -41,8 +41,8 @@ async def test_a_database_that_was_open_at_the_checkpoint_is_sound_after_recall_
     async with open_engine(home, workspace, **settings) as engine:
         async with engine.turn() as checkpoint:
             getattr(server.add(3000), ending)()
-        applied = await engine.restore(checkpoint.id)
-        assert rows_in(workspace / "app.db") == rows + (20 if goes_back else 3020)
+        applied = await engine.apply(preview := await engine.preview(checkpoint.id))
+        assert rows_in(workspace / "app.db") == rows + (20 if goes_back else 3020), reasons(preview)
         await engine.undo(applied)
         assert rows_in(workspace / "app.db") == rows + 3020
 
@@ -224,3 +224,41 @@ async def test_the_folder_of_a_database_is_left_whole(home, workspace, why):
         with open(workspace / ("db/PG_VERSION" if why == "in-use" else "code")):
             preview = await engine.preview(checkpoint)
     assert (actions(preview), reasons(preview)["db"]) == ({"code": "delete"}, why)
+
+
+@pytest.mark.parametrize(("place", "goes_back"), [("wal", True), ("ignored/wal", False), ("../wal", False)])
+async def test_a_part_that_is_linked_into_a_databases_folder_belongs_to_it(
+    engine, workspace, place, goes_back
+):
+    write_files(workspace, FOLDER | {".gitignore": "ignored/\nlog/", f"{place}/1": "earlier", "db/log/x": ""})
+    (workspace / "db/more").symlink_to(workspace / place)
+    earlier, checkpoint = state_of(workspace), await engine.snapshot()
+    write_files(workspace, {"db/base/1/table": "later", f"{place}/1": "later"})
+    later = state_of(workspace)
+    await engine.restore(checkpoint, paths=("db",))
+    assert state_of(workspace) == (earlier if goes_back else later)
+
+
+async def test_source_beside_a_database_is_no_part_of_it(engine, workspace):
+    parts = ("be/chroma.sqlite3", "be/0a1b2c3d-0000-1111-2222-333344445555/index.bin")
+    write_files(workspace, dict.fromkeys([*parts, "be/a.py", "be/b.py", "be/__pycache__/a.pyc"], "earlier"))
+    write_files(workspace, {".gitignore": "__pycache__/"})
+    checkpoint = await engine.snapshot()
+    write_files(workspace, dict.fromkeys([*parts, "be/a.py", "be/b.py"], "later"))
+    assert set(actions(await engine.preview(checkpoint, paths=("be/a.py",)))) == {"be/a.py"}
+    assert set(actions(await engine.preview(checkpoint, paths=parts[:1]))) == set(parts)
+    with open(workspace / parts[0]):
+        assert set(actions(await engine.preview(checkpoint))) == {"be/a.py", "be/b.py"}
+
+
+async def test_a_database_in_use_is_named_before_the_recall_and_by_the_undo(engine, workspace, program):
+    program().add(5).close()
+    checkpoint, server = await engine.snapshot(), program().add(5)
+    preview = await engine.preview(checkpoint)
+    assert [each.values["paths"] for each in preview.warnings if each.code == "database-in-use"] == ["app.db"]
+    assert reasons(preview)["app.db"] == "in-use"
+    server.close()
+    applied = await engine.restore(checkpoint)
+    with open(workspace / "app.db"):
+        async with refused(workspace, Stale, "A program has app.db open"):
+            await engine.undo(applied)

@@ -3,6 +3,7 @@
 import itertools
 import os
 import signal
+import subprocess
 import time
 import unicodedata
 
@@ -209,3 +210,49 @@ def test_a_file_that_is_mounted_is_left_and_the_rest_goes_back(mounting, workspa
     shell("mount --bind ../outer config; echo later | tee config > code")
     assert uncovered(cli.json("restore", checkpoint, "--yes")) == {"config": "mounted"}
     assert (workspace / "code").read_text() == "earlier"
+
+
+async def after(engine, script):
+    """A checkpoint of a project with ignored data, and its state, before the script has run."""
+    files = {
+        ".gitignore": "data/",
+        "data/a.csv": "only copy",
+        "in.csv": "stored",
+        "src/a.py": "a",
+        "src/b.py": "b",
+    }
+    write_files(engine.folder, files | {"src/data/model": "weights"})
+    time.sleep(PAST_ONE_TICK)
+    earlier, checkpoint = state_of(engine.folder), await engine.snapshot()
+    subprocess.run(script, shell=True, cwd=engine.folder, check=True)
+    return checkpoint, earlier
+
+
+async def test_what_was_moved_in_and_then_edited_stays(engine, workspace):
+    checkpoint, _ = await after(engine, "mv data/a.csv . && echo more >> a.csv && rm src/b.py")
+    preview = await engine.preview(checkpoint)
+    assert (actions(preview), reasons(preview)["a.csv"]) == ({"src/b.py": "restore"}, "moved")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "sed -i.bak s/a/x/ src/*.py",
+        "mkdir old && mv src/*.py old && cp old/* src",
+        "mv src/a.py renamed.py && echo more >> renamed.py",
+        "mv in.csv in.csv.1 && echo more >> in.csv.1 && echo new > in.csv",
+        "cp -p data/a.csv src/a.py",
+    ],
+)
+async def test_a_stored_file_under_another_name_is_not_taken_for_a_last_copy(engine, script):
+    assert (await restore_and_undo(engine, *await after(engine, script))).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("script", "told"),
+    [("mv data/a.csv in.csv", "in.csv seems to have been moved here"), ("mv src lib", "is now at lib/data")],
+)
+async def test_the_plan_says_where_a_last_copy_is_replaced_or_left_behind(engine, script, told):
+    preview = await engine.preview((await after(engine, script))[0])
+    assert [told in warning.message for warning in preview.warnings] == [True]
+    assert "src/data" not in reasons(preview) or "in.csv" in script

@@ -144,8 +144,10 @@ class Day(RuleBasedStateMachine):
         checkpoint, code, rows = self.checkpoints[pick % len(self.checkpoints)]
         before, rows_before = state_of(self.folder), self.rows()
         preview = self.call(self.engine.preview, checkpoint, keep_others=keep_others)
-        if is_narrowed := only is not None and preview.changes:
-            paths = (preview.changes[only % len(preview.changes)].path,)
+        # To choose only the half of a stored rename that deletes is to ask for the data to go.
+        choices = [change.path for change in preview.changes if not change.path.startswith("data")]
+        if is_narrowed := only is not None and choices:
+            paths = (choices[only % len(choices)],)
             preview = self.call(self.engine.preview, checkpoint, keep_others=keep_others, paths=paths)
         applied = self.call(self.engine.apply, preview)
 

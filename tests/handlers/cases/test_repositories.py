@@ -1,7 +1,9 @@
 """Other version control systems, worktrees, and the markers of folders that can be rebuilt."""
 
+import os
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -128,3 +130,30 @@ async def test_a_broken_fixture_or_huge_rules_do_not_stop_checkpoints(engine, wo
     write_files(workspace, {"fixture/a": "later", "fixture/x.log": "later"})
     preview = await engine.preview(checkpoint)
     assert (actions(preview), reasons(preview)) == ({"fixture/a": "modify"}, {"fixture/x.log": "ignored"})
+
+
+async def test_a_submodule_that_was_added_keeps_its_entry_in_gitmodules(engine, workspace, repository):
+    checkpoint = await engine.snapshot()
+    git(workspace, "-c", "protocol.file.allow=always", "submodule", "add", str(workspace), "sub")
+    status = git(workspace, "status", "--porcelain")
+    preview = await engine.preview(checkpoint)
+    await engine.apply(preview)
+    assert reasons(preview) == {".gitmodules": "worktree", "sub": "worktree"}
+    assert git(workspace, "status", "--porcelain") == status
+
+
+async def test_a_nested_repository_that_was_moved_stays_whole(engine, workspace, repository):
+    git(workspace, "clone", ".", "lib")
+    time.sleep(0.03)
+    checkpoint = await engine.snapshot()
+    os.renames(workspace / "lib", workspace / "vendor/lib")
+    await engine.restore(checkpoint)
+    assert git(workspace / "vendor/lib", "status", "--porcelain") == b""
+    assert (workspace / "lib/code").exists()
+
+
+async def test_source_with_folders_named_like_a_subversion_servers_goes_back(engine, workspace):
+    write_files(workspace, {f"src/{name}/index.js": "earlier" for name in ("db", "hooks", "format", "locks")})
+    expected, checkpoint = state_of(workspace), await engine.snapshot()
+    write_files(workspace, {"src/db/index.js": "later"})
+    await restore_and_undo(engine, checkpoint, expected)

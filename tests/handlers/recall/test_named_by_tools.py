@@ -60,3 +60,16 @@ async def test_a_file_that_changed_between_the_checkpoint_and_a_later_edit_is_li
         await edit(engine, "dist/app.js")
     preview = await engine.preview(checkpoint.id)
     assert (actions(preview), reasons(preview)["dist/app.js"]) == ({}, "changed-early")
+
+
+@pytest.mark.parametrize("turns_before", [0, 1])
+async def test_files_that_tools_add_to_an_ignored_folder_turn_by_turn_all_go(
+    engine, workspace, earlier, turns_before
+):
+    checkpoints = []
+    for paths in [*[()] * turns_before, ("dist/one.js",), ("dist/two.js", "dist/deep/three.js")]:
+        async with engine.turn() as checkpoint:
+            checkpoints.append(checkpoint.id)
+            await edit(engine, *paths)
+        await anyio.sleep(PAST_ONE_TICK)
+    await restore_and_undo(engine, checkpoints[0], earlier)

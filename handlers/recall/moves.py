@@ -1,0 +1,116 @@
+"""Recognises what was never stored and has been moved since the checkpoint. It may be the only copy."""
+
+import os
+import stat
+import sys
+from collections.abc import Callable, Container, Iterator
+from contextlib import suppress
+
+from dsh_takeback.handlers.recall.plan import Differences
+from dsh_takeback.handlers.recall.spelling import Respelled, folded
+from dsh_takeback.handlers.scan.identity import born_at, inode_of
+from dsh_takeback.handlers.store.compare import Comparison
+from dsh_takeback.handlers.store.entries import ObjectId, is_folder
+from dsh_takeback.handlers.store.paths import absolute, ancestors, folders_of, parent
+
+_CLOCK_TICK_NS = 10_000_000
+"""The clock that dates files can lag this far behind the one that dates checkpoints."""
+
+
+def carried_along(comparison: Comparison) -> dict[bytes, bytes]:
+    """What both snapshots left out, at different paths, as in a renamed folder: where each is now."""
+    present, target = comparison.before.inodes, comparison.after.inodes
+    now_at = {present[path]: path for path in present.keys() - target.keys() if present[path][1]}
+    return {path: now_at[target[path]] for path in target.keys() - present.keys() if target[path] in now_at}
+
+
+def moved_in(
+    root: bytes, candidates: Differences, taken_at_ms: int, stored: Callable[[], Container[ObjectId]]
+) -> list[bytes]:
+    """Files that are older than the checkpoint and not in it: from a folder left out, or from outside.
+
+    `stored` gives all the content that the checkpoint has.
+    """
+    moment = taken_at_ms * 1_000_000 - _CLOCK_TICK_NS
+    wanted = {each.after.oid for each in candidates.values() if each.after}
+    suspects: dict[bytes, ObjectId] = {}
+    sources: _Sources | None = None
+    for path, each in candidates.items():
+        if not each.before or is_folder(each.before) or each.before.oid in wanted:
+            continue
+        replaces = bool(each.after) and not is_folder(each.after)
+        with suppress(OSError):
+            status = os.lstat(absolute(root, path))
+            is_edited = status.st_mtime_ns >= moment
+            if (replaces and is_edited) or not _is_only_name(status) or not is_older(root, path, taken_at_ms):
+                continue
+            if is_edited and (sources := sources or _Sources(candidates)).may_explain(path):
+                continue
+            # `cp -p` dates a file back too, but leaves its folder's time alone.
+            if (
+                replaces
+                and os.lstat(absolute(root, parent(path))).st_mtime_ns < status.st_ctime_ns - _CLOCK_TICK_NS
+            ):
+                continue
+            if _was_moved_since(root, path, moment):
+                suspects[path] = each.before.oid
+    known = stored() if suspects else ()
+    return [path for path, oid in suspects.items() if oid not in known]
+
+
+def is_older(root: bytes, path: bytes, taken_at_ms: int) -> bool:
+    with suppress(OSError):
+        location = absolute(root, path)
+        return 0 < born_at(location, os.lstat(location)) < taken_at_ms * 1_000_000 - _CLOCK_TICK_NS
+    return False
+
+
+class _Sources:
+    """The stored files that an edited one may be under a new name. Its content cannot tell."""
+
+    def __init__(self, candidates: Differences) -> None:
+        present = {each.before.oid for each in candidates.values() if each.before}
+        lost = [
+            each
+            for each in candidates.values()
+            if each.after and each.after.oid and each.after.oid not in present
+        ]
+        self._stems = {_stem(each.path) for each in lost}
+        self._suffixes = {
+            os.path.splitext(each.path)[1] for each in lost if not each.before or is_folder(each.before)
+        }
+
+    def may_explain(self, path: bytes) -> bool:
+        return _stem(path) in self._stems or os.path.splitext(path)[1] in self._suffixes
+
+
+def _stem(path: bytes) -> bytes:
+    return path.rpartition(b"/")[2].lstrip(b".").partition(b".")[0]
+
+
+def renamed(
+    root: bytes, comparison: Comparison, candidates: Differences, respelled: Respelled
+) -> Iterator[bytes]:
+    """What the checkpoint left out under another name. Nothing else holds its content."""
+    target = comparison.after
+    if respelled:
+        left_out = set(map(folded, target.left_out))
+        yield from (path for path, each in candidates.items() if not each.after and folded(path) in left_out)
+    inodes = set(target.inodes.values())
+    numbers = {number for number, _ in inodes}
+    present = [path for path, each in candidates.items() if each.before] if inodes else []
+    for path in folders_of(present).union(present):
+        with suppress(OSError):
+            status = os.lstat(location := absolute(root, path))
+            if status.st_ino in numbers and _is_only_name(status) and path not in target.inodes:
+                yield from [path] * (inode_of(location, status) in inodes)
+
+
+def _was_moved_since(root: bytes, path: bytes, moment: int) -> bool:
+    """A new file seems old too if the clock has been set back, but then so does its last change."""
+    places = (absolute(root, each) for each in (path, *ancestors(path)))
+    return sys.platform == "win32" or any(os.lstat(place).st_ctime_ns >= moment for place in places)
+
+
+def _is_only_name(status: os.stat_result) -> bool:
+    return stat.S_ISDIR(status.st_mode) or status.st_nlink <= 1
