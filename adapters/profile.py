@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.adapters.notice import HostError
 
 PACKAGE_NAME = "dsh-takeback"
@@ -112,9 +113,8 @@ class Profile:
         return manifest, dependencies, bundles
 
     def _write(self, manifest: dict[str, Any]) -> None:
-        draft = self._manifest.with_name(f"package.json.{os.getpid()}.tmp")
-        draft.write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
-        draft.replace(self._manifest.resolve())
+        text = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
+        write_durably(self._manifest.resolve(), text.encode())
 
     def _remove_link(self) -> None:
         """A real folder here is the copy that pnpm unpacked."""
