@@ -79,7 +79,7 @@ class Host(Protocol):
         """
 
     async def find_fork(self, session_id: str, message_id: str, since: int) -> Fork | None:
-        """The fork that an interrupted `fork_before` began after `since`, completed."""
+        """The fork that an interrupted `fork_before` began after `since`, with what it inherits."""
 
     async def unarchive(self, session_id: str) -> None:
         """Show it in the session list again. One in the trash is `not-found`."""

@@ -11,8 +11,8 @@ from dsh_takeback.adapters.host import Activity, Conversation, Fork
 from dsh_takeback.adapters.logs.reader import read_messages
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.adapters.sessions.on_disk import SessionsOnDisk, needs_host
 from dsh_takeback.adapters.sessions.protocol import Sessions, error_of
-from dsh_takeback.adapters.sessions.stored import StoredSessions, needs_host
 
 
 class OfflineHost:
@@ -22,7 +22,7 @@ class OfflineHost:
 
     def __init__(self, home: Path) -> None:
         self._state_root = home / "dsh-takeback"
-        self.sessions: Sessions = StoredSessions(home)
+        self.sessions: Sessions = SessionsOnDisk(home)
 
     async def conversation(self, session_id: str) -> Conversation:
         session = await self.sessions.find(session_id)
@@ -51,7 +51,7 @@ class OfflineHost:
         raise needs_host()
 
     async def find_fork(self, session_id: str, message_id: str, since: int) -> Fork | None:
-        """Refuses, since None would say that there is no fork, and only a host can complete one."""
+        """Refuses, since None would say that there is no fork, and only a host can finish one."""
         raise needs_host()
 
     async def unarchive(self, session_id: str) -> None:

@@ -17,6 +17,7 @@ from anyio.abc import TaskGroup, TaskStatus
 
 from dsh_takeback.adapters import events
 from dsh_takeback.adapters.dsh.choose import ADAPTERS
+from dsh_takeback.adapters.dsh.hooks import read_event
 from dsh_takeback.adapters.dsh.live import LiveHost
 from dsh_takeback.handlers.core.errors import explain
 from dsh_takeback.handlers.core.problems import log_event, log_failure
@@ -28,8 +29,6 @@ from dsh_takeback.plugin.row_settings import record_row_settings
 
 FINISH_SECONDS = 3
 """For the work in hand at a stop. The shim kills us a second later."""
-
-_EVENTS = {kind.__name__: kind for kind in events.SessionEvent.__subclasses__()}
 
 
 class Start(msgspec.Struct):
@@ -79,7 +78,7 @@ class Sidecar:
             self._link.refuse(request, explain(failure).notice)
 
     async def _handle(self, fields: dict[str, Any]) -> None:
-        event = msgspec.convert(fields, _EVENTS[fields["type"]])
+        event = read_event(fields)
         handled = self._bus.post(event)
         self._tell_timeout()
         if isinstance(event, events.MessageSent | events.WorkEnded):

@@ -54,16 +54,6 @@ export async function unarchive(ctx, id) {
 }
 
 /**
- * @param {Context} ctx
- * @param {string} id
- */
-export async function showInPages(ctx, id) {
-  const listed = await ctx.get('sessionController')?.list({}, new AbortController().signal)
-  const summary = listed?.items.find((/** @type {{sessionId: string}} */ item) => item.sessionId === id)
-  if (summary) ctx.emit('api-session/added', summary)
-}
-
-/**
  * @param {import('./calls.js').Host} host
  * @returns {import('./calls.js').Calls}
  */

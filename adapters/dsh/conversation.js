@@ -93,10 +93,10 @@ export function conversationCalls({ ctx }) {
       ...reading,
       async run({ sessionId }) {
         const log = await readLog(ctx, sessionId)
-        const marks = [...log.events.filter(event => BOUNDARIES.has(event.type)), ...sentByPerson(log)]
+        const landmarks = [...log.events.filter(event => BOUNDARIES.has(event.type)), ...sentByPerson(log)]
         const notes = log.events.filter(event => event.type === 'user/message' && noteText(event.data))
         return [
-          ...marks.map(({ type, seq, data }) => ({ type, seq, turn: data.turn, step: data.step, messageId: data.id })),
+          ...landmarks.map(({ type, seq, data }) => ({ type, seq, turn: data.turn, step: data.step, messageId: data.id })),
           ...notes.map(({ type, seq, data }) => ({ type, seq, note: noteText(data) })),
         ]
       },

@@ -1,5 +1,4 @@
-// Turns DSH's hooks into the events of adapters/events.py.
-import { resolve } from 'node:path'
+// Forwards DSH's hooks, which hooks.py reads as the events of adapters/events.py.
 import { isFromPerson } from './conversation.js'
 import { presentFolder } from './folders.js'
 import { Notes } from './notes.js'
@@ -13,6 +12,7 @@ import { Notes } from './notes.js'
  */
 
 const NEW_SESSION_MS = 5_000
+const LONGEST_PATH = 32_767
 
 /**
  * @param {import('./calls.js').Host} host
@@ -52,10 +52,9 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   /** @type {(tool: {agent?: Agent, name: string, arguments: any, signal: AbortSignal}) => Promise<void> | undefined} */
   const gate = contained(({ agent, name, arguments: input, signal }) => {
     if (!agent || !work.top(agent).cwd) return undefined
-    const path = writtenPath(name, input)
-    const writes = typeof path === 'string' ? resolve(presentFolder(ctx, agent), path) : null
     const top = work.top(agent)
-    const pass = () => listener.gate(event('ToolAboutToRun', top, { writes }), signal)
+    const call = { tool: name, arguments: shortTexts(input), folder: contained(presentFolder)(ctx, agent) ?? top.cwd }
+    const pass = () => listener.gate(event('ToolAboutToRun', top, call), signal)
     if (working.has(top.sessionId)) return pass()
     const stray = { top }
     atGate.add(stray)
@@ -122,13 +121,11 @@ function isPersons({ session: { header } }) {
 }
 
 /**
- * @param {string} tool
- * @param {any} input
- * @returns {unknown}
+ * Any of these may be a path. A large file's content would only slow the gate.
+ * @param {object | undefined} input
  */
-function writtenPath(tool, input) {
-  if (tool === 'write' || tool === 'edit') return input?.file_path
-  return tool === 'str_replace_editor' && input?.command !== 'view' ? input?.path : undefined
+function shortTexts(input) {
+  return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => typeof value === 'string' && value.length <= LONGEST_PATH))
 }
 
 /**

@@ -14,8 +14,9 @@ from anyio import to_thread
 from dsh_takeback.adapters import notes
 from dsh_takeback.adapters.dsh.calls import HostCalls
 from dsh_takeback.adapters.dsh.cuts import Cut, Landmark, cut_before
+from dsh_takeback.adapters.dsh.host_message import HostMessage
+from dsh_takeback.adapters.dsh.inheritance import inherit
 from dsh_takeback.adapters.dsh.lacks import Lack, problems_of
-from dsh_takeback.adapters.dsh.stored_message import HostMessage
 from dsh_takeback.adapters.host import Activity, Conversation, Fork
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError, Notice, notice
@@ -79,7 +80,7 @@ class LiveHost(ABC):
         try:
             if (await self.conversation(fork_id)).message_ids != cut.kept:
                 raise HostError("refused", "This build of DSH cannot cut the conversation at that message.")
-            return Fork(fork_id, cut.seq, waiting, await self._complete_fork(session_id, fork_id, cut))
+            return Fork(fork_id, cut.seq, waiting, await self._equip(session_id, fork_id, cut))
         except HostError:
             # Left in view, it could run the recalled message, or run with permissions since withdrawn.
             with suppress(HostError):
@@ -96,7 +97,7 @@ class LiveHost(ABC):
                 # The person has gone on in it, so its inbox and settings are theirs now.
                 return Fork(fork_id, cut.seq)
             waiting = await self._messages("inbox.waiting", session_id)
-            return Fork(fork_id, cut.seq, waiting, await self._complete_fork(session_id, fork_id, cut))
+            return Fork(fork_id, cut.seq, waiting, await self._equip(session_id, fork_id, cut))
         return None
 
     async def unarchive(self, session_id: str) -> None:
@@ -147,29 +148,12 @@ class LiveHost(ABC):
         stored = await self._calls.call(call, list[HostMessage], sessionId=session_id)
         return tuple(message.to_message() for message in stored)
 
-    async def _complete_fork(self, source_id: str, fork_id: str, cut: Cut) -> tuple[Notice, ...]:
-        await self._calls.call("fork.settle", NoneType, sourceId=source_id, forkId=fork_id)
+    async def _equip(self, source_id: str, fork_id: str, cut: Cut) -> tuple[Notice, ...]:
+        warnings = await inherit(self._calls, source_id, fork_id)
         if cut.note:
             with suppress(OSError):
                 await self.leave_note(fork_id, cut.note)
-        warnings = []
-        try:
-            await self._calls.call("fork.equip", NoneType, sourceId=source_id, forkId=fork_id)
-        except HostError as failure:
-            warnings.append(
-                notice(
-                    "settings",
-                    "The new conversation may have an earlier model or working directory. {cause}",
-                    cause=failure,
-                )
-            )
-        try:
-            await self._calls.call("fork.name", NoneType, sourceId=source_id, forkId=fork_id)
-        except HostError as failure:
-            warnings.append(
-                notice("rename", "The new conversation could not be named. {cause}", cause=failure)
-            )
-        return tuple(warnings)
+        return warnings
 
     async def _archive(self, session_id: str) -> list[Notice]:
         try:

@@ -28,14 +28,14 @@ export function versionCalls({ ctx }) {
         const { agentPreset, setup } = await composition(ctx, session)
         const { provider, model } = service(ctx, 'agentDefaultModel').currentSelection()
         const meta = { cwd: session.header.cwd, parentSession: sessionId, ...(agentPreset && { agentPreset }) }
-        const lineage =
+        const seeding =
           'inheritedEventCount' in session
             ? { inheritedEventCount: seed.length, meta: { ...meta, isSeeded: true } }
             : { meta: { ...meta, seedLength: seed.length } }
         const forkId = `session-${randomUUID()}`
         // An agent is disposed with whoever created it, and this one must outlive a reload of our plugin.
         const agents = controller?.ctx.agents ?? service(ctx, 'agents')
-        await agents.create({ sessionId: forkId, seed, ...lineage, agentOptions: { provider, model }, setup })
+        await agents.create({ sessionId: forkId, seed, ...seeding, agentOptions: { provider, model }, setup })
         /** @type {any[]} */
         const workspaces = service(ctx, 'workspaceRegistry').list()
         await workspaces.find(workspace => workspace.sessionIds.includes(sessionId))?.attachSession(forkId)

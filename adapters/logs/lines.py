@@ -83,13 +83,13 @@ def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:
             )
 
 
-def _places_from_end(file: BinaryIO, size: int, mark: bytes) -> Iterator[int]:
+def _places_from_end(file: BinaryIO, size: int, needle: bytes) -> Iterator[int]:
     for end in range(size, 0, -_BLOCK):
         start = max(end - _BLOCK, 0)
         file.seek(start)
-        block = file.read(end - start + len(mark) - 1)
+        block = file.read(end - start + len(needle) - 1)
         place = len(block)
-        while (place := block.rfind(mark, 0, place)) >= 0:
+        while (place := block.rfind(needle, 0, place)) >= 0:
             yield start + place
 
 

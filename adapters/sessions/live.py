@@ -6,11 +6,11 @@ from types import NoneType
 
 from dsh_takeback.adapters.dsh.calls import HostCalls
 from dsh_takeback.adapters.sessions.layout import Layout
+from dsh_takeback.adapters.sessions.on_disk import SessionsOnDisk
 from dsh_takeback.adapters.sessions.protocol import Placement, Records, Terminal
-from dsh_takeback.adapters.sessions.stored import StoredSessions
 
 
-class LiveSessions(StoredSessions):
+class LiveSessions(SessionsOnDisk):
     def __init__(self, calls: HostCalls, home: Path) -> None:
         super().__init__(home)
         self._calls = calls

@@ -32,7 +32,7 @@ def needs_host() -> HostError:
     return HostError("unavailable", "This needs a running DSH. Start it, and do this on its page.")
 
 
-class StoredSessions:
+class SessionsOnDisk:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._layout = Layout(home / "sessions")

@@ -7,7 +7,7 @@ import msgspec
 from dsh_takeback.adapters.messages import Attachment, Message
 
 
-class _Stored(msgspec.Struct, rename="camel"):
+class _Attachment(msgspec.Struct, rename="camel"):
     attachment_id: str
     name: str = ""
     media_type: str | None = None
@@ -16,7 +16,7 @@ class _Stored(msgspec.Struct, rename="camel"):
 class _Block(msgspec.Struct):
     type: str
     text: str = ""
-    attachment: _Stored | None = None
+    attachment: _Attachment | None = None
 
 
 class HostMessage(msgspec.Struct):
