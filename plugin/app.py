@@ -1,7 +1,7 @@
 """Wires the features together, for the sidecar and for the command line alike."""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, get_type_hints
@@ -37,8 +37,7 @@ class App:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.workspaces = Workspaces(context)
-        self.recall = Recall(context, self.workspaces)
-        self.recall.checkpoints.when_crowded.append(lambda workspace: self.housekeeping.make_room(workspace))
+        self.recall = Recall(context, self.workspaces, lambda locked: self.housekeeping.make_room(locked))
         self._request_types: dict[str, type[Request]] = {}
 
     # The other features load on first use, which spares most commands their import.
@@ -59,30 +58,40 @@ class App:
         return [self.recall, self.trash, self.housekeeping]
 
     @cached_property
-    def _operations(self) -> dict[str, Endpoint]:
+    def _endpoints(self) -> dict[str, Endpoint]:
         return {"status": self.status} | {
-            name: operation for feature in self.features for name, operation in feature.endpoints().items()
+            name: endpoint for feature in self.features for name, endpoint in feature.endpoints().items()
         }
 
     @property
     def operation_names(self) -> list[str]:
-        return list(self._operations)
+        return list(self._endpoints)
 
     async def call(self, name: str, body: bytes) -> object:
         """Run an API operation on a JSON request. Raises only `TakebackError`."""
-        if name not in self._operations:
+        if name not in self._endpoints:
             raise NotFound("There is no operation {name}.", name=name)
-        operation = self._operations[name]
+        endpoint = self._endpoints[name]
         if name not in self._request_types:
-            self._request_types[name] = get_type_hints(operation)["request"]
+            self._request_types[name] = get_type_hints(endpoint)["request"]
         try:
             request = msgspec.json.decode(body, type=self._request_types[name])
         except (msgspec.DecodeError, UnicodeError, RecursionError) as failure:
             raise BadRequest("The request is malformed: {cause}", cause=failure) from None
         try:
-            return await operation(request)
+            self._announce_call(name)
+            return await endpoint(request)
         except Exception as failure:
             raise explain(failure) from failure
+        finally:
+            self._announce_call(name)
+
+    def _announce_call(self, name: str) -> None:
+        """To the timers, before it and after it: it may need the stores, and may change the settings."""
+        if self.context.resident:
+            self.trash.follow_settings()
+            if not name.endswith(("status", "/list")):
+                self.housekeeping.make_way()
 
     async def status(self, request: Request) -> Status:
         """`ready` says that files can be recalled. Without git the trash still works."""
@@ -102,7 +111,7 @@ async def open_app(
     state = StateFolder.open(home)
     problems = Problems(publish)
     settings = SettingsFile(state, problems, overrides)
-    with Catalog.open(state, problems) as catalog:
+    with closing(Catalog(state, problems)) as catalog:
         async with anyio.create_task_group() as tasks:
             app = App(Context(state, settings, catalog, problems, host, publish, tasks, resident))
             try:

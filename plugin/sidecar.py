@@ -105,7 +105,7 @@ class Sidecar:
 
     def _tell_timeout(self) -> None:
         """The shim needs it at the moment when we can no longer answer."""
-        timeout = self._app.context.settings.current.gate_timeout_ms
+        timeout = self._app.context.settings.read().gate_timeout_ms
         if timeout != self._told_timeout:
             self._told_timeout = timeout
             self._link.notify("gate.timeout", milliseconds=timeout)

@@ -6,6 +6,7 @@ from dsh_takeback.adapters.events import MessageSent, ToolAboutToRun, WorkEnded,
 from dsh_takeback.adapters.offline import OfflineHost
 from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.recall.wire import Choices
+from dsh_takeback.handlers.workspaces.compaction import compact
 from dsh_takeback.plugin.app import open_app
 
 
@@ -16,13 +17,11 @@ class Engine:
         self.workspace = app.workspaces.at(str(folder))
 
     async def snapshot(self, label=None):
-        return (await self.recall.checkpoints.take_named(self.workspace, label, None)).id
+        return (await self.recall.take_named(self.workspace, label, None)).id
 
     async def preview(self, checkpoint_id=None, **choices):
-        intent = self.recall.planner.intent(
-            self.workspace, Choices(checkpoint_id=checkpoint_id, **choices), None
-        )
-        return await self.recall.plans.preview(intent)
+        intent = self.recall.target(self.workspace, Choices(checkpoint_id=checkpoint_id, **choices), None)
+        return await self.recall.previews.preview(intent)
 
     async def apply(self, preview, **options):
         return await self.recall.applier.apply(preview.plan_id, **options)
@@ -32,10 +31,14 @@ class Engine:
 
     async def undo(self, applied):
         choices = Choices(operation_id=applied.operation_id)
-        return await self.recall.applier.undo(self.recall.planner.intent(self.workspace, choices, None))
+        return await self.recall.applier.undo(self.recall.target(self.workspace, choices, None))
+
+    async def drop(self, checkpoint_id):
+        async with self.workspace.lock() as locked:
+            locked.drop_checkpoints([checkpoint_id], None)
 
     async def compact(self):
-        return await self.app.workspaces.compact(self.workspace)
+        return await compact(self.context, self.workspace)
 
     async def tool(self, session="one", writes=None):
         await self.recall.handle(
@@ -48,18 +51,17 @@ class Engine:
         message_id, cwd = new_id(), str(self.folder)
         await self.recall.handle(WorkStarted(session, cwd))
         await self.recall.handle(MessageSent(session, cwd, (message_id,)))
-        yield self.context.catalog.checkpoints.first("message_id = ?", message_id)
+        yield self.context.catalog.checkpoints.of_message(message_id)
         await self.recall.handle(WorkEnded(session, cwd))
 
 
 @asynccontextmanager
-async def open_engine(home, folder, *, hint=False, **settings):
+async def open_engine(home, folder, *, hint=False, resident=False, **settings):
     """With `hint` it watches the folder as the sidecar does. Settings go by their public names."""
     events = []
-    async with open_app(home, OfflineHost(home), events.append, resident=False, overrides=settings) as app:
-        engine = Engine(app, folder, events)
-        engine.workspace.use_hint = hint
-        yield engine
+    async with open_app(home, OfflineHost(home), events.append, resident=resident, overrides=settings) as app:
+        app.workspaces.use_hint = hint or resident
+        yield Engine(app, folder, events)
 
 
 def actions(preview):

@@ -40,18 +40,17 @@ class Keeper(Engine):
         return self.context.catalog.checkpoints.get(getattr(checkpoint, "id", checkpoint))
 
     def ready(self):
-        where = "workspace_id = ? AND state = 'ready' ORDER BY rank, rowid"
-        return [each.id for each in self.context.catalog.checkpoints.select(where, self.workspace.id)]
+        return [each.id for each in self.context.catalog.checkpoints.ready_in(self.workspace.id)]
 
     def age(self, checkpoint, days):
         row = self.row(checkpoint)
-        self.context.catalog.checkpoints.update("id = ?", row.id, time=row.time - days * 86_400_000)
+        self.context.catalog.checkpoints.update({"id": row.id}, time=row.time - days * 86_400_000)
 
     async def recall_over(self, checkpoint, content):
         """Leaves a safety snapshot that has `content`."""
         write_files(self.folder, {"data.bin": content})
-        async with self.recall.plans.previewing(
-            self.recall.planner.intent(self.workspace, Choices(checkpoint_id=checkpoint.id), None)
+        async with self.recall.previews.previewing(
+            self.recall.target(self.workspace, Choices(checkpoint_id=checkpoint.id), None)
         ) as (preview, _):
             return await self.apply(preview)
 

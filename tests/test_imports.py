@@ -70,3 +70,14 @@ def test_imports_run_one_way(pattern, imports):
 )
 def test_the_rule_refuses_an_import_against_the_direction(source, target):
     assert not may_import(tuple(source.split("/")), tuple(target.split("/")))
+
+
+def test_only_the_catalog_speaks_sql():
+    sql = re.compile(r"\b(SELECT|DELETE FROM|ORDER BY|PRAGMA|NOT NULL|IS NULL)\b|\w = \?|\.execute\(")
+    speaking = {
+        file.parent.relative_to(ROOT).as_posix()
+        for layer in LAYERS
+        for file in (ROOT / layer).rglob("*.py")
+        if sql.search(file.read_text("utf-8"))
+    }
+    assert speaking == {"handlers/core/catalog"}

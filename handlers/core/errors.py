@@ -55,7 +55,7 @@ def explain(failure: BaseException) -> TakebackError:
             return explain(failure.exceptions[0])
         case HostError(notice=told):
             kinds = {kind.code: kind for kind in TakebackError.__subclasses__()}
-            return kinds.get(told.code, TakebackError)(told.template, **told.values)
+            return kinds.get(told.code, TakebackError)(told.template, **(told.values | told.causes))
         case OSError(errno=errno.ENOSPC | errno.EDQUOT):
             return disk_full()
         case sqlite3.Error(sqlite_errorname="SQLITE_FULL" | "SQLITE_IOERR_SHMSIZE"):

@@ -3,8 +3,8 @@
 A feature may define more of its own, as subclasses of `Result`.
 """
 
-import os
 import time
+from collections.abc import Callable
 from typing import Protocol
 
 import anyio.from_thread
@@ -43,17 +43,25 @@ _INTERVAL_SECONDS = 0.2
 
 
 class Reporter:
-    """Work that ends within the first interval is never reported."""
+    """Publishes progress at intervals. Work that ends within the first `delay` is never reported."""
 
-    def __init__(self, publish: Publish, task: str, root: bytes) -> None:
+    def __init__(self, publish: Publish, task: str, delay: float = _INTERVAL_SECONDS) -> None:
         self._publish = publish
         self._task = task
-        self._workspace = os.fsdecode(root).encode(errors="backslashreplace").decode()
-        self._due = time.monotonic() + _INTERVAL_SECONDS
+        self._due = time.monotonic() + delay
         self._reported = False
 
-    def __call__(self, done: int, total: int) -> None:
-        if time.monotonic() >= self._due or (self._reported and done == total):
-            self._due = time.monotonic() + _INTERVAL_SECONDS
-            self._reported = True
-            anyio.from_thread.run_sync(self._publish, Progress(self._task, self._workspace, done, total))
+    def tell(self, workspace: str, done: int, total: int) -> None:
+        if self._is_due(done, total):
+            self._due, self._reported = time.monotonic() + _INTERVAL_SECONDS, True
+            self._publish(Progress(self._task, workspace, done, total))
+
+    def from_thread(self, workspace: str) -> Callable[[int, int], None]:
+        def tell(done: int, total: int) -> None:
+            if self._is_due(done, total):
+                anyio.from_thread.run_sync(self.tell, workspace, done, total)
+
+        return tell
+
+    def _is_due(self, done: int, total: int) -> bool:
+        return time.monotonic() >= self._due or (self._reported and done == total)

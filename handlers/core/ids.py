@@ -1,4 +1,4 @@
-"""Ids and times, as the catalog and the API hold them."""
+"""Ids, as the catalog and the API hold them."""
 
 import os
 import time
@@ -16,7 +16,3 @@ def new_snapshot_id(after: SnapshotId | None) -> SnapshotId:
     """It sorts behind `after` even if the clock has been set back since."""
     moment = max(time.time_ns(), int(after[:16], 16) + 1 if after else 0)
     return SnapshotId(f"{moment:016x}{os.urandom(4).hex()}")
-
-
-def now() -> int:
-    return time.time_ns() // 1_000_000

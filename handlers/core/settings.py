@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -98,8 +98,6 @@ class SettingsFile:
         self._last_good = state.root / "last-good-settings.json"
         self.overrides = dict(overrides)
         """As the row has them, good or bad."""
-        self.listeners: list[Callable[[], None]] = []
-        """Called when a change has been noticed, which is on the next use of the settings."""
         self._broken: TakebackError | None = None
         self._last_good_will_do = False
         self._broken_row: TakebackError | None = None
@@ -109,9 +107,8 @@ class SettingsFile:
         self._content: bytes | None = None
         self._current = msgspec.convert(self._row, Settings)
 
-    @property
-    def current(self) -> Settings:
-        """While the file is broken, these are the last good settings, or else the defaults."""
+    def read(self) -> Settings:
+        """From the disk, each time. While the file is broken: the last good ones, or else the defaults."""
         self._refresh()
         return self._current
 
@@ -180,8 +177,6 @@ class SettingsFile:
             self._broken = None
             self._problems.resolve("settings")
             self._remember(content)
-            for listener in self.listeners:
-                listener()
 
     def _remember(self, content: bytes) -> None:
         """On a full disk there is then no copy, which is safer than an outdated one."""

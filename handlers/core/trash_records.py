@@ -13,16 +13,12 @@ from dsh_takeback.adapters.events import SessionDeleted
 from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.adapters.sessions.protocol import HIDDEN_FILE, Placement, Survey
-from dsh_takeback.handlers.core.catalog import AMONG, among
+from dsh_takeback.handlers.core.catalog.records import TrashRow
+from dsh_takeback.handlers.core.clock import CLOCK_SLACK_MS, DAY_MS, now
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import NotFound
 from dsh_takeback.handlers.core.events import Result
-from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.locks import file_lock
-
-DAY_MS = 86_400_000
-CLOCK_SLACK_MS = 3_600_000
-"""Two clocks that differ by less than this count as agreeing."""
 
 State = Literal["deleting", "trashed", "restoring", "purging", "purged"]
 """Each is recorded before its work is done, so the next start can finish what a kill or the CLI left.
@@ -96,26 +92,24 @@ class TrashRecords:
 
     def all(self) -> dict[str, TrashEntry]:
         """The latest first."""
-        entries = sorted(self._select("1"), key=lambda entry: (-entry.order, entry.id))
+        entries = sorted(self._select(), key=lambda entry: (-entry.order, entry.id))
         return {entry.id: entry for entry in entries}
 
     def get(self, session_id: str) -> TrashEntry | None:
-        return next(iter(self._select("id = ?", session_id)), None)
+        return next(iter(self._select(id=session_id)), None)
 
-    def _select(self, where: str, *parameters: object) -> list[TrashEntry]:
-        rows = self._catalog.execute(f"SELECT record FROM trash WHERE {where}", *parameters)
-        return [msgspec.msgpack.decode(record, type=TrashEntry) for (record,) in rows]
+    def _select(self, **wanted: str) -> list[TrashEntry]:
+        return [
+            msgspec.msgpack.decode(row.record, type=TrashEntry) for row in self._catalog.trash.all(**wanted)
+        ]
 
     def put(self, entries: Iterable[TrashEntry]) -> None:
         with self._catalog.transaction():
             for entry in entries:
-                record = msgspec.msgpack.encode(entry)
-                self._catalog.execute(
-                    "REPLACE INTO trash VALUES (?, ?, ?)", entry.id, entry.deleted_at, record
-                )
+                self._catalog.trash.put(TrashRow(entry.id, entry.deleted_at, msgspec.msgpack.encode(entry)))
 
     def remove(self, session_ids: Collection[str]) -> None:
-        self._catalog.execute(f"DELETE FROM trash WHERE id {AMONG}", among(session_ids))
+        self._catalog.trash.delete(id=session_ids)
 
     def drop_links_to(self, session_ids: Collection[str]) -> None:
         """Their earlier versions that are still in the trash stand alone from now on."""

@@ -1,17 +1,14 @@
 """How old a checkpoint is, when the clock may have been wrong. In doubt it counts as younger."""
 
-import sys
-import time
 from collections.abc import Iterable, Iterator
 
 import msgspec
 
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.core.ids import now
-from dsh_takeback.handlers.core.records import Checkpoint
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
+from dsh_takeback.handlers.core.clock import CLOCK_SLACK_MS, booted_at, now
 
 _JUMP = "clock-jump"
-_LEAST_JUMP_MS = 3_600_000
 
 
 class ClockWatch:
@@ -19,21 +16,12 @@ class ClockWatch:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._booted = _booted()
+        self._booted = booted_at()
 
     def look(self) -> None:
-        earlier, self._booted = self._booted, _booted()
-        if (jump := self._booted - earlier) > _LEAST_JUMP_MS:
+        earlier, self._booted = self._booted, booted_at()
+        if (jump := self._booted - earlier) > CLOCK_SLACK_MS:
             self._catalog.set_fact(_JUMP, [now(), jump])
-
-
-def _booted() -> int:
-    """When the machine started, by today's clock. Time spent asleep does not move it."""
-    if sys.platform == "win32":
-        return now() - int(time.monotonic() * 1000)
-    if sys.platform == "linux":
-        return now() - int(time.clock_gettime(time.CLOCK_BOOTTIME) * 1000)
-    return now() - int(time.clock_gettime(time.CLOCK_MONOTONIC) * 1000)
 
 
 def with_trusted_times(catalog: Catalog, oldest_first: Iterable[Checkpoint]) -> Iterator[Checkpoint]:

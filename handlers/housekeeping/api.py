@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from dsh_takeback.adapters.events import SessionEvent, WorkEnded
+from dsh_takeback.adapters.events import MessageSent, SessionEvent, SessionOpened, WorkEnded
 from dsh_takeback.handlers.core.context import Context, Endpoint, Request
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.housekeeping.ages import ClockWatch
@@ -13,8 +13,8 @@ from dsh_takeback.handlers.housekeeping.preferences import Preferences
 from dsh_takeback.handlers.housekeeping.pressure import Pressure
 from dsh_takeback.handlers.housekeeping.schedule import Schedule
 from dsh_takeback.handlers.housekeeping.storage import Storage
+from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Workspaces
-from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 
 class Housekeeping:
@@ -48,26 +48,31 @@ class Housekeeping:
         if context.catalog.fact(wire.LAST_HOST) != host:
             with context.catalog.transaction(durable=False):
                 context.catalog.set_fact(wire.LAST_HOST, host)
-        context.settings.listeners.append(self._schedule.stir)
-        self._workspaces.on_lock.append(self._schedule.on_lock)
         await self._schedule.run(self.routine)
 
     async def handle(self, event: SessionEvent) -> None:
         self._schedule.stir()
+        if isinstance(event, MessageSent | SessionOpened):
+            self.preferences.exclusions.notice_edits()
         if isinstance(event, WorkEnded):
             await self._orphans.note_where_logs_are(event.session_id)
+
+    def make_way(self) -> None:
+        """For something that the person has asked for. Afterwards there may be more to clean up."""
+        self._schedule.stir()
+        self.preferences.exclusions.notice_edits()
 
     async def routine(self) -> Sequence[int]:
         """Do what is due. Gives the times at which more will be."""
         clean_up = self._clean_up(thorough=False)
-        if self._context.catalog.workspaces.first("1") and await self._workspaces.git_is_usable():
+        if self._context.catalog.workspaces.last() and await self._workspaces.git_is_usable():
             await clean_up.run()
         return clean_up.due
 
-    async def make_room(self, workspace: Workspace) -> None:
-        """For the holder of its lock, before a snapshot. Raises if that must not be taken."""
+    async def make_room(self, locked: Locked) -> None:
+        """Before a snapshot. Raises if that must not be taken."""
         self._clock.look()
-        await self._pressure.relieve(workspace)
+        await self._pressure.relieve(locked)
 
     async def clean(self, request: Request) -> wire.Cleaned:
         async with self._schedule.paused():

@@ -4,13 +4,12 @@ from contextlib import AbstractContextManager
 
 import anyio.lowlevel
 
-from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.adapters.notice import notice
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
+from dsh_takeback.handlers.core.clock import DAY_MS, HOUR_MS, now
 from dsh_takeback.handlers.core.context import Context
-from dsh_takeback.handlers.core.ids import now
-from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.housekeeping import limits
 from dsh_takeback.handlers.housekeeping.failures import Failures
-from dsh_takeback.handlers.housekeeping.limits import DAY_MS
 from dsh_takeback.handlers.housekeeping.orphans import Orphans
 from dsh_takeback.handlers.housekeeping.relocation import relocate, sweep_roots
 from dsh_takeback.handlers.housekeeping.room import ROOM_MADE, Room
@@ -20,7 +19,6 @@ from dsh_takeback.handlers.workspaces import compaction
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
-HOUR_MS = 3_600_000
 _SWEPT = "last-sweep"
 
 
@@ -62,8 +60,7 @@ class CleanUp:
             self._context.problems.resolve(ROOM_MADE)
             await self._drop_orphans()
         # A plan lasts half an hour. One made before the clock was set back would seem to last longer.
-        if self._catalog.pins.first("until > ?", latest := now() + HOUR_MS):
-            self._catalog.pins.update("until > ?", latest, until=latest)
+        self._catalog.pins.end_by(now() + HOUR_MS)
         for workspace in self._failures.rested(await self._workspaces.all()):
             await anyio.lowlevel.checkpoint()
             with self._attempt(workspace):
@@ -78,7 +75,7 @@ class CleanUp:
         return self._failures.contained(self._result, workspace)
 
     def _totals(self) -> tuple[int, int]:
-        (count,) = self._catalog.execute("SELECT count(*) FROM checkpoints WHERE state = 'ready'").fetchone()
+        count = sum(self._catalog.checkpoints.ready_counts().values())
         return sum(compaction.store_sizes(self._catalog).values()), count
 
     async def _drop_orphans(self) -> None:
@@ -90,7 +87,7 @@ class CleanUp:
                         "refused",
                         "Checkpoints of removed sessions were kept, since not every session could be read: "
                         "{cause}",
-                        cause=gap.message,
+                        cause=gap,
                     )
                 )
             size_after, count_after = self._totals()
@@ -99,14 +96,14 @@ class CleanUp:
         self._catalog.set_fact(_SWEPT, now())
 
     async def _tend(self, workspace: Workspace) -> None:
-        store = await workspace.stored()
+        store = await workspace.find_store()
         if store and not store.path.exists():
             # Raises if its disk is unplugged, and otherwise has its messages say that it was removed.
-            async with workspace.locked():
-                store = await workspace.store()
+            async with workspace.lock() as locked:
+                store = await locked.open_store()
         if store is None:
             return
-        settings = self._context.settings.current
+        settings = self._context.settings.read()
         if not self._context.settings.broken:
             await self._apply_limits(workspace)
         if not compaction.is_tidy(self._catalog, workspace, store):
@@ -125,29 +122,23 @@ class CleanUp:
             self._wake_when_plans_end(workspace)
 
     async def _apply_limits(self, workspace: Workspace) -> None:
-        settings = self._context.settings.current
+        settings = self._context.settings.read()
         if not (settings.retention_days or settings.max_snapshots_per_workspace):
             return
         if limits.past_limits(self._droppable(workspace), settings):
-            async with workspace.locked():
+            async with workspace.lock() as locked:
                 for reason, ids in limits.past_limits(self._droppable(workspace), settings):
-                    self._drop(workspace, ids, reason)
+                    locked.drop_checkpoints(ids, reason)
+                    self._result.dropped += len(ids)
         if settings.retention_days and (left := self._droppable(workspace)):
             self.due.append(min(each.time for each in left) + settings.retention_days * DAY_MS)
         self._wake_when_plans_end(workspace)
 
     def _wake_when_plans_end(self, workspace: Workspace) -> None:
-        if pin := self._catalog.pins.first(
-            "workspace_id = ? AND until > ? ORDER BY until", workspace.id, now()
-        ):
-            self.due.append(pin.until + 1)
+        self.due += {pin.until + 1 for pin in self._catalog.pins.live(workspace_id=workspace.id)}
 
     def _droppable(self, workspace: Workspace) -> list[Checkpoint]:
         return limits.droppable(self._catalog, workspace.id, self._workspaces.leases.workers(workspace.root))
-
-    def _drop(self, workspace: Workspace, ids: list[str], reason: Notice) -> None:
-        self._workspaces.drop_checkpoints(workspace, ids, reason)
-        self._result.dropped += len(ids)
 
     async def _compact(self, workspace: Workspace, *, hasty: bool = False) -> None:
         self._result.freed += await compaction.compact(

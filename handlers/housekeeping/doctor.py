@@ -10,25 +10,24 @@ import shutil
 import sqlite3
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import datetime
 from importlib.metadata import version
-from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from dsh_takeback.adapters.notice import HostError, Notice, notice
 from dsh_takeback.adapters.profile import profiles_in
+from dsh_takeback.handlers.core.catalog.inspection import Inspection
+from dsh_takeback.handlers.core.clock import DAY_MS, now
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
-from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.settings import GIB, MIB, SettingsFile
-from dsh_takeback.handlers.core.state import StateFolder, refuse_newer
+from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.handlers.housekeeping import advice
 from dsh_takeback.handlers.housekeeping.damaged import damaged_files
-from dsh_takeback.handlers.housekeeping.limits import DAY_MS, DROPPED
+from dsh_takeback.handlers.housekeeping.limits import DROPPED
 from dsh_takeback.handlers.housekeeping.wire import LAST_HOST, Check, Report, State
 from dsh_takeback.handlers.store.git import Git
 from dsh_takeback.handlers.store.locations import StoreRoots
@@ -55,6 +54,7 @@ class _Logged(msgspec.Struct):
 class Doctor:
     def __init__(self, state: StateFolder, row_settings: Callable[[], Mapping[str, object]]) -> None:
         self._state = state
+        self._inspection = Inspection(state.catalog)
         self._problems = Problems(lambda event: None)
         try:
             overrides = row_settings()
@@ -116,11 +116,11 @@ class Doctor:
             for lack in host.problems:
                 yield "warning", lack, advice.CHANGE_HOST
             return
-        rows = []
+        last_host = None
         with suppress(*_FAILURES):
-            rows = self._query("SELECT value FROM facts WHERE name = ?", LAST_HOST)
-        if rows:
-            last, adapter = msgspec.msgpack.decode(rows[0][0])
+            last_host = self._inspection.fact(LAST_HOST)
+        if last_host:
+            last, adapter = last_host
             yield _ok(
                 notice(
                     "doctor", "Last loaded by DSH {version}, adapter {adapter}", version=last, adapter=adapter
@@ -148,7 +148,7 @@ class Doctor:
             yield "warning", nowhere, advice.REINSTALL
 
     async def _files(self) -> AsyncIterator[Finding]:
-        current = self._settings.current
+        current = self._settings.read()
         for problem in self._problems.current():
             yield "problem", problem, advice.MEND_FILE
         self._settings.exclude_list()
@@ -159,23 +159,16 @@ class Doctor:
 
     async def _catalog(self) -> AsyncIterator[Finding]:
         self._state.format()
-        for (found,) in self._query("PRAGMA user_version"):
-            refuse_newer(found, self._state.catalog)
-        for (verdict,) in self._query("PRAGMA quick_check(1)"):
-            if verdict != "ok":
-                raise sqlite3.DatabaseError(verdict)
+        self._inspection.require_sound()
         if self._state.root.exists() and not os.access(self._state.root, os.W_OK):
             yield "problem", notice("doctor", "{path} is not writable.", path=self._state.root), advice.PERMIT
-        count = sum(
-            count for (count,) in self._query("SELECT count(*) FROM checkpoints WHERE state = 'ready'")
-        )
+        count = self._inspection.ready_count()
         yield _ok(notice("doctor", "Checkpoints in the catalog: {count}", count=count))
 
     async def _stores(self) -> AsyncIterator[Finding]:
         stores = {path: path.stem for root in self._roots.all() for path in root.glob("*.git")}
         with suppress(*_FAILURES):
-            records = self._query("SELECT store, root FROM workspaces")
-            stores |= {Path(os.fsdecode(store)): shown(root) for store, root in records}
+            stores |= {each.store_path: shown(each.root) for each in self._inspection.workspaces()}
         sound = 0
         for path, workspace in stores.items():
             if not path.exists():
@@ -194,7 +187,7 @@ class Doctor:
                 yield "problem", damaged, advice.GIVE_UP_STORE
             elif self._git:
                 sound += 1
-        size, limit = sum(map(disk_usage, stores)), self._settings.current.max_store_bytes
+        size, limit = sum(map(disk_usage, stores)), self._settings.read().max_store_bytes
         if stores and not self._git:
             yield "warning", notice("doctor", "The stores cannot be checked without git."), advice.INSTALL_GIT
         elif sound or not stores:
@@ -215,10 +208,9 @@ class Doctor:
             yield "warning", aside, advice.DELETE_DAMAGED
 
     async def _is_sound(self, store: Store) -> bool:
-        query = "SELECT snapshot_id FROM checkpoints WHERE workspace_id = ? AND snapshot_id NOT NULL"
         needed = set()
         with suppress(*_FAILURES):
-            needed = {snapshot_id for (snapshot_id,) in self._query(query, store.path.stem)}
+            needed = self._inspection.snapshots_of(store.path.stem)
         with suppress(*_FAILURES):
             return bool(store.info()) and needed <= store.snapshot_ids() and await store.is_sound()
         return False
@@ -238,10 +230,7 @@ class Doctor:
             yield "warning", problem, advice.FOR_FAILURE.get(problem.code, advice.REPORT_IT)
         reasons: list[Notice] = []
         with suppress(*_FAILURES):
-            query = "SELECT reason FROM checkpoints WHERE reason NOT NULL AND time > ?"
-            reasons = [
-                msgspec.msgpack.decode(row, type=Notice) for (row,) in self._query(query, now() - _RECENT_MS)
-            ]
+            reasons = self._inspection.failures_since(now() - _RECENT_MS)
         failed = Counter(
             (each.code, each.message) for each in reasons if each.code not in (DROPPED, "disabled")
         )
@@ -274,13 +263,6 @@ class Doctor:
             with suppress(ValueError):
                 entries.append(msgspec.json.decode(line, type=_Logged))
         return [each for each in entries if each.timestamp.timestamp() * 1000 > now() - _RECENT_MS]
-
-    def _query(self, statement: str, *parameters: object) -> list[Any]:
-        """Not through `Catalog`, which would make a missing one and set a damaged one aside."""
-        if not self._state.catalog.exists():
-            return []
-        with closing(sqlite3.connect(f"{self._state.catalog.as_uri()}?mode=ro", uri=True)) as connection:
-            return connection.execute(statement, parameters).fetchall()
 
 
 def _ok(detail: Notice) -> Finding:

@@ -7,18 +7,20 @@ from contextlib import contextmanager, suppress
 import anyio
 
 from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Context, Endpoint, Request
 from dsh_takeback.handlers.core.errors import Busy, Refused, Stale, TakebackError, explain
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.ids import SnapshotId
-from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.housekeeping.redaction import Exclusion, Held, exclusion_by, find_held, redact
 from dsh_takeback.handlers.housekeeping.traces import clear_traces, strike_from_journals
 from dsh_takeback.handlers.store.descriptions import describe
+from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.store.paths import shown
 from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.compaction import clean_up_lock, compact
+from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
@@ -35,8 +37,6 @@ class Exclusions:
         self._workspaces = workspaces
         self._turn = anyio.Lock()
         self._noticed = ""
-        if context.resident:
-            workspaces.on_lock.append(self._notice_edits)
 
     def endpoints(self) -> Mapping[str, Endpoint]:
         return {"excludes/held": self.held, "excludes/remove": self.remove}
@@ -63,28 +63,29 @@ class Exclusions:
                     for failure in (await self._take_out_everywhere(version, from_checkpoints=False)).failed:
                         self._context.problems.report(_SWEPT, failure)
 
-    async def _notice_edits(self, workspace: Workspace) -> None:
+    def notice_edits(self) -> None:
+        """Those made by hand, of which nothing else tells us."""
         with suppress(Refused, OSError):
             if (version := self._version()) != self._noticed:
                 self._noticed = version
-                if self._catalog.workspaces.first("1"):
+                if self._context.resident and self._catalog.workspaces.last():
                     self._context.in_background(self.sweep)
 
     def _version(self) -> str:
         settings = self._context.settings
         return hashlib.sha256(
-            repr((settings.current.base_excludes, settings.exclude_text())).encode()
+            repr((settings.read().base_excludes, settings.exclude_text())).encode()
         ).hexdigest()
 
     def _checkpoints(self, workspace: Workspace) -> dict[SnapshotId, list[Checkpoint]]:
         by_snapshot: dict[SnapshotId, list[Checkpoint]] = {}
-        for each in self._catalog.checkpoints.select("workspace_id = ? AND state = 'ready'", workspace.id):
+        for each in self._catalog.checkpoints.ready_in(workspace.id):
             if each.snapshot_id:
                 by_snapshot.setdefault(each.snapshot_id, []).append(each)
         return by_snapshot
 
     async def _held_in(self, workspace: Workspace) -> wire.HeldItem | None:
-        if not (store := await workspace.stored()):
+        if not (store := await workspace.find_store()):
             return None
         checkpoints = self._checkpoints(workspace)
         held = await find_held(
@@ -122,8 +123,8 @@ class Exclusions:
     ) -> None:
         async with clean_up_lock(self._context, workspace.id):
             # Waits for a snapshot that began under the old patterns.
-            async with workspace.locked():
-                if not (store := await workspace.stored()):
+            async with workspace.lock():
+                if not (store := await workspace.find_store()):
                     return
                 stored = store.snapshot_ids()
                 spared = set() if from_checkpoints else self._checkpoints(workspace).keys() & stored
@@ -137,54 +138,51 @@ class Exclusions:
             for snapshot_id in held.paths:
                 # The lock is taken for each, so that a message never waits for more than one.
                 with _noting(refusals):
-                    async with workspace.locked():
+                    async with workspace.lock() as locked:
                         await self._replace(
-                            workspace, store, snapshot_id, held, from_checkpoints=from_checkpoints
+                            locked, store, snapshot_id, held, from_checkpoints=from_checkpoints
                         )
             result.failed += refusals[:1]
-            async with workspace.locked():
+            async with workspace.lock() as locked:
                 if from_checkpoints:
                     strike_from_journals(self._catalog, workspace.id, exclusion)
-                await self._renew_base(workspace, held)
+                await self._renew_base(locked, workspace.next_base, held)
                 clear_traces(self._catalog, workspace.id, store)
         base = workspace.next_base
         result.freed += await compact(
             self._context, workspace, keep_warm=bool(base and base.id not in held.paths)
         )
-        if store := await workspace.stored():
+        if store := await workspace.find_store():
             (store.path / _UNFINISHED).unlink(missing_ok=True)
         self._context.publish(CheckpointsChanged())
         self._context.publish(wire.StorageChanged())
 
     async def _replace(
-        self, workspace: Workspace, store: Store, old: SnapshotId, held: Held, *, from_checkpoints: bool
+        self, workspace: Locked, store: Store, old: SnapshotId, held: Held, *, from_checkpoints: bool
     ) -> None:
         """Whatever uses the snapshot is given a copy without the excluded paths."""
-        catalog, where = self._catalog, "snapshot_id = ?"
-        checkpoints = catalog.checkpoints.select(where, old)
+        catalog = self._catalog
+        checkpoints = catalog.checkpoints.all(snapshot_id=old)
         if checkpoints and not from_checkpoints:
             return
         workers = self._workspaces.leases.workers(workspace.root)
-        unfinished = catalog.operations.first("workspace_id = ? AND state != 'done'", workspace.id)
+        unfinished = catalog.operations.unfinished(workspace_id=workspace.id)
         if unfinished or any(each.message_id in workers for each in checkpoints):
             raise Busy(
                 "Work in {workspace} has not finished, so excluded files are still stored for it. "
                 "Remove them when it has.",
                 workspace=workspace.name,
             )
-        catalog.pins.delete(where, old)
-        if checkpoints or catalog.marks.first(where, old):
+        catalog.pins.delete(snapshot_id=old)
+        if checkpoints or catalog.marks.last(snapshot_id=old):
             new = await redact(store, old, held, describe(checkpoints) if checkpoints else b"")
-            with catalog.transaction():
-                catalog.checkpoints.update(where, old, snapshot_id=new.id)
-                catalog.marks.update(where, old, snapshot_id=new.id, tree=new.tree)
+            catalog.checkpoints.replace_snapshot(old, new.id, new.tree)
 
-    async def _renew_base(self, workspace: Workspace, held: Held) -> None:
+    async def _renew_base(self, locked: Locked, base: Snapshot | None, held: Held) -> None:
         """Once the snapshot that the next is built on has gone, a message would have to read every file."""
-        base = workspace.next_base
-        if base and base.id in held.paths and self._context.settings.current.snapshot_enabled:
+        if base and base.id in held.paths and self._context.settings.read().snapshot_enabled:
             with suppress(TakebackError):  # The next message meets the same failure, and tells of it.
-                await workspace.snapshot()
+                await locked.snapshot()
 
 
 @contextmanager

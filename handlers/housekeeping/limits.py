@@ -4,12 +4,11 @@ from collections.abc import Collection, Sequence
 
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.core.ids import now
-from dsh_takeback.handlers.core.records import Checkpoint
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
+from dsh_takeback.handlers.core.clock import DAY_MS, now
 from dsh_takeback.handlers.core.settings import Settings
 from dsh_takeback.handlers.housekeeping.ages import with_trusted_times
 
-DAY_MS = 86_400_000
 DROPPED = "dropped"
 SAFETY_DAYS = 7
 
@@ -21,8 +20,8 @@ def droppable(
 
     Only `for_room` may a safety snapshot go, once it is old and its operation has finished.
     """
-    pinned = {each.snapshot_id for each in catalog.pins.select("until >= ?", now())}
-    unfinished = {each.safety_id for each in catalog.operations.select("state != 'done'")}
+    pinned = {each.snapshot_id for each in catalog.pins.live()}
+    unfinished = {each.safety_id for each in catalog.operations.unfinished()}
 
     def may_go(checkpoint: Checkpoint) -> bool:
         if checkpoint.label is not None or checkpoint.snapshot_id in pinned:
@@ -31,9 +30,7 @@ def droppable(
             return for_room and checkpoint.id not in unfinished and _is_older(checkpoint, SAFETY_DAYS)
         return checkpoint.message_id not in workers
 
-    ready = catalog.checkpoints.select(
-        "workspace_id = ? AND state = 'ready' ORDER BY rank, rowid", workspace_id
-    )
+    ready = catalog.checkpoints.ready_in(workspace_id)
     return list(filter(may_go, with_trusted_times(catalog, ready)))
 
 

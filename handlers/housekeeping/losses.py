@@ -1,14 +1,12 @@
 """What tighter limits would delete, so that the person can be asked first."""
 
-import os
 from collections.abc import Mapping
-from pathlib import Path
 
 import anyio.to_thread
 import msgspec
 
+from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.context import Context
-from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.settings import LIMITS, Settings
 from dsh_takeback.handlers.core.trash_records import TrashRecords
 from dsh_takeback.handlers.housekeeping import limits, wire
@@ -17,7 +15,7 @@ from dsh_takeback.handlers.workspaces.registry import Workspaces
 
 
 async def losses_by(changes: Mapping[str, object], context: Context, workspaces: Workspaces) -> wire.Losses:
-    tighter = _only_tighter(changes, context.settings.current)
+    tighter = _only_tighter(changes, context.settings.read())
     dropped, sessions, excess = [], [], 0
     if tighter.retention_days or tighter.max_snapshots_per_workspace:
         for workspace in await workspaces.all():
@@ -31,7 +29,7 @@ async def losses_by(changes: Mapping[str, object], context: Context, workspaces:
         sessions = [each.title for each in entries if each.is_listed and each.expires_at(days) <= now()]
     if limit := tighter.max_store_bytes:
         await workspaces.adopt_stores()
-        stores = [Path(os.fsdecode(record.store)) for record in context.catalog.workspaces.select()]
+        stores = [record.store_path for record in context.catalog.workspaces.all()]
         excess = max(0, await anyio.to_thread.run_sync(sum, map(disk_usage, stores)) - limit)
     return wire.Losses(bool(dropped or sessions or excess), dropped, sessions, excess)
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from dsh_takeback.adapters.notice import HostError, Notice
 from dsh_takeback.handlers.core.context import Context
-from dsh_takeback.handlers.core.records import PURGED
 from dsh_takeback.handlers.workspaces.forgetting import finish_forgetting, forget_sessions
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 
@@ -34,9 +33,7 @@ class Orphans:
         """Gives the reason if it cannot tell which sessions are gone."""
         await finish_forgetting(self._context, self._workspaces)
         # Read before the survey, so that a session which begins meanwhile is not taken for gone.
-        query = """SELECT DISTINCT session_id FROM checkpoints
-            WHERE held_by NOT NULL OR kind = 'safety' OR session_id = ?"""
-        known = {session_id for (session_id,) in self._catalog.execute(query, PURGED)} - {None}
+        known = self._catalog.checkpoints.sessions_depended_on()
         leases = self._workspaces.leases
         known -= {lease.session_id for lease in leases.mine + leases.others()}
         if not known:

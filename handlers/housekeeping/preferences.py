@@ -44,7 +44,7 @@ class Preferences:
             excludes_broken = explain(failure).notice
         broken = settings.broken.notice if settings.broken else None
         return wire.SettingsAnswer(
-            settings.current,
+            settings.read(),
             Settings(),
             sorted(settings.overrides.keys() & FIELDS),
             broken,

@@ -17,6 +17,7 @@ from dsh_takeback.handlers.housekeeping.shares import excesses
 from dsh_takeback.handlers.housekeeping.wire import Cleaned, StorageChanged
 from dsh_takeback.handlers.store.packs import bytes_needed
 from dsh_takeback.handlers.workspaces import compaction
+from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.sizes import CROWDED, measure_sizes
 from dsh_takeback.handlers.workspaces.workspace import Workspace
@@ -47,9 +48,9 @@ class Pressure:
         self._workspaces = workspaces
         self._stuck: dict[str, _Stuck] = {}
 
-    async def relieve(self, workspace: Workspace) -> None:
-        """For the holder of its lock. Raises if its next snapshot would only fill the disk."""
-        context, limit = self._context, self._context.settings.current.max_store_bytes
+    async def relieve(self, workspace: Locked) -> None:
+        """Raises if its next snapshot would only fill the disk."""
+        context, limit = self._context, self._context.settings.read().max_store_bytes
         total = sum(measure_sizes(context.catalog).values())
         if context.settings.broken or total <= limit * CROWDED:
             return
@@ -74,16 +75,16 @@ class Pressure:
 
 
 class _UrgentRoom(Room):
-    """One run, for the holder of the lock of `caller`. It does no more than it must."""
+    """One run, while `caller` waits. It does no more than it must."""
 
     _long = False
 
-    def __init__(self, context: Context, workspaces: Workspaces, caller: Workspace) -> None:
+    def __init__(self, context: Context, workspaces: Workspaces, caller: Locked) -> None:
         # A store whose clean-up failed earlier gets no rest from this, or it could grow freely meanwhile.
         super().__init__(context, workspaces, Failures(context), Cleaned())
         self._caller = caller
         # Most of the time for which a tool waits is left for dropping, and for the snapshot itself.
-        self._compress_until = time.monotonic() + context.settings.current.gate_timeout_ms / 1000 / 4
+        self._compress_until = time.monotonic() + context.settings.read().gate_timeout_ms / 1000 / 4
 
     async def is_filled_by_caller(self) -> bool:
         """With its history. One whose files are just larger than the limit gains nothing by a refusal."""
@@ -91,7 +92,7 @@ class _UrgentRoom(Room):
             return False
         for workspace in self._reachable([self._caller.id]):
             with self._failures.contained(self._result, workspace):
-                store = await workspace.store()
+                store = await self._caller.open_store()
                 stored = store.snapshot_ids()
                 everything = await bytes_needed(store, stored, long=False)
                 present = await bytes_needed(store, self._present(workspace) & stored, long=False)
@@ -117,23 +118,23 @@ class _UrgentRoom(Room):
     async def _compact_until(
         self, workspace: Workspace, enough: Callable[[], bool], *, keep_warm: bool
     ) -> None:
-        async with self._locked(workspace) as has_lock:
-            if has_lock:
-                await compaction.compact_until(self._context, workspace, enough, keep_warm=keep_warm)
+        async with self._lock(workspace) as locked:
+            if locked:
+                await compaction.compact_until(self._context, workspace, locked, enough, keep_warm=keep_warm)
 
     @asynccontextmanager
-    async def _locked(self, workspace: Workspace) -> AsyncIterator[bool]:
+    async def _lock(self, workspace: Workspace) -> AsyncIterator[Locked | None]:
         """Another workspace that is busy is passed over: it may be making room too, and wait for our lock."""
-        if workspace is not self._caller:
+        if workspace.id != self._caller.id:
             with anyio.move_on_after(_LOCK_WAIT_SECONDS) as waiting:
                 async with AsyncExitStack() as held:
                     try:
-                        await held.enter_async_context(workspace.locked())
+                        locked = await held.enter_async_context(workspace.lock())
                     except RuntimeError:
                         pass  # A new workspace holds the locks of those around it, for its first snapshot.
                     else:
                         await anyio.lowlevel.checkpoint_if_cancelled()
                         waiting.deadline = math.inf
-                        yield True
+                        yield locked
                         return
-        yield workspace is self._caller
+        yield self._caller if workspace.id == self._caller.id else None

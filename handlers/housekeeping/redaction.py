@@ -1,6 +1,5 @@
 """Finds excluded files in stored snapshots, and writes snapshots anew without them."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Container
 from functools import cache
@@ -15,13 +14,9 @@ from dsh_takeback.handlers.scan.capture import delete_command
 from dsh_takeback.handlers.scan.policy import Policy
 from dsh_takeback.handlers.store.manifest import LeftOut, Manifest, Snapshot
 from dsh_takeback.handlers.store.paths import ancestors, parent, way_to
-from dsh_takeback.handlers.store.repository import Store, ref
+from dsh_takeback.handlers.store.repository import IN_TREE, InGit, Store, changes_in, ref
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
-_FILES = b"files/"
-_PAIR_OR_CHANGE = re.compile(
-    rb"\w+ (?P<tree>\w+)\n|:\d+ \d+ \w+ (?P<blob>\w+) (?P<how>\w)\0(?P<name>[^\0]*)\0"
-)
 
 Exclusion = Callable[[bytes], bytes | None]
 
@@ -70,22 +65,24 @@ async def find_held(
     )
 
     def follow() -> dict[str, frozenset[bytes]]:
+        changes: dict[str, list[tuple[bytes, bytes, InGit]]] = {}
+        for tree, name, _, new in changes_in(output):
+            if name.startswith(IN_TREE) and (top := exclusion(path := name[len(IN_TREE) :])):
+                changes.setdefault(tree, []).append((path, top, new))
         by_tree: dict[str, frozenset[bytes]] = {}
         files: set[bytes] = set()
         counts: Counter[bytes] = Counter()
-        tree = EMPTY_TREE
-        for line in _PAIR_OR_CHANGE.finditer(output):
-            if line["tree"]:
-                by_tree[tree], tree = frozenset(+counts), line["tree"].decode()
-            elif line["name"].startswith(_FILES) and (top := exclusion(path := line["name"][len(_FILES) :])):
+        for tree in dict.fromkeys(trees.values()):
+            for path, top, (mode, blob) in changes.get(tree, ()):
                 counts[top] -= path in files
                 files.discard(path)
-                if line["how"] != b"D" and line["blob"] not in except_blobs:
+                if mode and blob not in except_blobs:
                     counts[top] += 1
                     files.add(path)
                     held.files.add(path)
-                    held.blobs.add(line["blob"])
-        return by_tree | {tree: frozenset(+counts)}
+                    held.blobs.add(blob)
+            by_tree[tree] = frozenset(+counts)
+        return by_tree
 
     by_tree = await anyio.to_thread.run_sync(follow)
     for snapshot_id, tree in trees.items():

@@ -11,7 +11,6 @@ import anyio.to_thread
 from dsh_takeback.adapters.durable import sync_folder, write_durably
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Refused, Unavailable
-from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.locks import file_lock
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES
 from dsh_takeback.handlers.store.locations import StoreRoots
@@ -28,7 +27,7 @@ _STORE = "[0-9a-f]" * 20
 async def relocate(context: Context, roots: StoreRoots, workspace: Workspace) -> None:
     """The bulk is copied without the workspace's lock. It may be cancelled or killed."""
     async with clean_up_lock(context, workspace.id):
-        store = await workspace.stored()
+        store = await workspace.find_store()
         if store is None or store.path.parent == roots.current():
             return
         roots.require_mounted(store.path)
@@ -44,15 +43,15 @@ async def relocate(context: Context, roots: StoreRoots, workspace: Workspace) ->
         with suppress(FileNotFoundError):
             packs = staging / store.packs.relative_to(store.path)
             await anyio.to_thread.run_sync(_mirror, store.packs, packs)
-        async with workspace.locked():
+        async with workspace.lock():
             # An open plan reads from the old place.
-            if context.catalog.pins.first("workspace_id = ? AND until >= ?", workspace.id, now()):
+            if context.catalog.pins.live(workspace_id=workspace.id):
                 return
             await anyio.to_thread.run_sync(_mirror, store.path, staging)
             Store(store.git, staging).raise_generation()
             staging.rename(target)
             sync_folder(target.parent)
-            context.catalog.workspaces.update("id = ?", workspace.id, store=bytes(target))
+            context.catalog.workspaces.update({"id": workspace.id}, store=bytes(target))
             discard(store.path)
             (target / _MOVING).unlink()
 
@@ -73,7 +72,7 @@ async def sweep_roots(context: Context, roots: StoreRoots) -> int:
 
 def _is_left_over(context: Context, roots: StoreRoots, path: Path) -> bool:
     record = context.catalog.workspaces.get(path.stem)
-    live = Path(os.fsdecode(record.store)) if record else None
+    live = record.store_path if record else None
     if path.suffix == ".git":
         return live is not None and live.exists() and not live.samefile(path)
     # A move that is still wanted goes on from what it has copied.

@@ -4,13 +4,10 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
-import msgspec
-
 from dsh_takeback.adapters.notice import notice
-from dsh_takeback.handlers.core.catalog import AMONG, among
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Context
-from dsh_takeback.handlers.core.ids import SnapshotId, now
-from dsh_takeback.handlers.core.records import Checkpoint, Mark
+from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.housekeeping import limits
 from dsh_takeback.handlers.housekeeping.failures import Failures
 from dsh_takeback.handlers.housekeeping.limits import DROPPED
@@ -18,6 +15,7 @@ from dsh_takeback.handlers.housekeeping.shares import excesses, worth_dropping
 from dsh_takeback.handlers.housekeeping.wire import Cleaned
 from dsh_takeback.handlers.store.packs import spans_of
 from dsh_takeback.handlers.workspaces import compaction
+from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.sizes import measure_sizes
 from dsh_takeback.handlers.workspaces.workspace import Workspace
@@ -46,7 +44,7 @@ class Room:
         self._workspaces = workspaces
         self._failures = failures
         self._result = result
-        self._limit = 0 if context.settings.broken else context.settings.current.max_store_bytes
+        self._limit = 0 if context.settings.broken else context.settings.read().max_store_bytes
 
     async def make(self) -> None:
         if self._limit and self._total() > self._limit:
@@ -85,13 +83,12 @@ class Room:
         )
 
     @asynccontextmanager
-    async def _locked(self, workspace: Workspace) -> AsyncIterator[bool]:
-        """Gives whether it has the lock."""
-        async with workspace.locked():
-            yield True
+    async def _lock(self, workspace: Workspace) -> AsyncIterator[Locked | None]:
+        async with workspace.lock() as locked:
+            yield locked
 
     async def _is_untidy(self, workspace: Workspace) -> bool:
-        store = await workspace.stored()
+        store = await workspace.find_store()
         return bool(store and not compaction.is_tidy(self._catalog, workspace, store))
 
     def _sizes(self) -> dict[str, int]:
@@ -120,7 +117,7 @@ class Room:
         """Workspaces above their share lose their newest too, the longest unused first, if then all fits."""
         sizes = self._sizes()
         needed, over = sum(sizes.values()) - self._limit, excesses(sizes, self._limit)
-        ranks = {each: newest.rank for each in sizes if (newest := self._newest(each))}
+        ranks = {each: newest.rank for each in sizes if (newest := self._catalog.checkpoints.newest_in(each))}
         choices: dict[Workspace, _Choice] = {}
         # The workspace that was used last keeps its newest.
         for workspace in self._reachable(sorted(ranks, key=ranks.__getitem__)[:-1]):
@@ -135,17 +132,10 @@ class Room:
                 any_went |= await self._drop(workspace, choice.snapshot_ids, to_the_last=True)
         return any_went
 
-    def _newest(self, workspace_id: str) -> Checkpoint | None:
-        where = "workspace_id = ? AND state = 'ready' AND kind != 'safety' ORDER BY rank DESC, rowid DESC"
-        return self._catalog.checkpoints.first(where, workspace_id)
-
-    def _latest_mark(self, workspace: Workspace) -> Mark | None:
-        return self._catalog.marks.first("workspace_id = ? ORDER BY seq DESC", workspace.id)
-
     def _present(self, workspace: Workspace) -> set[SnapshotId]:
         """The snapshots of its newest checkpoint and of its latest state."""
-        newest = self._newest(workspace.id)
-        mark, base = self._latest_mark(workspace), workspace.next_base
+        newest = self._catalog.checkpoints.newest_in(workspace.id)
+        mark, base = self._catalog.marks.last(workspace_id=workspace.id), workspace.next_base
         found = (newest and newest.snapshot_id, mark and mark.snapshot_id, base and base.id)
         return {each for each in found if each}
 
@@ -153,61 +143,49 @@ class Room:
         """Oldest first. Work with no message, such as a scheduled task, leaves some that only marks use."""
         workers = self._workspaces.leases.workers(workspace.root)
         # Until its end is marked, a turn counts as running.
-        if not to_the_last and (mark := self._latest_mark(workspace)):
+        if not to_the_last and (mark := self._catalog.marks.last(workspace_id=workspace.id)):
             workers += mark.after
-        may_go = among(
-            each.id for each in limits.droppable(self._catalog, workspace.id, workers, for_room=True)
-        )
-        query = f"""SELECT snapshot_id FROM checkpoints WHERE workspace_id = ? AND NOT id {AMONG}
-            UNION SELECT snapshot_id FROM pins WHERE until >= ?"""
-        staying = {each for (each,) in self._catalog.execute(query, workspace.id, may_go, now())}
-        staying |= set() if to_the_last else self._present(workspace)
-        # Not by id: a snapshot that was imported, or written anew, is younger than what it holds.
-        query = """
-            SELECT snapshot_id, rank, 0 FROM checkpoints WHERE workspace_id = ?1 AND snapshot_id NOT NULL
-            UNION ALL SELECT marks.snapshot_id, ifnull(rank, 0), seq FROM marks
-            LEFT JOIN checkpoints ON id = checkpoint_id WHERE marks.workspace_id = ?1 ORDER BY 2, 3"""
-        used = dict.fromkeys(each for each, *_ in self._catalog.execute(query, workspace.id))
-        return [each for each in used if each not in staying]
+        may_go = [each.id for each in limits.droppable(self._catalog, workspace.id, workers, for_room=True)]
+        staying = set() if to_the_last else self._present(workspace)
+        freed = self._catalog.checkpoints.snapshots_freed_without(workspace.id, may_go)
+        return [each for each in freed if each not in staying]
 
     async def _choose(self, workspace: Workspace, excess: int, *, to_the_last: bool) -> _Choice:
         # Under the lock, since a checkpoint that needs room may remove these snapshots at any time.
-        async with self._locked(workspace) as has_lock:
-            store, expendable = await workspace.stored(), self._expendable(workspace, to_the_last=to_the_last)
-            if not (has_lock and store and expendable):
+        async with self._lock(workspace) as locked:
+            store, expendable = (
+                await workspace.find_store(),
+                self._expendable(workspace, to_the_last=to_the_last),
+            )
+            if not (locked and store and expendable):
                 return _Choice(set(), 0)
-            staying = compaction.used_snapshots(self._catalog, workspace)
+            staying = self._catalog.checkpoints.snapshots_in_use(workspace.id)
             staying |= set() if to_the_last else self._present(workspace) & store.snapshot_ids()
             spans = await spans_of(store, expendable, staying.difference(expendable), long=self._long)
         positions, freed = worth_dropping(spans, len(expendable), excess)
         return _Choice({expendable[each] for each in positions}, freed)
 
     async def _drop(self, workspace: Workspace, chosen: set[SnapshotId], *, to_the_last: bool) -> bool:
-        async with self._locked(workspace) as has_lock:
+        async with self._lock(workspace) as locked:
             # A plan may have been opened meanwhile.
             going = chosen.intersection(self._expendable(workspace, to_the_last=to_the_last))
-            if not (has_lock and going):
+            if not (locked and going):
                 return False
-            where = f"workspace_id = ? AND snapshot_id {AMONG}"
-            self._drop_checkpoints(
-                workspace, self._catalog.checkpoints.select(where, workspace.id, among(going))
-            )
-            self._catalog.marks.delete(where, workspace.id, among(going))
+            self._drop_checkpoints(locked, self._catalog.checkpoints.all(snapshot_id=going))
+            self._catalog.marks.delete(snapshot_id=going)
         await self._remove_dropped(workspace, keep_warm=not to_the_last)
         return True
 
-    def _drop_checkpoints(self, workspace: Workspace, checkpoints: Collection[Checkpoint]) -> None:
+    def _drop_checkpoints(self, locked: Locked, checkpoints: Collection[Checkpoint]) -> None:
         if not checkpoints:
             return
         reason = notice(DROPPED, "It was dropped to keep the store within maxStoreBytes.")
         safeties = [each for each in checkpoints if each.kind == "safety"]
         with self._catalog.transaction():
-            self._workspaces.drop_checkpoints(workspace, [each.id for each in checkpoints], reason)
+            locked.drop_checkpoints([each.id for each in checkpoints], reason)
             # So that `list --all` says why.
             for each in safeties:
-                self._catalog.checkpoints.put(
-                    msgspec.structs.replace(each, state="failed", reason=reason, snapshot_id=None, mark=None)
-                )
+                self._catalog.checkpoints.fail(each, reason)
         self._result.dropped += len(checkpoints)
         told = notice(
             "store-limit", "The store reached maxStoreBytes, so its oldest checkpoints were dropped."

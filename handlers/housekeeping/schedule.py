@@ -6,10 +6,9 @@ from contextlib import asynccontextmanager
 
 import anyio
 
-from dsh_takeback.handlers.core.ids import now
-from dsh_takeback.handlers.core.leases import Leases
+from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.problems import log_failure
-from dsh_takeback.handlers.workspaces.workspace import Workspace
+from dsh_takeback.handlers.core.processes import Leases
 
 IDLE_SECONDS = 3.0
 QUIET_WORK_SECONDS = 300.0
@@ -21,15 +20,10 @@ class Schedule:
         self._leases = leases
         self._turn = anyio.Lock()
         self._scope = anyio.CancelScope()
-        self._task: int | None = None
 
     def stir(self) -> None:
         """Stops a routine clean-up at once. It begins again after the next quiet moment."""
         self._scope.cancel()
-
-    async def on_lock(self, workspace: Workspace) -> None:
-        if anyio.get_current_task().id != self._task:
-            self.stir()
 
     @asynccontextmanager
     async def paused(self) -> AsyncIterator[None]:
@@ -43,7 +37,6 @@ class Schedule:
 
     async def run(self, routine: Callable[[], Awaitable[Sequence[int]]]) -> None:
         """`routine` gives the times at which it will have more to do."""
-        self._task = anyio.get_current_task().id
         while True:
             with anyio.CancelScope() as self._scope:
                 await anyio.sleep(IDLE_SECONDS)

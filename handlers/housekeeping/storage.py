@@ -10,23 +10,22 @@ import anyio.to_thread
 
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.adapters.sessions.protocol import Listed
-from dsh_takeback.handlers.core.catalog import AMONG, among
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Context, Endpoint, Request
 from dsh_takeback.handlers.core.errors import BadRequest, Busy, NotFound, Refused
-from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.housekeeping.damaged import damaged_files
 from dsh_takeback.handlers.housekeeping.limits import DROPPED
 from dsh_takeback.handlers.housekeeping.schedule import Schedule
 from dsh_takeback.handlers.housekeeping.traces import clear_traces
 from dsh_takeback.handlers.store.paths import shown
-from dsh_takeback.handlers.store.repository import ref
-from dsh_takeback.handlers.workspaces.compaction import disk_usage, remove_folder
+from dsh_takeback.handlers.store.repository import IN_TREE, ref
+from dsh_takeback.handlers.workspaces.compaction import compact, disk_usage, remove_folder
+from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _LARGEST_SHOWN = 10
-_FILES = b"files/"
 
 
 class Storage:
@@ -46,16 +45,15 @@ class Storage:
 
     async def usage(self, request: Request) -> wire.Usage:
         await self._workspaces.adopt_stores()
-        records = self._catalog.workspaces.select()
-        query = "SELECT workspace_id, count(*) FROM checkpoints WHERE state = 'ready' GROUP BY workspace_id"
-        counts = dict(self._catalog.execute(query).fetchall())
+        records = self._catalog.workspaces.all()
+        counts = self._catalog.checkpoints.ready_counts()
 
         def measure() -> list[wire.StoreItem]:
             return [
                 wire.StoreItem(
                     record.id,
                     shown(record.root),
-                    disk_usage(Path(os.fsdecode(record.store))),
+                    disk_usage(record.store_path),
                     counts.get(record.id, 0),
                     folder_missing=not os.path.isdir(record.root),
                     store_missing=not os.path.isdir(record.store),
@@ -68,7 +66,7 @@ class Storage:
             wire.DamagedItem(path.name, shown(bytes(path)), size)
             for path, size in damaged_files(self._context.state, self._workspaces.roots).items()
         ]
-        limit = self._context.settings.current.max_store_bytes
+        limit = self._context.settings.read().max_store_bytes
         return wire.Usage(sum(item.bytes for item in items), limit, items, damaged)
 
     async def contents(self, request: wire.WorkspaceRequest) -> wire.Contents:
@@ -93,12 +91,12 @@ class Storage:
             if not ids:
                 raise NotFound("The session has no checkpoints in this workspace.")
         async with self._schedule.paused():
-            async with workspace.locked():
+            async with workspace.lock() as locked:
                 # Raises while the store's disk is unplugged, when the content could not be removed.
-                store = await workspace.store()
-                dropped = self._drop(workspace, ids)
+                store = await locked.open_store()
+                dropped = self._drop(locked, ids)
                 clear_traces(self._catalog, workspace.id, store)
-            freed = await self._workspaces.compact(workspace)
+            freed = await compact(self._context, workspace)
         self._context.publish(wire.StorageChanged())
         return wire.Cleaned(freed, dropped)
 
@@ -111,51 +109,44 @@ class Storage:
                 return wire.Cleaned(size)
         raise NotFound("Nothing was set aside as {name}.", name=request.damaged_id[:200])
 
-    def _ready(self, workspace: Workspace) -> list[Checkpoint]:
-        where = "workspace_id = ? AND state = 'ready' ORDER BY rank DESC, rowid DESC"
-        return self._catalog.checkpoints.select(where, workspace.id)
+    def _ready(self, workspace: Workspace | Locked) -> list[Checkpoint]:
+        return self._catalog.checkpoints.ready_in(workspace.id)[::-1]
 
-    def _drop(self, workspace: Workspace, ids: Sequence[str] | None) -> int:
+    def _drop(self, workspace: Locked, ids: Sequence[str] | None) -> int:
         ready = {checkpoint.id: checkpoint for checkpoint in self._ready(workspace)}
         chosen = set(ready if ids is None else ids)
         if unknown := chosen - ready.keys():
             raise NotFound("There is no checkpoint {id}.", id=min(unknown)[:200])
         workers = self._workspaces.leases.workers(workspace.root)
-        unfinished = {each.safety_id for each in self._catalog.operations.select("state != 'done'")}
+        unfinished = {each.safety_id for each in self._catalog.operations.unfinished()}
         if any(ready[each].message_id in workers or each in unfinished for each in chosen):
             raise Busy("One of these checkpoints belongs to work that is still running. Nothing was deleted.")
         reason = notice(DROPPED, "It was deleted in the storage manager.")
         with self._catalog.transaction():
             if ids is None:
                 self._forget_failures(workspace, reason)
-            # The end of the turn before a checkpoint, and an open plan, hold the same content as it does.
-            self._catalog.marks.delete(
-                f"""seq IN (SELECT previous FROM marks JOIN checkpoints ON seq = mark WHERE id {AMONG})
-                AND seq NOT IN (SELECT mark FROM checkpoints WHERE mark NOT NULL)""",
-                among(chosen),
-            )
-            self._catalog.pins.delete("workspace_id = ?", workspace.id)
-        self._workspaces.drop_checkpoints(workspace, chosen, reason)
+            self._catalog.marks.drop_before(chosen)
+            # An open plan holds the same content.
+            self._catalog.pins.delete(workspace_id=workspace.id)
+        workspace.drop_checkpoints(chosen, reason)
         return len(chosen)
 
-    def _forget_failures(self, workspace: Workspace, reason: Notice) -> None:
+    def _forget_failures(self, workspace: Locked, reason: Notice) -> None:
         """Why a checkpoint failed may name files."""
-        for failed in self._catalog.checkpoints.select("workspace_id = ? AND state = 'failed'", workspace.id):
+        for failed in self._catalog.checkpoints.all(workspace_id=workspace.id, state="failed"):
             if failed.reason and failed.reason.values:
-                self._catalog.checkpoints.update("id = ?", failed.id, reason=reason)
+                self._catalog.checkpoints.fail(failed, reason)
 
     async def _largest(self, workspace: Workspace) -> list[wire.FileItem]:
         """Of the latest state, since these are the files that go on filling the store."""
-        mark = self._catalog.marks.first("workspace_id = ? ORDER BY seq DESC", workspace.id)
-        latest = mark or self._catalog.checkpoints.first(
-            "workspace_id = ? AND state = 'ready' ORDER BY rank DESC", workspace.id
-        )
-        store = await workspace.stored()
+        mark = self._catalog.marks.last(workspace_id=workspace.id)
+        latest = mark or self._catalog.checkpoints.last(workspace_id=workspace.id, state="ready")
+        store = await workspace.find_store()
         if not (latest and latest.snapshot_id and store and store.has(latest.snapshot_id)):
             return []
-        listing = await store.run("ls-tree", "-r", "-l", "-z", ref(latest.snapshot_id), "--", _FILES)
+        listing = await store.run("ls-tree", "-r", "-l", "-z", ref(latest.snapshot_id), "--", IN_TREE)
         entries = (line.partition(b"\t") for line in listing.split(b"\0")[:-1])
-        sizes = ((int(header.rpartition(b" ")[2]), name[len(_FILES) :]) for header, _, name in entries)
+        sizes = ((int(header.rpartition(b" ")[2]), name[len(IN_TREE) :]) for header, _, name in entries)
         largest = await anyio.to_thread.run_sync(heapq.nlargest, _LARGEST_SHOWN, sizes)
         return [
             wire.FileItem(path.hex(), shown(path), size, _is_excluded(workspace, path))

@@ -12,10 +12,11 @@ from dsh_takeback.handlers.store.repository import Store
 def clear_traces(catalog: Catalog, workspace_id: str, store: Store) -> None:
     """For the holder of the lock. What is still needed of these is worked out again."""
     with catalog.transaction():
-        catalog.marks.update("workspace_id = ?", workspace_id, changes=None)
+        catalog.marks.update({"workspace_id": workspace_id}, changes=None)
         # Without its safety checkpoint, a recall's files cannot be undone anyway.
-        where = "workspace_id = ? AND state = 'done' AND safety_id IS NULL"
-        catalog.operations.update(where, workspace_id, journal=b"")
+        catalog.operations.update(
+            {"workspace_id": workspace_id, "state": "done", "safety_id": None}, journal=b""
+        )
     (store.path / "stat-cache").unlink(missing_ok=True)
     catalog.scrub()
 
@@ -23,7 +24,7 @@ def clear_traces(catalog: Catalog, workspace_id: str, store: Store) -> None:
 def strike_from_journals(catalog: Catalog, workspace_id: str, is_struck: Callable[[bytes], object]) -> None:
     """Of finished recalls, whose other paths can then still be undone."""
     with catalog.transaction():
-        for operation in catalog.operations.select("workspace_id = ? AND state = 'done'", workspace_id):
+        for operation in catalog.operations.all(workspace_id=workspace_id, state="done"):
             if operation.journal:
                 journal = msgspec.msgpack.decode(operation.journal)
                 changes = msgspec.convert(journal["changes"], list[Difference])
@@ -35,4 +36,4 @@ def strike_from_journals(catalog: Catalog, workspace_id: str, is_struck: Callabl
                         path: each for path, each in journal.get("removed", {}).items() if not is_struck(path)
                     },
                 }
-                catalog.operations.update("id = ?", operation.id, journal=msgspec.msgpack.encode(journal))
+                catalog.operations.update({"id": operation.id}, journal=msgspec.msgpack.encode(journal))

@@ -1,27 +1,38 @@
-"""Recall's operations, for the API and the slash commands. The command line uses its parts directly."""
+"""Recall's endpoints, for the API, the slash commands and the command line."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from dsh_takeback.adapters.events import SessionEvent
 from dsh_takeback.adapters.host import Conversation
 from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Context, Endpoint
-from dsh_takeback.handlers.core.errors import NotFound, Refused
-from dsh_takeback.handlers.core.records import Operation
+from dsh_takeback.handlers.core.errors import NotFound
 from dsh_takeback.handlers.recall import wire
-from dsh_takeback.handlers.recall.activity import blockers_of
-from dsh_takeback.handlers.recall.checkpoints import Checkpoints, as_item
-from dsh_takeback.handlers.recall.history import RecalledTexts, history
-from dsh_takeback.handlers.recall.intent import Intent
-from dsh_takeback.handlers.recall.journal import JournalCopies
-from dsh_takeback.handlers.recall.operations import Operations
-from dsh_takeback.handlers.recall.planner import Planner
-from dsh_takeback.handlers.recall.plans import Plans
+from dsh_takeback.handlers.recall.apply import Applier
+from dsh_takeback.handlers.recall.attribution import Interval, intervals_between
+from dsh_takeback.handlers.recall.checkpoints import Checkpoints, MakeRoom, as_item
+from dsh_takeback.handlers.recall.diff import Span, Texts
+from dsh_takeback.handlers.recall.history import TEXT_LENGTH, RecalledTexts, history
+from dsh_takeback.handlers.recall.preview import Previews
 from dsh_takeback.handlers.recall.recovery import Recovery
-from dsh_takeback.handlers.recall.timeline import Interval, Timeline
-from dsh_takeback.handlers.recall.versions import operations_of, trashed, versions_of
-from dsh_takeback.handlers.recall.work import WorkTracker
+from dsh_takeback.handlers.recall.screening import left_out_of
+from dsh_takeback.handlers.recall.target import (
+    Target,
+    find_target,
+    require_out_of_trash,
+    snapshot_of,
+    target_of_command,
+)
+from dsh_takeback.handlers.recall.turns import Turns
+from dsh_takeback.handlers.recall.versions import versions_of
+from dsh_takeback.handlers.recall.warnings import blockers_of
+from dsh_takeback.handlers.recall.writing.files import FileChanges
+from dsh_takeback.handlers.store.compare import compare
+from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
@@ -29,19 +40,20 @@ Items = dict[str, Sequence[object]]
 
 
 class Recall:
-    def __init__(self, context: Context, workspaces: Workspaces) -> None:
+    def __init__(self, context: Context, workspaces: Workspaces, make_room: MakeRoom) -> None:
         self._context = context
         self._catalog = context.catalog
         self._host = context.host
         self._workspaces = workspaces
-        self._timeline = Timeline(context.catalog)
         self._recalled_texts = RecalledTexts(context.host)
-        self.checkpoints = Checkpoints(context, workspaces, self._timeline)
-        self.planner = Planner(context, workspaces, self._timeline)
-        self.plans = Plans(context, workspaces, self.planner)
-        self.applier = Operations(context, workspaces, self.checkpoints, self.planner, self.plans)
-        self._work = WorkTracker(context, workspaces, self.checkpoints)
-        workspaces.on_lock.append(Recovery(context, self.checkpoints))
+        self.checkpoints = Checkpoints(context, workspaces, make_room)
+        files = FileChanges(context, self.checkpoints)
+        self._recovery = Recovery(context, workspaces, self.checkpoints, files)
+        self.previews = Previews(context, workspaces.leases, self._recovery)
+        self.applier = Applier(
+            context, workspaces.leases, self.checkpoints, files, self._recovery, self.previews
+        )
+        self._turns = Turns(context, workspaces, self.checkpoints, self._recovery)
 
     def endpoints(self) -> Mapping[str, Endpoint]:
         return {
@@ -59,36 +71,63 @@ class Recall:
             "versions/switch": self.switch_version,
             "versions/show": self.show_version,
             "commands/run": self.run_command,
+            "commands/target": self.command_target,
         }
 
     async def start(self) -> None:
         await self._workspaces.git_is_usable()
-        if any(JournalCopies(self._context.state).all()):
-            await self._workspaces.adopt_stores()
-        for operation in self._catalog.operations.select("state != 'done'"):
-            if self._catalog.workspaces.get(operation.workspace_id):
-                async with self._workspaces.by_id(operation.workspace_id).locked():
-                    pass  # Taking the lock recovers it.
+        if self._recovery.has_work():
+            for workspace in await self._workspaces.all():
+                await self._recovery.run(workspace)
 
     async def handle(self, event: SessionEvent) -> None:
-        await self._work.handle(event)
+        await self._turns.handle(event)
 
     async def _session(self, session_id: str) -> tuple[Conversation, Workspace]:
         conversation = await self._host.conversation(session_id)
         await self._workspaces.adopt_stores()
         return conversation, self._workspaces.at(conversation.cwd)
 
-    def _intent(
-        self, workspace: Workspace, choices: wire.Choices, conversation: Conversation | None
-    ) -> Intent:
-        intent = self.planner.intent(workspace, choices, conversation)
-        if intent.undoes and intent.scope != "files":
-            self._require_out_of_trash(intent.undoes.session_id)
-        return intent
+    async def open_folder(self, root: bytes) -> Workspace:
+        """For a command: one that exists or has checkpoints, with what a crash left in it put right."""
+        await self._workspaces.adopt_stores()
+        workspace = self._workspaces.at(root)
+        if not (os.path.isdir(root) or self._catalog.checkpoints.last(workspace_id=workspace.id)):
+            raise NotFound("The folder {workspace} does not exist.", workspace=workspace.name)
+        await self._recovery.run(workspace)
+        return workspace
 
-    def _require_out_of_trash(self, session_id: str | None) -> None:
-        if session_id in trashed(self._catalog):
-            raise Refused("The conversation to return to is in the trash. Restore it first.")
+    def target(
+        self, workspace: Workspace, choices: wire.Choices, conversation: Conversation | None = None
+    ) -> Target:
+        return find_target(self._catalog, self._workspaces, workspace, choices, conversation)
+
+    async def take_named(
+        self, workspace: Workspace, label: str | None, conversation: Conversation | None = None
+    ) -> Checkpoint:
+        async with self._recovery.lock(workspace) as locked:
+            return await self.checkpoints.take_named(locked, label, conversation)
+
+    @asynccontextmanager
+    async def span(
+        self, workspace: Workspace, earlier: Checkpoint, later: Checkpoint | None
+    ) -> AsyncIterator[Span]:
+        """To the present it goes by way of a plan, and so shows the paths that a recall would consider."""
+        if later:
+            async with workspace.lock() as locked:
+                store = await locked.open_store()
+                comparison = await compare(store, snapshot_of(earlier), snapshot_of(later))
+            yield Span(Texts(store), list(comparison.known()), left_out_of(comparison), [])
+            return
+        async with self.previews.previewing(
+            self.target(workspace, wire.Choices(checkpoint_id=earlier.id))
+        ) as (preview, plan):
+            yield Span(
+                plan.texts,
+                [Difference(path, each.after, each.before) for path, each in plan.candidates.items()],
+                {path: reason for path, reason in plan.uncovered.items() if path not in plan.candidates},
+                [warning for warning in preview.warnings if warning.code == "workspace-replaced"],
+            )
 
     async def list_checkpoints(self, request: wire.SessionRequest) -> Items:
         conversation = await self._host.conversation(request.session_id)
@@ -96,14 +135,15 @@ class Recall:
 
     async def create_checkpoint(self, request: wire.CreateRequest) -> dict[str, str]:
         conversation, workspace = await self._session(request.session_id)
-        return {"id": (await self.checkpoints.take_named(workspace, request.label, conversation)).id}
+        return {"id": (await self.take_named(workspace, request.label, conversation)).id}
 
     async def preview(self, request: wire.PreviewRequest) -> wire.Preview:
         conversation, workspace = await self._session(request.session_id)
-        return await self.plans.preview(self._intent(workspace, request, conversation), request.follows)
+        preview = self.previews.preview_or_conversation if request.or_conversation else self.previews.preview
+        return await preview(self.target(workspace, request, conversation), request.follows)
 
     async def diff(self, request: wire.DiffRequest) -> wire.Diff:
-        return await self.plans.diff(request.plan_id, request.path)
+        return await self.previews.diff(request.plan_id, request.path)
 
     async def apply(self, request: wire.ApplyRequest) -> wire.Applied:
         return await self.applier.apply(request.plan_id, acknowledged=request.acknowledged)
@@ -113,12 +153,12 @@ class Recall:
         if operation is None:
             raise NotFound("There is no operation {id}.", id=request.operation_id)
         if session_id := operation.session_id or operation.result_session_id:
-            self._require_out_of_trash(session_id)
+            require_out_of_trash(self._catalog, session_id)
             conversation, workspace = await self._session(session_id)
         else:
             conversation, workspace = None, self._workspaces.by_id(operation.workspace_id)
         choices = wire.Choices(operation_id=operation.id)
-        return await self.applier.undo(self._intent(workspace, choices, conversation))
+        return await self.applier.undo(self.target(workspace, choices, conversation))
 
     async def stop(self, request: wire.SessionRequest) -> dict[str, object]:
         _, workspace = await self._session(request.session_id)
@@ -135,9 +175,15 @@ class Recall:
         return {
             "items": [
                 wire.OperationItem(
-                    each.id, each.kind, each.time, each.scope, each.changed, each.undone, shown_after(each)
+                    each.id,
+                    each.kind,
+                    each.time,
+                    each.scope,
+                    each.changed,
+                    each.undone,
+                    each.shown_session_id,
                 )
-                for each in operations_of(self._catalog, request.session_id)
+                for each in self._catalog.operations.of_conversation(request.session_id)
             ]
         }
 
@@ -146,9 +192,11 @@ class Recall:
         checkpoints = await self.checkpoints.of_conversation(conversation)
         intervals: list[Interval] = []
         marks = [each.mark for each in checkpoints if each.mark]
-        if marks and await self._workspaces.git_is_usable() and (store := await workspace.stored()):
-            _, intervals = await self._timeline.since(store, workspace.id, min(marks))
-        operations = operations_of(self._catalog, conversation.id)
+        if marks and await self._workspaces.git_is_usable() and (store := await workspace.find_store()):
+            intervals = await intervals_between(
+                self._catalog, store, self._catalog.marks.since(workspace.id, min(marks))
+            )
+        operations = self._catalog.operations.of_conversation(conversation.id)
         messages = await self._host.messages(conversation.id)
         quoted = await self._recalled_texts.of(operations, messages)
         return {"items": history(messages, checkpoints, operations, quoted, intervals)}
@@ -162,43 +210,45 @@ class Recall:
         target = request.to_session_id
         if target == conversation.id or target not in self._catalog.operations.family(conversation.id):
             raise NotFound("{id} is not another version of this conversation.", id=target)
-        self._require_out_of_trash(target)
+        require_out_of_trash(self._catalog, target)
         await self._host.conversation(target)
         left = self._checkpoint_on_leaving(target)
-        async with workspace.locked():
-            await self.checkpoints.take_on_leaving(workspace, conversation.id)
-        archive = self._context.settings.current.archive_original
+        async with self._recovery.lock(workspace) as locked:
+            await self.checkpoints.take_on_leaving(locked, conversation.id)
+        archive = self._context.settings.read().archive_original
         warnings = await self._host.hand_over(conversation.id, target, archive=archive)
         return wire.Switched(target, left, list(warnings))
 
     async def show_version(self, request: wire.SessionRequest) -> wire.Switched:
         """Of any archived session, so that it depends neither on its fork nor on the catalog."""
-        self._require_out_of_trash(request.session_id)
+        require_out_of_trash(self._catalog, request.session_id)
         await self._host.unarchive(request.session_id)
         return wire.Switched(request.session_id, self._checkpoint_on_leaving(request.session_id), [])
 
     def _checkpoint_on_leaving(self, session_id: str) -> str | None:
-        left = self._catalog.checkpoints.first(
-            "session_id = ? AND kind = 'safety' ORDER BY rank DESC", session_id
-        )
+        left = self._catalog.checkpoints.last(session_id=session_id, kind="safety")
         return left.id if left and left.state == "ready" else None
 
     async def run_command(self, request: wire.CommandRequest) -> Notice:
         """`/recall` and `/undo-recall` change nothing: on their success, the page shows the plan."""
         conversation, workspace = await self._session(request.session_id)
         if request.name == "checkpoint":
-            checkpoint = await self.checkpoints.take_named(workspace, request.input, conversation)
+            checkpoint = await self.take_named(workspace, request.input, conversation)
             name = checkpoint.label or checkpoint.id[:8]
             return notice("saved", "Checkpoint {name} saved. History leads back to it.", name=name)
-        if request.name == "recall" and not conversation.message_ids:
-            raise NotFound("There is no message to recall.")
-        if request.name == "undo-recall" and not any(
-            each.kind == "recall" and not each.undone and shown_after(each) == conversation.id
-            for each in operations_of(self._catalog, conversation.id)
-        ):
-            raise NotFound("There is no recall to undo.")
+        target_of_command(self._catalog, conversation, request.name)
         return notice("asked", "Nothing changes until you confirm the plan, in the page that sent this.")
 
-
-def shown_after(operation: Operation) -> str | None:
-    return operation.result_session_id or operation.session_id
+    async def command_target(self, request: wire.TargetRequest) -> wire.CommandTarget:
+        conversation = await self._host.conversation(request.session_id)
+        target = target_of_command(self._catalog, conversation, request.name)
+        messages = await self._host.messages(conversation.id)
+        operations = self._catalog.operations.all(id=target.operation_id)
+        texts = {each.id: each.text[:TEXT_LENGTH] for each in messages} | await self._recalled_texts.of(
+            operations, messages
+        )
+        return wire.CommandTarget(
+            target.message_id,
+            target.operation_id,
+            texts.get(target.message_id or target.operation_id or "", ""),
+        )

@@ -7,15 +7,15 @@ from contextlib import suppress
 from dsh_takeback.adapters.host import Host
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError
-from dsh_takeback.handlers.core.records import Checkpoint, Operation
-from dsh_takeback.handlers.recall.journal import Journal
-from dsh_takeback.handlers.recall.plan import listed
-from dsh_takeback.handlers.recall.timeline import Interval
+from dsh_takeback.handlers.core.catalog.records import Checkpoint, Operation
+from dsh_takeback.handlers.recall.attribution import Interval
 from dsh_takeback.handlers.recall.wire import HistoryItem, PathChange
+from dsh_takeback.handlers.recall.writing.journal import Journal
+from dsh_takeback.handlers.store.compare import listed
 from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.paths import shown
 
-_TEXT_LENGTH = 200
+TEXT_LENGTH = 200
 _LISTED_CHANGES = 20
 
 
@@ -28,7 +28,7 @@ class RecalledTexts:
 
     async def of(self, operations: Sequence[Operation], at_hand: Sequence[Message]) -> dict[str, str]:
         """By operation. An undo has the text of what it undid."""
-        texts = {message.id: message.text[:_TEXT_LENGTH] for message in at_hand}
+        texts = {message.id: message.text[:TEXT_LENGTH] for message in at_hand}
         quoted: dict[str, str] = {}
         for operation in operations:
             message_id, original = operation.message_id or "", operation.session_id
@@ -46,7 +46,7 @@ class RecalledTexts:
             with suppress(HostError):
                 for message in await self._host.messages(session_id):
                     if message.id == message_id:
-                        self._known[message_id] = message.text[:_TEXT_LENGTH]
+                        self._known[message_id] = message.text[:TEXT_LENGTH]
         return self._known.get(message_id, "")
 
 
@@ -73,7 +73,7 @@ def history(
                 id=message.id,
                 kind="message",
                 time=checkpoint.time if checkpoint else message.time,
-                text=message.text[:_TEXT_LENGTH],
+                text=message.text[:TEXT_LENGTH],
                 message_id=message.id,
                 checkpoint_id=checkpoint.id if checkpoint else None,
                 state=checkpoint.state if checkpoint else "failed",
@@ -105,6 +105,7 @@ def history(
             message_id=operation.message_id,
             checkpoint_id=operation.safety_id,
             operation_id=operation.id,
+            undoable=operation.can_be_undone,
             state="ready" if operation.safety_id else "failed",
             changed=operation.changed,
             changes=_first(listed(Journal.of(operation).written)),

@@ -3,8 +3,8 @@
 import msgspec
 
 from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.ids import SnapshotId
-from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.store.compare import Comparison, compare
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, LeftOut, Manifest, name_hash
 from dsh_takeback.handlers.store.paths import way_to
@@ -30,8 +30,7 @@ class LaterWrites:
         cls, catalog: Catalog, store: Store, checkpoint: Checkpoint, target: Manifest
     ) -> "LaterWrites":
         found = cls()
-        where = "workspace_id = ? AND rank > ? AND supplemented AND state = 'ready' ORDER BY rank"
-        later = catalog.checkpoints.select(where, checkpoint.workspace_id, checkpoint.rank)
+        later = catalog.checkpoints.supplemented_after(checkpoint)
 
         listings = {folder: set(hashes) for folder, (_, hashes) in target.listings.items()}
 

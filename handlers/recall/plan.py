@@ -1,188 +1,199 @@
-"""Deciding what a recall changes: pure functions over the comparison of the present with a checkpoint.
+"""Makes a plan: what would have to change for the files to be as at a checkpoint. It writes no file.
 
 In every `Difference` here, `before` is the present and `after` is what the recall would leave.
 """
 
-import stat
-from collections.abc import Callable, Collection, Iterable, Mapping
+import dataclasses
+import os
+from dataclasses import dataclass
 
-from dsh_takeback.handlers.core.errors import BadRequest
-from dsh_takeback.handlers.scan.ignore import Layer, is_ignored
-from dsh_takeback.handlers.scan.policy import Policy
-from dsh_takeback.handlers.store.compare import Comparison
-from dsh_takeback.handlers.store.entries import Difference, Entry, is_folder
-from dsh_takeback.handlers.store.paths import ROOT, at_or_below, folders_of, parent, shown, way_to
+import anyio.from_thread
+import anyio.to_thread
 
-Differences = dict[bytes, Difference]
-Reasons = dict[bytes, str]
+from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.catalog.records import Checkpoint, Operation
+from dsh_takeback.handlers.core.errors import NoCheckpoint
+from dsh_takeback.handlers.core.ids import SnapshotId
+from dsh_takeback.handlers.core.processes import Leases
+from dsh_takeback.handlers.recall.attribution import intervals_until_now, summarise, trace
+from dsh_takeback.handlers.recall.diff import Texts
+from dsh_takeback.handlers.recall.hazards import Hazards, find_hazards, in_use
+from dsh_takeback.handlers.recall.hazards.groups import databases_of
+from dsh_takeback.handlers.recall.later_writes import LaterWrites
+from dsh_takeback.handlers.recall.screening import Differences, Reasons, screen, screen_imported
+from dsh_takeback.handlers.recall.selection import Selection
+from dsh_takeback.handlers.recall.target import Target, ready_checkpoint, snapshot_of
+from dsh_takeback.handlers.recall.wire import By
+from dsh_takeback.handlers.recall.writing.journal import Journal
+from dsh_takeback.handlers.scan.databases import members
+from dsh_takeback.handlers.store.compare import Comparison, compare, compare_present
+from dsh_takeback.handlers.store.entries import Difference, ObjectId
+from dsh_takeback.handlers.store.git import GitFailed
+from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
+from dsh_takeback.handlers.store.paths import absolute, at_or_below
+from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.locked import Locked
 
-IGNORED, BEING_WRITTEN = "ignored", "being-written"
-PICKABLE = (IGNORED, BEING_WRITTEN)
-"""Such a path goes back if it is named."""
-
-
-def left_out_of(comparison: Comparison) -> Reasons:
-    present, target = comparison.before, comparison.after
-    uncovered: Reasons = {**present.left_out, **target.left_out}
-    for path in present.left_out.keys() & target.left_out.keys():
-        # That a repository's own `.git` stays as it is goes without saying.
-        if path.rpartition(b"/")[2] == b".git":
-            del uncovered[path]
-    return {path: "excluded" if reason == "rebuildable" else reason for path, reason in uncovered.items()}
-
-
-def mounted_since(comparison: Comparison, candidates: Differences) -> set[bytes]:
-    """The folders that are on another file system now than at the checkpoint."""
-    present, target = comparison.before, comparison.after
-    if target.version == 1 or target.foreign_rules is not None:
-        # It has no record of mounts. One on a folder in which it has files is taken to have been there.
-        return present.mounts.keys() - folders_of(path for path, each in candidates.items() if each.after)
-    return {path for path, _ in present.mounts.items() ^ target.mounts.items()}
+_LARGE_FOR_OTHER_TOOLS = 1 << 20
 
 
-def screen(comparison: Comparison, policy: Policy) -> tuple[Differences, Reasons]:
-    """What both snapshots know and may be touched today, and what is not covered, with the reason."""
-    uncovered = left_out_of(comparison)
-    candidates = {difference.path: difference for difference in comparison.known()}
-    # The present snapshot has judged all that exists, but a new rule may exclude what is missing.
-    missing = {path for path, difference in candidates.items() if not difference.before}
-    folders = folders_of(missing)
-    forbidden: Reasons = {}
-    for path in sorted(missing | folders):
-        as_folder = path in folders or is_folder(candidates[path].after)
-        if reason := forbidden.get(parent(path)) or policy.forbids(path, path.rpartition(b"/")[2], as_folder):
-            forbidden[path] = reason
-            if path in missing:
-                uncovered[path] = reason
-                del candidates[path]
-    return candidates, uncovered
+@dataclass(frozen=True)
+class Plan:
+    checkpoint: Checkpoint
+    present: Snapshot
+    safety: Snapshot
+    """The present, with the paths of the checkpoint that today's ignore rules hide."""
+    texts: Texts
+    replaced: bool
+    """The folder is gone, or is not the one of the checkpoint."""
+    changes: dict[bytes, Difference]
+    candidates: dict[bytes, Difference]
+    """All that differs, chosen or not."""
+    uncovered: Reasons
+    by: dict[bytes, By]
+    merged: set[bytes]
+    hazards: Hazards
+    in_use: Reasons
 
 
-def screen_imported(
-    candidates: Differences, comparison: Comparison, is_large: Callable[[bytes], bool], is_empty: bool
-) -> tuple[Differences, Reasons]:
-    """An imported snapshot knows no permissions, and may lack a path that existed, or all of them."""
-    present, rules = comparison.before, comparison.after.foreign_rules or {}
-    nested = {parent(path) for path, reason in present.left_out.items() if reason == "repository"} - {ROOT}
+async def make_plan(
+    catalog: Catalog,
+    leases: Leases,
+    locked: Locked,
+    target: Target,
+    known: Plan | None = None,
+    *,
+    to_show: bool = False,
+) -> Plan:
+    """`known` is given back if the files are still as it saw them.
 
-    def unrecorded(path: bytes, entry: Entry) -> bool:
-        layers: tuple[Layer, ...] = ()
-        for step in way_to(path):
-            if text := rules.get(folder := parent(step)):
-                layers = (Layer(text, len(folder) + 1 if folder else 0), *layers)
-            if step in nested or is_ignored(
-                layers, step, step.rpartition(b"/")[2], step != path or is_folder(entry)
-            ):
-                return True
-        return path in present.ignored or (path in present.bare if is_folder(entry) else is_large(path))
-
-    kept: Differences = {}
-    uncovered: Reasons = {}
-    for path, difference in candidates.items():
-        before, after = difference.before, difference.after
-        if before and not after and (is_empty or unrecorded(path, before)):
-            uncovered[path] = "not-recorded"
-            continue
-        if before and after and before.kind == after.kind:
-            executable = before.kind == "file" and (before.mode ^ after.mode) & stat.S_IXUSR
-            flipped = (
-                before.mode & ~0o111
-                if before.mode & stat.S_IXUSR
-                else before.mode | (before.mode & 0o444) >> 2
-            )
-            after = Entry(flipped if executable else before.mode, after.oid)
-        if before != after:
-            kept[path] = Difference(path, before, after)
-    return kept, uncovered
-
-
-def is_ignored_change(comparison: Comparison, difference: Difference) -> bool:
-    """Such a change is left alone unless the agent made it. An ignored file that is missing returns."""
-    if not difference.before or difference.path in comparison.after.seen:
-        return False
-    return difference.path in (comparison.after if difference.after else comparison.before).ignored
-
-
-def choose(candidates: Collection[bytes], names: Collection[str]) -> tuple[set[bytes], set[bytes]]:
-    """The candidates at or below the named paths, and those of them that were named themselves."""
-    wanted = {"" if name == "." else name.removeprefix("./").rstrip("/") for name in names}
-    tops = {path for path in folders_of(candidates).union(candidates) if shown(path) in wanted}
-    if unknown := wanted - set(map(shown, tops)) - {""}:
-        raise BadRequest("{path} is not in the plan.", path=min(unknown))
-    return set(candidates if "" in wanted else at_or_below(tops, candidates)), tops.intersection(candidates)
-
-
-def complete(
-    chosen: Collection[bytes],
-    free: Mapping[bytes, Difference],
-    comparison: Comparison,
-    respelled: Mapping[bytes, bytes],
-) -> tuple[Differences, Reasons]:
-    """Make a choice of the `free` differences stand together, or leave out what cannot.
-
-    A path needs its folders. A folder goes only with all that is in it, and a file in its place needs that.
+    A plan that is only `to_show` may rest on a glance, unless its choices need the files' content.
     """
-    # A folder that is only respelled takes along whatever is in it.
-    renamed = {old for old, new in respelled.items() if new in free and is_folder(free[new].after)}
-    stuck = _folders_that_stay(free, comparison) - renamed
+    _, snapshot_id = ready_checkpoint(catalog, target)
+    may_glance = to_show and not (target.choices.keep_others or target.choices.hunks)
+    present = (may_glance and await locked.glance()) or await locked.present(snapshot_id, _written(target))
+    # Again, since the snapshot may have found the store damaged.
+    checkpoint, snapshot_id = ready_checkpoint(catalog, target)
+    if known and await _is_still_so(known, present, checkpoint, locked.root):
+        return dataclasses.replace(known, present=present, safety=present)
+    store = await locked.open_store()
+    try:
+        present, safety, comparison = await _compare(catalog, locked, target, present, checkpoint)
+    except GitFailed as failure:
+        await locked.repair_if_damaged()
+        raise NoCheckpoint("The checkpoint cannot be read from the store: {cause}", cause=failure) from None
+    identity = comparison.before.identity
+    replaced = identity is None or comparison.after.identity not in (None, identity)
 
-    def possible(path: bytes) -> bool:
-        difference = free.get(path)
-        return difference is not None and (path not in stuck or is_folder(difference.after))
+    candidates, uncovered = await _screen(locked, store, snapshot_id, comparison)
+    taken_at = None if target.undoes or replaced else checkpoint.time
 
-    def is_missing(folder: bytes) -> bool:
-        return folder in comparison.differences and not is_folder(comparison.differences[folder].before)
+    def stored() -> set[ObjectId]:
+        return {oid for _, oid in anyio.from_thread.run(store.listing, snapshot_id).values()}
 
-    unreachable: set[bytes] = set()
-    for folder in sorted(folders_of(chosen)):
-        can_be_made = possible(folder) and is_folder(free[folder].after)
-        if parent(folder) in unreachable or (is_missing(folder) and not can_be_made):
-            unreachable.add(folder)
-    changes: Differences = {}
-    blocked: Reasons = {}
-    for path in chosen:
-        if possible(path) and not (free[path].after and parent(path) in unreachable):
-            changes[path] = free[path]
-        elif free[path].after:
-            blocked[path] = "in-the-way"
-    way = folders_of(path for path, change in changes.items() if change.after)
-    changes.update((folder, free[folder]) for folder in way if is_missing(folder))
-    removed = [path for path, change in changes.items() if _removes_folder(change)]
-    changes.update((path, free[path]) for path in at_or_below(removed, free))
-    # A folder that the choice leaves empty goes too, if the checkpoint had none.
-    emptied = folders_of(changes)
-    needed = folders_of(path for path in free if path not in changes and not is_folder(free[path].before))
-    for path in sorted(free.keys() - changes.keys(), reverse=True):
-        if path in emptied and path not in needed and possible(path) and not free[path].after:
-            changes[path] = free[path]
-        else:
-            needed.add(parent(path))
-    return changes, blocked
+    def look_at_the_disk() -> tuple[Hazards, Reasons]:
+        hazards = find_hazards(locked.root, comparison, candidates, taken_at, stored)
+        return hazards, in_use(locked.root, hazards)
 
-
-def _removes_folder(difference: Difference) -> bool:
-    return is_folder(difference.before) and not is_folder(difference.after)
+    hazards, open_now = await anyio.to_thread.run_sync(look_at_the_disk)
+    intervals = await intervals_until_now(
+        catalog, store, checkpoint, present, candidates, leases.workers(locked.root)
+    )
+    histories = trace(candidates, intervals, _our_workers(catalog, target) if intervals else ())
+    selection = Selection(comparison, hazards, open_now, histories, Texts(store), hazards.added_to(uncovered))
+    await selection.choose(target.choices, _written(target) if target.undoes else None)
+    return Plan(
+        checkpoint,
+        present,
+        safety,
+        selection.texts,
+        replaced,
+        selection.changes,
+        hazards.candidates,
+        selection.uncovered,
+        {path: summarise(edits) for path, edits in histories.items()},
+        selection.merged,
+        hazards,
+        open_now,
+    )
 
 
-def _folders_that_stay(free: Mapping[bytes, Difference], comparison: Comparison) -> set[bytes]:
-    """Of those that the checkpoint lacks, the ones that hold something which cannot go."""
-    if not any(map(_removes_folder, free.values())):
-        return set()
-    staying = [
+async def _is_still_so(known: Plan, present: Snapshot, checkpoint: Checkpoint, root: bytes) -> bool:
+    return (
+        known.present is known.safety
+        and (known.present.tree, known.checkpoint) == (present.tree, checkpoint)
+        and known.in_use == await anyio.to_thread.run_sync(in_use, root, known.hazards)
+    )
+
+
+async def _compare(
+    catalog: Catalog, locked: Locked, target: Target, present: Snapshot, checkpoint: Checkpoint
+) -> tuple[Snapshot, Snapshot, Comparison]:
+    """Also gives the present, and the present with what the recall would write and that leaves out."""
+    store, snapshot_id, written = await locked.open_store(), snapshot_of(checkpoint), _written(target)
+    comparison = await compare_present(store, present, snapshot_id)
+    manifest = comparison.after
+    later = await LaterWrites.since(catalog, store, checkpoint, manifest)
+    wanted, known = {*comparison.differences, *manifest.seen, *written, *later.named}, later.known
+    if databases := databases_of(comparison):
+        wanted.update(*(members(each) for each in databases if not wanted.isdisjoint(members(each))))
+    hidden = [
         path
-        for path, difference in comparison.differences.items()
-        if difference.before and (path not in free or (free[path].after and not difference.after))
+        for path, reason in present.manifest.hidden_among(wanted).items()
+        if reason in STORED_ON_DEMAND and (path in known or not manifest.hides(path))
     ]
-    unknown = comparison.before.left_out.keys()
-    return folders_of([*staying, *unknown]) | unknown
+    if (hidden or known) and present.unstored is not None:
+        return await _compare(catalog, locked, target, await locked.present(snapshot_id, written), checkpoint)
+    safety = present
+    if hidden:
+        safety = await locked.supplement(present, sorted(hidden))
+        comparison = await compare(store, safety.id, snapshot_id)
+    return present, safety, await later.added_to(comparison, store, safety.id)
 
 
-def listed(changes: Iterable[Difference]) -> list[Difference]:
-    """Without the folders that come or go with a listed path."""
-    ordered = sorted(changes, key=lambda change: change.path)
-    holding = {parent(change.path) for change in ordered}
-    return [
-        change
-        for change in ordered
-        if change.before != change.after and (change.path not in holding or (change.before and change.after))
-    ]
+async def _screen(
+    locked: Locked, store: Store, snapshot_id: SnapshotId, comparison: Comparison
+) -> tuple[Differences, Reasons]:
+    candidates, uncovered = screen(comparison, locked.policy())
+    if comparison.after.foreign_rules is None:
+        return candidates, uncovered
+    # dsh-recall-plugin has tagged empty trees where git had failed, so one proves nothing.
+    files, _ = await store.paths(snapshot_id)
+    candidates, unrecorded = screen_imported(
+        candidates,
+        comparison,
+        lambda path: os.lstat(absolute(locked.root, path)).st_size > _LARGE_FOR_OTHER_TOOLS,
+        is_empty=not files,
+    )
+    return candidates, uncovered | unrecorded
+
+
+def _our_workers(catalog: Catalog, target: Target) -> set[str] | None:
+    if not target.session_id:
+        return None
+    return catalog.operations.workers_of(target.session_id).union(
+        target.conversation.message_ids if target.conversation else ()
+    )
+
+
+def _written(target: Target) -> set[bytes]:
+    return {change.path for change in Journal.of(target.undoes).written} if target.undoes else set()
+
+
+def held_open(operation: Operation, undo: Plan) -> list[bytes]:
+    """The paths that the operation wrote, and its undo would leave to a program that has them open."""
+    return sorted(undo.in_use.keys() & {change.path for change in Journal.of(operation).written})
+
+
+def changed_since(operation: Operation, undo: Plan) -> list[bytes]:
+    """The paths that no longer hold what the operation wrote."""
+    journal = Journal.of(operation)
+    if undo.present.manifest.identity != journal.identity:
+        return [b"."]
+    written = {change.path: change.after for change in journal.written}
+    changed = {path for path, change in undo.changes.items() if change.before != written.get(path, False)}
+    changed.update(
+        path for path in written if undo.uncovered.get(path) in ("in-the-way", "incomplete", "unstable")
+    )
+    changed.update(at_or_below(undo.hazards.spared, written), undo.safety.manifest.hidden_among(written))
+    return sorted(changed)

@@ -4,27 +4,34 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from dsh_takeback.handlers.core.errors import BadRequest
-from dsh_takeback.handlers.recall import plan
-from dsh_takeback.handlers.recall.attribution import Step, summarise
-from dsh_takeback.handlers.recall.groups import Group, incomplete
+from dsh_takeback.handlers.recall.attribution import Edit, summarise
+from dsh_takeback.handlers.recall.diff import Conflict, Texts
 from dsh_takeback.handlers.recall.hazards import Hazards
-from dsh_takeback.handlers.recall.texts import Conflict, Texts
+from dsh_takeback.handlers.recall.hazards.groups import Group, incomplete
+from dsh_takeback.handlers.recall.screening import (
+    BEING_WRITTEN,
+    IGNORED,
+    PICKABLE,
+    Differences,
+    Reasons,
+    is_ignored_change,
+)
 from dsh_takeback.handlers.recall.wire import Choices
 from dsh_takeback.handlers.scan.databases import SHARED_MEMORY, main_file
-from dsh_takeback.handlers.store.compare import Comparison
+from dsh_takeback.handlers.store.compare import Comparison, listed
 from dsh_takeback.handlers.store.entries import Difference, is_folder
-from dsh_takeback.handlers.store.paths import at_or_below, folders_of, shown
+from dsh_takeback.handlers.store.paths import at_or_below, folders_of, parent, shown
 
 
 @dataclass
 class Selection:
     comparison: Comparison
     hazards: Hazards
-    in_use: plan.Reasons
-    histories: Mapping[bytes, list[Step]]
+    in_use: Reasons
+    histories: Mapping[bytes, list[Edit]]
     texts: Texts
-    uncovered: plan.Reasons
-    changes: plan.Differences = field(default_factory=dict)
+    uncovered: Reasons
+    changes: Differences = field(default_factory=dict)
     merged: set[bytes] = field(default_factory=set)
 
     async def choose(self, choices: Choices, undone: Collection[bytes] | None) -> None:
@@ -33,12 +40,12 @@ class Selection:
         offered = set(candidates) if undone is None else self._with_groups(candidates.keys() & undone)
         chosen, named = offered, set[bytes]()
         if choices.paths is not None or choices.hunks is not None:
-            chosen, named = plan.choose(offered, [*(choices.paths or ()), *(choices.hunks or ())])
+            chosen, named = _at_or_below_names(offered, [*(choices.paths or ()), *(choices.hunks or ())])
             if stray := (choices.hunks or {}).keys() - set(map(shown, named)):
                 raise BadRequest("{path} is not in the plan.", path=min(stray))
         picked = named if undone is None else offered
-        free: plan.Differences = {}
-        left: plan.Reasons = {}
+        free: Differences = {}
+        left: Reasons = {}
         for group in groups:
             if reason := self._why_group_stays(group, choices, named, picked):
                 left |= self._rows_of(group, reason)
@@ -53,7 +60,7 @@ class Selection:
         self.uncovered |= left
         # An undo removes nothing that its operation did not write, even to make way.
         free = {path: change for path, change in free.items() if path in offered or not change.before}
-        self._complete(self._with_groups(chosen), free)
+        self._settle(self._with_groups(chosen), free)
 
     def _with_groups(self, paths: set[bytes]) -> set[bytes]:
         return paths.union(*(group.paths for group in self.hazards.groups if group.paths & paths))
@@ -71,17 +78,17 @@ class Selection:
         by = summarise(step for path in telling for step in self.histories[path])
         differences = [self.hazards.candidates[path] for path in group.paths]
         files = [each for each in differences if each.before and not is_folder(each.before)]
-        is_ignored = bool(files) and all(plan.is_ignored_change(self.comparison, each) for each in files)
+        is_ignored = bool(files) and all(is_ignored_change(self.comparison, each) for each in files)
         if is_ignored and by not in ("agent", "mixed") and group.paths.isdisjoint(picked):
-            return plan.IGNORED
+            return IGNORED
         if choices.keep_others and by != "agent":
             return "conflict" if by == "mixed" else "kept"
-        return plan.BEING_WRITTEN if plan.BEING_WRITTEN in in_use and group.paths.isdisjoint(named) else None
+        return BEING_WRITTEN if BEING_WRITTEN in in_use and group.paths.isdisjoint(named) else None
 
-    def _rows_of(self, group: Group, reason: str) -> plan.Reasons:
+    def _rows_of(self, group: Group, reason: str) -> Reasons:
         """A database's folder stands for its files, unless they are there to be ticked."""
-        rows = {change.path for change in plan.listed(self.hazards.candidates[path] for path in group.paths)}
-        if reason not in plan.PICKABLE:
+        rows = {change.path for change in listed(self.hazards.candidates[path] for path in group.paths)}
+        if reason not in PICKABLE:
             rows = (rows - at_or_below(group.folders, rows).keys()) | group.folders
             rows |= {main_file(path) for path in rows & group.files}
         return dict.fromkeys(rows, reason)
@@ -92,12 +99,8 @@ class Selection:
         """What becomes of a path that stands alone, or why it stays."""
         path, after = difference.path, difference.after
         by = summarise(self.histories[path])
-        if (
-            not is_picked
-            and by not in ("agent", "mixed")
-            and plan.is_ignored_change(self.comparison, difference)
-        ):
-            return plan.IGNORED
+        if not is_picked and by not in ("agent", "mixed") and is_ignored_change(self.comparison, difference):
+            return IGNORED
         if choices.keep_others and by != "agent":
             try:
                 after = await self.texts.without_agent(self.histories[path])
@@ -106,7 +109,7 @@ class Selection:
             if after == difference.before:
                 return "kept"
         if path in self.in_use and not is_named:
-            return plan.BEING_WRITTEN
+            return BEING_WRITTEN
         if choices.hunks and shown(path) in choices.hunks:
             after = await self.texts.with_hunks(
                 Difference(path, difference.before, after), choices.hunks[shown(path)]
@@ -115,9 +118,9 @@ class Selection:
             self.merged.add(path)
         return Difference(path, difference.before, after)
 
-    def _complete(self, chosen: set[bytes], free: plan.Differences) -> None:
+    def _settle(self, chosen: set[bytes], free: Differences) -> None:
         while True:
-            self.changes, blocked = plan.complete(
+            self.changes, blocked = _made_consistent(
                 chosen & free.keys(), free, self.comparison, self.hazards.respelled
             )
             self.uncovered |= blocked
@@ -141,3 +144,79 @@ class Selection:
             each.after or not is_folder(each.before) or each.path in self.hazards.respelled
             for each in staying
         )
+
+
+def _at_or_below_names(
+    candidates: Collection[bytes], names: Collection[str]
+) -> tuple[set[bytes], set[bytes]]:
+    """The candidates at or below the named paths, and those of them that were named themselves."""
+    wanted = {"" if name == "." else name.removeprefix("./").rstrip("/") for name in names}
+    tops = {path for path in folders_of(candidates).union(candidates) if shown(path) in wanted}
+    if unknown := wanted - set(map(shown, tops)) - {""}:
+        raise BadRequest("{path} is not in the plan.", path=min(unknown))
+    return set(candidates if "" in wanted else at_or_below(tops, candidates)), tops.intersection(candidates)
+
+
+def _made_consistent(
+    chosen: Collection[bytes],
+    free: Mapping[bytes, Difference],
+    comparison: Comparison,
+    respelled: Mapping[bytes, bytes],
+) -> tuple[Differences, Reasons]:
+    """Make a choice of the `free` differences stand together, or leave out what cannot.
+
+    A path needs its folders. A folder goes only with all that is in it, and a file in its place needs that.
+    """
+    # A folder that is only respelled takes along whatever is in it.
+    renamed = {old for old, new in respelled.items() if new in free and is_folder(free[new].after)}
+    stuck = _folders_that_stay(free, comparison) - renamed
+
+    def possible(path: bytes) -> bool:
+        difference = free.get(path)
+        return difference is not None and (path not in stuck or is_folder(difference.after))
+
+    def is_missing(folder: bytes) -> bool:
+        return folder in comparison.differences and not is_folder(comparison.differences[folder].before)
+
+    unreachable: set[bytes] = set()
+    for folder in sorted(folders_of(chosen)):
+        can_be_made = possible(folder) and is_folder(free[folder].after)
+        if parent(folder) in unreachable or (is_missing(folder) and not can_be_made):
+            unreachable.add(folder)
+    changes: Differences = {}
+    blocked: Reasons = {}
+    for path in chosen:
+        if possible(path) and not (free[path].after and parent(path) in unreachable):
+            changes[path] = free[path]
+        elif free[path].after:
+            blocked[path] = "in-the-way"
+    way = folders_of(path for path, change in changes.items() if change.after)
+    changes.update((folder, free[folder]) for folder in way if is_missing(folder))
+    removed = [path for path, change in changes.items() if _removes_folder(change)]
+    changes.update((path, free[path]) for path in at_or_below(removed, free))
+    # A folder that the choice leaves empty goes too, if the checkpoint had none.
+    emptied = folders_of(changes)
+    needed = folders_of(path for path in free if path not in changes and not is_folder(free[path].before))
+    for path in sorted(free.keys() - changes.keys(), reverse=True):
+        if path in emptied and path not in needed and possible(path) and not free[path].after:
+            changes[path] = free[path]
+        else:
+            needed.add(parent(path))
+    return changes, blocked
+
+
+def _removes_folder(difference: Difference) -> bool:
+    return is_folder(difference.before) and not is_folder(difference.after)
+
+
+def _folders_that_stay(free: Mapping[bytes, Difference], comparison: Comparison) -> set[bytes]:
+    """Of those that the checkpoint lacks, the ones that hold something which cannot go."""
+    if not any(map(_removes_folder, free.values())):
+        return set()
+    staying = [
+        path
+        for path, difference in comparison.differences.items()
+        if difference.before and (path not in free or (free[path].after and not difference.after))
+    ]
+    unknown = comparison.before.left_out.keys()
+    return folders_of([*staying, *unknown]) | unknown

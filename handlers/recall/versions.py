@@ -2,47 +2,25 @@
 
 from collections.abc import Sequence
 
-from dsh_takeback.handlers.core.catalog import AMONG, Catalog, among
-from dsh_takeback.handlers.core.records import PURGED, Operation
+from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.catalog.records import PURGED
 from dsh_takeback.handlers.recall.wire import Versions
-
-
-def trashed(catalog: Catalog) -> set[str]:
-    return {session_id for (session_id,) in catalog.execute("SELECT id FROM trash")}
-
-
-def operations_of(catalog: Catalog, session_id: str) -> list[Operation]:
-    """Those of all its versions, oldest first."""
-    members = among(catalog.operations.family(session_id))
-    where = f"state = 'done' AND (session_id {AMONG} OR result_session_id {AMONG}) ORDER BY rowid"
-    return catalog.operations.select(where, members, members)
-
-
-def workers_of(catalog: Catalog, session_id: str) -> set[str]:
-    """The messages and operations of all its versions."""
-    query = f"""
-        SELECT message_id FROM checkpoints WHERE session_id {AMONG}
-        UNION SELECT id FROM operations WHERE session_id {AMONG} OR result_session_id {AMONG}
-    """
-    return {
-        worker for (worker,) in catalog.execute(query, *[among(catalog.operations.family(session_id))] * 3)
-    }
 
 
 def versions_of(catalog: Catalog, session_id: str, message_ids: Sequence[str]) -> list[Versions]:
     recalls = {
         operation.result_session_id: operation
-        for operation in operations_of(catalog, session_id)
+        for operation in catalog.operations.of_conversation(session_id)
         if operation.kind == "recall" and operation.result_session_id
     }
-    hidden = {PURGED, *trashed(catalog)}
+    hidden = {PURGED, *(each.id for each in catalog.trash.all())}
     # A fork that was undone before anything was said in it is no version worth going to.
     hidden.update(
         fork
         for fork, recall in recalls.items()
         if recall.undone
         and fork != session_id
-        and not catalog.checkpoints.first("session_id = ? AND kind = 'message'", fork)
+        and not catalog.checkpoints.last(session_id=fork, kind="message")
     )
 
     def origin(member: str, position: int, *, through_same: bool) -> str:

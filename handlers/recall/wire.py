@@ -6,9 +6,9 @@ import msgspec
 
 from dsh_takeback.adapters.messages import Attachment
 from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.catalog.records import Scope
 from dsh_takeback.handlers.core.context import Answer, Request
 from dsh_takeback.handlers.core.events import Result
-from dsh_takeback.handlers.core.records import Scope
 from dsh_takeback.handlers.store.entries import Kind
 
 Id = Annotated[str, msgspec.Meta(min_length=1, max_length=256)]
@@ -39,6 +39,7 @@ class Choices(Request, frozen=True, kw_only=True):
 class PreviewRequest(Choices, frozen=True, kw_only=True):
     session_id: Id
     follows: Id | None = None
+    or_conversation: bool = False
 
 
 class ApplyRequest(Request, frozen=True):
@@ -61,6 +62,10 @@ class AttachmentRequest(SessionRequest, frozen=True):
 
 class SwitchRequest(SessionRequest, frozen=True):
     to_session_id: Id
+
+
+class TargetRequest(SessionRequest, frozen=True):
+    name: Literal["recall", "undo-recall"]
 
 
 class CommandRequest(SessionRequest, frozen=True):
@@ -107,6 +112,13 @@ class Preview(Answer, frozen=True):
     warnings: list[Notice]
     blockers: list[Blocker]
     outdates: bool = False
+    no_checkpoint: Notice | None = None
+
+
+class CommandTarget(Answer, frozen=True):
+    message_id: str | None
+    operation_id: str | None
+    text: str
 
 
 class Draft(Answer, frozen=True):
@@ -169,6 +181,7 @@ class HistoryItem(Answer, frozen=True, kw_only=True):
     message_id: str | None
     checkpoint_id: str | None
     operation_id: str | None = None
+    undoable: bool = False
     state: str
     changed: int
     changes: list[PathChange]

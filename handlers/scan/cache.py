@@ -1,4 +1,4 @@
-"""Takes snapshots of one workspace against its stat cache. The caller holds the workspace's lock."""
+"""Takes snapshots of one workspace against its stat cache."""
 
 import os
 import time
@@ -27,7 +27,7 @@ from dsh_takeback.handlers.scan.tree import Suspects, Tree, note_folder
 from dsh_takeback.handlers.scan.walk import Walk
 from dsh_takeback.handlers.scan.watch import Watcher
 from dsh_takeback.handlers.store.manifest import Manifest, Snapshot
-from dsh_takeback.handlers.store.paths import ROOT, folders_of, parent
+from dsh_takeback.handlers.store.paths import ROOT, folders_of, parent, shown
 from dsh_takeback.handlers.store.repository import Store
 
 _FILE = "stat-cache"
@@ -36,16 +36,16 @@ _NOTED_BY_FOLDER = ("modes", "left_out", "bare", "ignored", "inodes", "mounts", 
 
 
 class StatCache:
-    def __init__(self, root: bytes, store: Store, publish: Publish, *, resident: bool) -> None:
-        """Only a `resident` process gains from watches and from a second process to scan."""
+    def __init__(self, root: bytes, store: Store, publish: Publish, *, use_hint: bool) -> None:
+        """Only a process that stays gains from `use_hint`: watches, and a second process to scan."""
         self._root = root
         self.store = store
         self._publish = publish
         self._umask = store.info().umask
         self._tracked = TrackedFiles(store.git)
-        self._resident = resident
+        self._may_scan_beside = use_hint
         self._second_core: SecondCore | None = None
-        self._watching = resident and is_local(root)
+        self._watching = use_hint and is_local(root)
         self._watcher: Watcher | None = None
         self._suspects = Suspects()
         """Found, and not stored yet."""
@@ -69,7 +69,7 @@ class StatCache:
 
     def release(self) -> None:
         self.rest()
-        self._resident = False
+        self._may_scan_beside = False
 
     def rest(self) -> None:
         """Give back the watches and the second process, until the next snapshot."""
@@ -160,7 +160,12 @@ class StatCache:
 
         def look() -> Snapshot:
             walk.run(suspects, glancing=True)
-            deque(capture(walk, lambda _: b"", Reporter(self._publish, "snapshot", self._root)), maxlen=0)
+            deque(
+                capture(
+                    walk, lambda _: b"", Reporter(self._publish, "snapshot").from_thread(shown(self._root))
+                ),
+                maxlen=0,
+            )
             return Snapshot(base.id, "", self._manifest(walk, base.manifest.identity), walk.differences())
 
         return await anyio.to_thread.run_sync(look)
@@ -207,7 +212,9 @@ class StatCache:
 
         def changes() -> Iterator[bytes] | None:
             walk.run(suspects)
-            commands = capture(walk, self.store.scaffold, Reporter(self._publish, "snapshot", self._root))
+            commands = capture(
+                walk, self.store.scaffold, Reporter(self._publish, "snapshot").from_thread(shown(self._root))
+            )
             if not reusable:
                 return commands
             if first := next(commands, None):
@@ -229,7 +236,7 @@ class StatCache:
         self._distrusted.update(path for path, each in walk.listed.items() if each.is_distrusted)
         self.tree.snapshot = base
         if (
-            self._resident
+            self._may_scan_beside
             and not self._second_core
             and self.tree.count > _WORTH_A_SECOND_CORE
             and (os.cpu_count() or 1) > 1

@@ -2,10 +2,11 @@
 
 import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from dsh_takeback.handlers.scan.globs import compile_glob, literals_of
+from dsh_takeback.handlers.store.paths import way_to
 
 _QUOTED_PATH = re.compile(r'"/(.+)" *')
 _BYTES_AS_TEXT = "latin-1"
@@ -120,3 +121,11 @@ def is_ignored(layers: tuple[Layer, ...], path: bytes, name: bytes, is_folder: b
         if verdict is not None:
             return verdict
     return False
+
+
+def is_on_ignored_way(path: bytes, is_folder: bool, layers_in: Callable[[bytes], tuple[Layer, ...]]) -> bool:
+    """Whether it or one of its folders is ignored. `layers_in` gives the rules that hold in a folder."""
+    steps = ((step, *step.rpartition(b"/")[::2]) for step in way_to(path))
+    return any(
+        is_ignored(layers_in(folder), step, name, is_folder or step != path) for step, folder, name in steps
+    )

@@ -8,7 +8,7 @@ import anyio.from_thread
 import msgspec
 
 from dsh_takeback.handlers.scan.files import DISTRUSTED, open_to_read, trusted_stamp
-from dsh_takeback.handlers.scan.ignore import Layer, is_ignored
+from dsh_takeback.handlers.scan.ignore import Layer, is_on_ignored_way
 from dsh_takeback.handlers.store.git import Git, GitFailed
 from dsh_takeback.handlers.store.paths import relative
 
@@ -84,13 +84,12 @@ def project_around(root: bytes, sources: Sources) -> Project | None:
 
 
 def _ignores_all(layers: tuple[Layer, ...], way: bytes) -> bool:
-    names = way.split(b"/")[:-1]
-    for depth, name in enumerate(names, 1):
-        path = b"/".join(names[:depth])
-        cuts = [(layer.text, len(way) - len(layer.lead)) for layer in layers]
-        if is_ignored(tuple(Layer(text, cut) for text, cut in cuts if cut < len(path)), path, name, True):
-            return True
-    return False
+    placed = [Layer(layer.text, len(way) - len(layer.lead)) for layer in layers]
+    return is_on_ignored_way(
+        way[:-1],
+        True,
+        lambda folder: tuple(each for each in placed if each.cut <= len(folder) + bool(folder)),
+    )
 
 
 class TrackedFiles:

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from dsh_takeback.handlers.scan.ignore import Layer, is_ignored
+from dsh_takeback.handlers.scan.ignore import Layer, is_on_ignored_way
 from dsh_takeback.handlers.scan.projects import (
     Project,
 )
 from dsh_takeback.handlers.scan.tree import Folder, Tree
-from dsh_takeback.handlers.store.paths import parent, way_to
+from dsh_takeback.handlers.store.paths import ROOT, way_to
 
 
 class Rules(NamedTuple):
@@ -32,10 +32,11 @@ def prefix_length(path: bytes) -> int:
 
 def may_be_ignored(tree: Tree, path: bytes) -> bool:
     """By the rules of the latest snapshot, for a file that need not exist."""
-    rules = Rules()
-    for step in way_to(path):
-        if folder := tree.folders.get(parent(step)):
-            rules = rules.within(parent(step), folder)
-        if is_ignored(rules.layers, step, step.rpartition(b"/")[2], step != path):
-            return True
-    return False
+
+    def rules_in(folder: bytes) -> Rules:
+        rules = Rules()
+        for step in dict.fromkeys([ROOT, *way_to(folder)]):
+            rules = rules.within(step, tree.folders[step]) if step in tree.folders else rules
+        return rules
+
+    return is_on_ignored_way(path, False, lambda folder: rules_in(folder).layers)

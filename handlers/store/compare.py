@@ -1,12 +1,13 @@
 """The differences between two snapshots, in time that follows their number and not the workspace's size."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.store.entries import NO_OBJECT, Difference, Entry
 from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
-from dsh_takeback.handlers.store.repository import IN_TREE, InGit, Store, in_git, ref
+from dsh_takeback.handlers.store.paths import parent
+from dsh_takeback.handlers.store.repository import IN_TREE, InGit, Store, changes_in, ref
 
 _NOTHING: InGit = (0, NO_OBJECT)
 
@@ -31,12 +32,9 @@ async def compare(store: Store, before_id: SnapshotId, after_id: SnapshotId) -> 
         "diff-tree", "-r", "-t", "-z", "--no-renames", ref(before_id), ref(after_id), "--"
     )
     before, after = await store.manifest(before_id), await store.manifest(after_id)
-    fields = output.split(b"\0")
     sides: dict[bytes, tuple[InGit, InGit]] = {}
-    for header, name in zip(fields[::2], fields[1::2], strict=False):
+    for _, name, old, new in changes_in(output):
         if name.startswith(IN_TREE):
-            old_mode, new_mode, old_oid, new_oid, _ = header[1:].split(b" ")
-            old, new = in_git(old_mode, old_oid), in_git(new_mode, new_oid)
             # A file that became a folder comes as two lines.
             first_old, first_new = sides.get(path := name[len(IN_TREE) :], (_NOTHING, _NOTHING))
             sides[path] = (old if old[0] else first_old, new if new[0] else first_new)
@@ -68,3 +66,14 @@ def _entry(manifest: Manifest, path: bytes, stored: InGit) -> Entry | None:
     if mode == GIT_FOLDER or path in manifest.bare:
         return Entry(manifest.mode(path, GIT_FOLDER), NO_OBJECT)
     return Entry(manifest.mode(path, mode), oid) if mode else None
+
+
+def listed(changes: Iterable[Difference]) -> list[Difference]:
+    """Without the folders that come or go with a listed path."""
+    ordered = sorted(changes, key=lambda change: change.path)
+    holding = {parent(change.path) for change in ordered}
+    return [
+        change
+        for change in ordered
+        if change.before != change.after and (change.path not in holding or (change.before and change.after))
+    ]

@@ -8,8 +8,8 @@ from typing import Literal
 
 import msgspec
 
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.ids import SnapshotId
-from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.store.repository import Store
 
 _DISOWNED = "disowned"

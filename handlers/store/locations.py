@@ -27,7 +27,7 @@ class StoreRoots:
         self._record = state.root / "store-roots.json"
 
     def current(self) -> Path:
-        chosen = self._settings.current.store_root
+        chosen = self._settings.read().store_root
         if not chosen:
             return self._default
         # A second DSH home gets another folder, or each one's clean-up would remove the other's snapshots.

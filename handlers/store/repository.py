@@ -1,6 +1,7 @@
 """A workspace's bare git repository. Each snapshot is a commit with no parent, under a ref of its own."""
 
 import os
+import re
 import shutil
 import stat
 from binascii import unhexlify
@@ -15,7 +16,8 @@ import anyio.to_thread
 import msgspec
 
 from dsh_takeback.adapters.durable import sync_folder, write_durably
-from dsh_takeback.handlers.core.ids import SnapshotId, new_id, new_snapshot_id, now
+from dsh_takeback.handlers.core.clock import now
+from dsh_takeback.handlers.core.ids import SnapshotId, new_id, new_snapshot_id
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES, Hasher, ObjectId
 from dsh_takeback.handlers.store.git import Argument, Git, GitFailed, Pipe
 from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
@@ -41,6 +43,19 @@ InGit = tuple[int, ObjectId]
 
 def in_git(mode: bytes, oid: bytes) -> InGit:
     return int(mode, 8), ObjectId(unhexlify(oid))
+
+
+_CHANGE = re.compile(rb"\w+ (\w+)\n|:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]*)\0")
+
+
+def changes_in(output: bytes) -> Iterator[tuple[str, bytes, InGit, InGit]]:
+    """Reads `diff-tree -z`: each path with its two sides, after the later tree's id if that was given."""
+    tree = ""
+    for named, old_mode, new_mode, old, new, path in map(re.Match.groups, _CHANGE.finditer(output)):
+        if named:
+            tree = named.decode()
+        else:
+            yield tree, path, in_git(old_mode, old), in_git(new_mode, new)
 
 
 class StoreInfo(msgspec.Struct):
@@ -95,7 +110,7 @@ class Objects:
 
 
 class Store:
-    """Whoever writes holds the workspace's lock."""
+    """Anyone may read it. Writers get it from `Locked`."""
 
     def __init__(self, git: Git, path: Path) -> None:
         self.git = git
@@ -246,6 +261,7 @@ class Store:
             "objects/pack/*.keep",
             "fast_import_crash_*",
             f"{_REFS}*.lock",
+            "packed-refs.*",
             "*.tmp",
         )
         leftovers = [path for pattern in patterns for path in self.path.glob(pattern)]
@@ -268,16 +284,23 @@ class Store:
     def has(self, snapshot_id: SnapshotId) -> bool:
         return (self.path / ref(snapshot_id)).exists() or snapshot_id in self._packed_refs()
 
-    def keep_only(self, snapshot_ids: Iterable[SnapshotId]) -> None:
+    async def keep_only(self, snapshot_ids: Collection[SnapshotId]) -> None:
         """Remove all other refs, and pack these: each loose one takes a whole block of the disk."""
-        loose, commits = self._loose_refs(), self.commits()
-        kept = {each: commits[each] for each in sorted(snapshot_ids)}
-        if broken := [each for each, commit in kept.items() if len(commit) != _ID_LENGTH]:
+        commits, loose = self.commits(), self._loose_refs()
+        if broken := [each for each in snapshot_ids if len(commits[each]) != _ID_LENGTH]:
             raise _damaged(ref(broken[0]))
-        lines = b"".join(b"%s %s\n" % (commit, ref(each).encode()) for each, commit in kept.items())
-        write_durably(self.path / "packed-refs", b"# pack-refs with: sorted \n" + lines)
-        for each in loose:
+        # By hand, since git refuses to delete a ref that it cannot read.
+        for each in set(loose).difference(snapshot_ids):
             (self.path / ref(each)).unlink()
+        if unwanted := self.snapshot_ids().difference(snapshot_ids):
+            await self.run(
+                "update-ref",
+                "--stdin",
+                feed="".join(f"delete {ref(each)}\n" for each in unwanted).encode(),
+                long=True,
+            )
+        if self._loose_refs():
+            await self.run("pack-refs", "--all", long=True)
 
     def commits(self) -> dict[SnapshotId, bytes]:
         """What each ref says, read without git, which stops at a broken one."""

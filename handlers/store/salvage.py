@@ -6,10 +6,10 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from dsh_takeback.adapters.durable import sync_folder
+from dsh_takeback.adapters.durable import sync_folder, write_durably
 from dsh_takeback.handlers.core.ids import SnapshotId, new_id
 from dsh_takeback.handlers.store.git import GitFailed
-from dsh_takeback.handlers.store.repository import Objects, Store
+from dsh_takeback.handlers.store.repository import Objects, Store, ref
 
 _OBJECT_ID = re.compile(rb"[0-9a-f]{40}")
 _TREE_ENTRY = re.compile(rb"(\d+) [^\0]+\0(.{20})", re.DOTALL)
@@ -57,6 +57,7 @@ def _read(objects: Objects, kind: bytes, oid: str) -> list[_Object]:
 
 async def keep_only_whole(store: Store, whole: Collection[SnapshotId], aside: Path) -> None:
     """`aside` becomes the store as it was. At every moment the snapshots `whole` can be read."""
+    store.sweep()
     objects, commits = store.path / "objects", store.commits()
     old = sorted(path for path in objects.glob("*/*") if path.is_file())
     staging = store.path / "salvage.scratch"
@@ -75,7 +76,11 @@ async def keep_only_whole(store: Store, whole: Collection[SnapshotId], aside: Pa
         sync_folder(store.packs)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-    store.keep_only(whole)
+    # Git cannot mend a list of refs that is itself damaged.
+    for each in whole:
+        write_durably(store.path / ref(each), commits[each] + b"\n")
+    (store.path / "packed-refs").unlink(missing_ok=True)
+    await store.keep_only(whole)
     for path in old:
         (moved := aside / path.relative_to(store.path)).parent.mkdir(parents=True, exist_ok=True)
         path.rename(moved)

@@ -13,11 +13,11 @@ from dsh_takeback.adapters.notice import notice
 from dsh_takeback.adapters.sessions.protocol import Terminal
 from dsh_takeback.handlers.core.context import Answer, Context, Endpoint, Request
 from dsh_takeback.handlers.core.errors import NotFound, Refused
+from dsh_takeback.handlers.core.processes import Presence
 from dsh_takeback.handlers.core.trash_records import TrashChanged, TrashRecords
 from dsh_takeback.handlers.trash import ghosts
 from dsh_takeback.handlers.trash.moves import Moves
 from dsh_takeback.handlers.trash.outcome import Batch, Outcome
-from dsh_takeback.handlers.trash.presence import Presence
 from dsh_takeback.handlers.trash.purge import Purge
 from dsh_takeback.handlers.trash.retention import Retention
 from dsh_takeback.handlers.trash.versions import earlier_versions
@@ -101,8 +101,12 @@ class Trash:
             self._presence.announce()
         self._context.in_background(self._look_after)
 
+    def follow_settings(self) -> None:
+        self._retention.follow_settings()
+
     async def handle(self, event: SessionEvent) -> None:
         """An import leaves the host's part to us."""
+        self.follow_settings()
 
         def is_unsettled() -> bool:
             entry = self._trash.get(event.session_id)
@@ -188,9 +192,7 @@ class Trash:
                     if (ghost := found.get(session_id)) is None:
                         raise NotFound("{id} is not a ghost.", id=session_id)
                     if not ghost.cleanable:
-                        raise Refused(
-                            "{cause} Move that out of the sessions folder.", cause=ghost.reason.message
-                        )
+                        raise Refused("{cause} Move that out of the sessions folder.", cause=ghost.reason)
                     (stale if ghost.kind == "stale-record" else stored).append(session_id)
             await self._moves.delete(batch, stored, ghosts=True)
             with batch.attempt(*stale):
@@ -255,9 +257,7 @@ class Trash:
     def _report(self, subject: str, batch: Batch) -> None:
         self._context.publish(TrashChanged())
         if first := next(iter(batch.failures.values()), None):
-            told = notice(
-                "trash-unfinished", "The trash could not finish its work: {cause}", cause=first.message
-            )
+            told = notice("trash-unfinished", "The trash could not finish its work: {cause}", cause=first)
             self._context.problems.report(subject, told)
         else:
             self._context.problems.resolve(subject)

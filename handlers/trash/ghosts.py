@@ -5,8 +5,8 @@ from typing import Literal
 from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import HostError, Notice, notice
 from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Survey
+from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.context import Answer, Context
-from dsh_takeback.handlers.core.ids import now
 
 NEW_FOR_MS = 3_600_000
 
@@ -41,7 +41,7 @@ async def scan(context: Context, hidden: set[str]) -> Ghosts:
         mentioned, survey, records = {}, await sessions.survey(), Records()
     candidates = [session for session in survey.sessions.values() if session.id not in hidden]
     summaries = await sessions.summaries(candidates)
-    in_use = context.catalog.operations.result_sessions() | _sessions_with_checkpoints(context)
+    in_use = context.catalog.operations.result_sessions() | context.catalog.checkpoints.sessions_with_any()
     ghosts = []
     for session in candidates:
         summary = summaries[session.id]
@@ -57,12 +57,6 @@ async def scan(context: Context, hidden: set[str]) -> Ghosts:
     elif mentioned or survey.sessions:
         warnings.append(survey.gap)
     return Ghosts(sorted(ghosts, key=lambda ghost: (ghost.kind, ghost.id)), warnings)
-
-
-def _sessions_with_checkpoints(context: Context) -> set[str]:
-    """A purge would take those along, and `/checkpoint` needs no message."""
-    query = "SELECT DISTINCT session_id FROM checkpoints WHERE state != 'failed'"
-    return {session_id for (session_id,) in context.catalog.execute(query)}
 
 
 def _judge(

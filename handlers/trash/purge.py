@@ -12,12 +12,12 @@ from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Survey
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
+from dsh_takeback.handlers.core.processes import Presence
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
 from dsh_takeback.handlers.trash.moves import Moves
 from dsh_takeback.handlers.trash.outcome import Batch
-from dsh_takeback.handlers.trash.presence import Presence
 from dsh_takeback.handlers.trash.versions import earlier_versions
-from dsh_takeback.handlers.workspaces.forgetting import claim_checkpoints, finish_forgetting, forget_purged
+from dsh_takeback.handlers.workspaces.forgetting import finish_forgetting, forget_purged
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 
 _SESSIONS_PER_HOST_CALL = 100
@@ -84,9 +84,7 @@ class Purge:
 
     async def _remove(self, entry: TrashEntry, survey: Survey, records: Records) -> TrashEntry:
         if survey.gap:
-            raise Refused(
-                "Not every session could be seen, so none is removed. {cause}", cause=survey.gap.message
-            )
+            raise Refused("Not every session could be seen, so none is removed. {cause}", cause=survey.gap)
         if entry.id not in survey.sessions and entry.state != "purging" and os.path.lexists(entry.folder):
             raise Refused(
                 "Its log is in {path}, where only its own DSH profile looks. Purge it there.",
@@ -108,7 +106,7 @@ class Purge:
             with self._context.catalog.transaction():
                 self._trash.put([entry])
                 if isinstance(summary := summaries.get(entry.id), Summary):
-                    claim_checkpoints(self._context.catalog, entry.id, summary.message_ids)
+                    self._context.catalog.checkpoints.claim(entry.id, summary.message_ids)
             await remove()
         return entry
 

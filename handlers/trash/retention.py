@@ -1,16 +1,14 @@
 """Applies `trashRetentionDays`. It sleeps until an entry expires, or the trash or the settings change."""
 
 import math
-import sys
-import time
 from collections.abc import Awaitable, Callable
 
 import anyio
 import msgspec
 
+from dsh_takeback.handlers.core.clock import CLOCK_SLACK_MS, DAY_MS, booted_at, now
 from dsh_takeback.handlers.core.context import Context
-from dsh_takeback.handlers.core.ids import now
-from dsh_takeback.handlers.core.trash_records import CLOCK_SLACK_MS, DAY_MS, TrashChanged, TrashRecords
+from dsh_takeback.handlers.core.trash_records import TrashChanged, TrashRecords
 
 
 class Retention:
@@ -18,16 +16,24 @@ class Retention:
         self._context = context
         self._trash = trash
         self._changed = anyio.Event()
-        self._clock_offset = _clock_offset()
+        self._booted = booted_at()
+        self._slept_on = 0
 
     def reconsider(self) -> None:
         self._changed.set()
 
-    def expiries(self) -> dict[str, int]:
-        """When each entry is due. None is while the settings are broken, since the real limit is unknown."""
+    def follow_settings(self) -> None:
+        if self._days() != self._slept_on:
+            self.reconsider()
+
+    def _days(self) -> int:
+        """No limit holds while the settings are broken, since the real one is unknown."""
         settings = self._context.settings
-        days = settings.current.trash_retention_days
-        if not days or settings.broken:
+        return 0 if settings.broken else settings.read().trash_retention_days
+
+    def expiries(self) -> dict[str, int]:
+        """When each entry is due."""
+        if not (days := self._days()):
             return {}
         entries = self._trash.all().values()
         return {entry.id: entry.expires_at(days) for entry in entries if entry.is_listed}
@@ -36,9 +42,8 @@ class Retention:
         return [session_id for session_id, due in self.expiries().items() if due <= now()]
 
     async def run(self, purge_expired: Callable[[], Awaitable[None]]) -> None:
-        self._context.settings.listeners.append(self.reconsider)
         while True:
-            self._changed = anyio.Event()
+            self._changed, self._slept_on = anyio.Event(), self._days()
             await self._context.problems.contain(self._allow_for_clock_jump)
             began = now()
             if self.expired():
@@ -50,7 +55,7 @@ class Retention:
 
     async def _allow_for_clock_jump(self) -> None:
         """Time that the clock has skipped is not time in the trash."""
-        jump = _clock_offset() - self._clock_offset
+        jump = booted_at() - self._booted
         if jump > CLOCK_SLACK_MS:
             async with self._trash.locked():
                 self._trash.put(
@@ -58,15 +63,4 @@ class Retention:
                     for entry in self._trash.all().values()
                 )
             self._context.publish(TrashChanged())
-        self._clock_offset += jump
-
-
-def _clock_offset() -> int:
-    """How far the wall clock is from one that cannot be set, and that runs on while the machine sleeps."""
-    if sys.platform == "linux":
-        seconds = time.clock_gettime(time.CLOCK_BOOTTIME)
-    elif sys.platform == "darwin":
-        seconds = time.clock_gettime(time.CLOCK_MONOTONIC)
-    else:
-        seconds = time.monotonic()
-    return now() - int(seconds * 1000)
+        self._booted += jump

@@ -6,22 +6,22 @@ A large store is rewritten piece by piece, so that the copy being written is nev
 import os
 import shutil
 import stat
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from pathlib import Path
 
 import anyio
 
-from dsh_takeback.handlers.core.catalog import AMONG, Catalog, among
+from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, Unavailable
 from dsh_takeback.handlers.core.events import Progress
-from dsh_takeback.handlers.core.ids import SnapshotId, now
 from dsh_takeback.handlers.core.locks import file_lock
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.store.packs import COMPRESSED, Pack, pack_names, packs_in, raw_packs, weigh
 from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.repacking import Overtaken, Repacker
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
@@ -50,24 +50,14 @@ def disk_usage(folder: Path) -> int:
 
 def store_sizes(catalog: Catalog) -> dict[str, int]:
     """By workspace. It walks all stores."""
-    return {each.id: disk_usage(Path(os.fsdecode(each.store))) for each in catalog.workspaces.select()}
-
-
-def used_snapshots(catalog: Catalog, workspace: Workspace, without: Collection[str] = ()) -> set[SnapshotId]:
-    """Those that must stay, if the checkpoints `without` were dropped."""
-    query = f"""
-        SELECT snapshot_id FROM checkpoints WHERE workspace_id = ? AND snapshot_id NOT NULL AND NOT id {AMONG}
-        UNION SELECT snapshot_id FROM marks WHERE workspace_id = ?1 AND NOT ifnull(checkpoint_id, '') {AMONG}
-        UNION SELECT snapshot_id FROM pins WHERE workspace_id = ?1 AND until >= ?"""
-    gone = among(without)
-    return {snapshot_id for (snapshot_id,) in catalog.execute(query, workspace.id, gone, gone, now())}
+    return {each.id: disk_usage(each.store_path) for each in catalog.workspaces.all()}
 
 
 def is_tidy(catalog: Catalog, workspace: Workspace, store: Store) -> bool:
     """Whether a clean-up that keeps the workspace warm would change nothing."""
     if raw_packs(store) or not pack_names(store) or (store.path / _UNFINISHED).exists():
         return False
-    used, stored = used_snapshots(catalog, workspace), store.snapshot_ids()
+    used, stored = catalog.checkpoints.snapshots_in_use(workspace.id), store.snapshot_ids()
     base = {workspace.next_base.id} if workspace.next_base else set()
     return used <= stored <= used | base
 
@@ -115,20 +105,22 @@ async def compact(
     async with clean_up_lock(context, workspace.id):
         while True:
             with suppress(Overtaken):
-                compaction = _Compaction(context, workspace, None, may_leave_some=may_leave_some)
+                compaction = _Compaction(
+                    context, workspace, workspace.lock, None, may_leave_some=may_leave_some
+                )
                 return await compaction.run(keep_warm=keep_warm, hasty=hasty)
 
 
 async def compact_until(
-    context: Context, workspace: Workspace, enough: Callable[[], bool], *, keep_warm: bool
+    context: Context, workspace: Workspace, locked: Locked, enough: Callable[[], bool], *, keep_warm: bool
 ) -> None:
-    """As `compact`, for the holder of the lock, whom a checkpoint waits for. It stops once it is `enough`.
+    """As `compact`, while a checkpoint waits. It stops once it is `enough`.
 
     It overtakes a clean-up that is under way, since that may itself be waiting for the lock.
     """
     # Under the lock, that happens only if the store is found damaged and set aside.
     with suppress(Overtaken):
-        await _Compaction(context, workspace, enough, may_leave_some=True).run(
+        await _Compaction(context, workspace, lambda: nullcontext(locked), enough, may_leave_some=True).run(
             keep_warm=keep_warm, hasty=False
         )
 
@@ -138,6 +130,7 @@ class _Compaction:
         self,
         context: Context,
         workspace: Workspace,
+        lock: Callable[[], AbstractAsyncContextManager[Locked]],
         enough: Callable[[], bool] | None,
         *,
         may_leave_some: bool,
@@ -147,36 +140,34 @@ class _Compaction:
         self._may_leave_some = may_leave_some
         self._urgent = enough is not None
         self._enough = enough or (lambda: False)
-        self._locked: Callable[[], AbstractAsyncContextManager[None]] = (
-            nullcontext if self._urgent else workspace.locked
-        )
-        self._limit = context.settings.current.max_store_bytes
+        self._lock = lock
+        self._limit = context.settings.read().max_store_bytes
         self._left_some = False
 
     async def run(self, *, keep_warm: bool, hasty: bool) -> int:
         context, workspace = self._context, self._workspace
-        async with self._locked():
-            if not await workspace.stored():
+        async with self._lock() as locked:
+            if not await workspace.find_store():
                 return 0
-            store = await workspace.store()
+            store = await locked.open_store()
             size = disk_usage(store.path)
-            if not _drop_unused(context, workspace, store, workspace.next_base if keep_warm else None):
-                workspace.release()
-                context.catalog.workspaces.delete("id = ?", workspace.id)
+            if not await _drop_unused(context, workspace, store, workspace.next_base if keep_warm else None):
+                locked.release()
+                context.catalog.workspaces.delete(id=workspace.id)
                 discard(store.path)
                 return size
             has_garbage = (store.path / _UNFINISHED).exists()
             (store.path / _UNFINISHED).touch()
-            repacker = Repacker(workspace, store, self._locked, long=not self._urgent)
+            repacker = Repacker(store, self._lock, long=not self._urgent)
         try:
             await self._rewrite(store, repacker, size, has_garbage, hasty and size > _CHEAP_MERGE_BYTES)
-            async with self._locked():
+            async with self._lock():
                 repacker.require_turn()
                 if not self._left_some:
                     (store.path / _UNFINISHED).unlink(missing_ok=True)
         except BaseException as failure:
             with anyio.move_on_after(1, shield=True), suppress(TakebackError, OSError):
-                async with self._locked():
+                async with self._lock():
                     store.sweep()
             if isinstance(failure, GitFailed | OSError):
                 # A pack or a snapshot that it was reading may have been removed by the one that overtook it.
@@ -237,10 +228,10 @@ class _Compaction:
         return room if room > 0 else None
 
 
-def _drop_unused(context: Context, workspace: Workspace, store: Store, spared: Snapshot | None) -> bool:
+async def _drop_unused(context: Context, workspace: Workspace, store: Store, spared: Snapshot | None) -> bool:
     """Whether any snapshot is left."""
-    context.catalog.pins.delete("until < ?", now())
-    used, stored = used_snapshots(context.catalog, workspace), store.snapshot_ids()
+    context.catalog.pins.drop_expired()
+    used, stored = context.catalog.checkpoints.snapshots_in_use(workspace.id), store.snapshot_ids()
     if missing := used - stored:
         raise Unavailable(
             "The store of {workspace} lacks {count} of its snapshots, so it was not cleaned up.",
@@ -255,5 +246,5 @@ def _drop_unused(context: Context, workspace: Workspace, store: Store, spared: S
             shutil.rmtree(leftover, ignore_errors=True)
         if stored - used:
             (store.path / _UNFINISHED).touch()
-        store.keep_only(used)
+        await store.keep_only(used)
     return bool(used)

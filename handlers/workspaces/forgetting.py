@@ -8,30 +8,17 @@ from collections.abc import Collection
 from pathlib import Path
 
 from dsh_takeback.adapters.notice import Notice, notice
-from dsh_takeback.handlers.core.catalog import AMONG, Catalog, among
+from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
-from dsh_takeback.handlers.core.records import PURGED, Checkpoint
+from dsh_takeback.handlers.workspaces.compaction import compact
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 
 _UNDECIDED = "undecided-checkpoints"
 """Those of purged sessions that a log which cannot be read may hold too."""
 _UNPACKED = "unpacked-stores"
 """The workspaces whose packs may still hold the files of dropped checkpoints."""
-
-
-def claim_checkpoints(catalog: Catalog, session_id: str, message_ids: Collection[str]) -> None:
-    """Before a session's log goes: the checkpoints of its messages that have no session become its own.
-
-    Those are inherited from a session that is gone, or were rebuilt after the catalog was lost.
-    """
-    catalog.checkpoints.update(
-        f"held_by {AMONG} AND kind != 'imported' AND coalesce(session_id, ?) = ?",
-        among(message_ids),
-        PURGED,
-        PURGED,
-        session_id=session_id,
-    )
 
 
 async def forget_purged(
@@ -46,8 +33,8 @@ async def forget_purged(
     listing = await context.host.sessions.listing()
     undecided = _undecided(listing.root)
     waiting = catalog.members(undecided)
-    candidates = _checkpoints_of(catalog, session_ids)
-    candidates += catalog.checkpoints.select(f"id {AMONG}", among(waiting))
+    candidates = catalog.checkpoints.of_sessions(session_ids)
+    candidates += catalog.checkpoints.all(id=waiting)
     unheld = _unheld(catalog, candidates, listing.message_ids, session_ids)
     catalog.change_members(undecided, add=unheld)
     unpacked = await _forget(context, workspaces, session_ids, {} if listing.gap else unheld)
@@ -61,7 +48,7 @@ async def forget_purged(
         "Checkpoints of purged sessions are still on disk, with the contents of your files, because a "
         "session that may share them cannot be read. They go once it is repaired or purged; look under "
         "Ghosts. {cause}",
-        cause=listing.gap.message,
+        cause=listing.gap,
     )
     context.problems.report(_UNDECIDED, told)
     return [told, *unpacked]
@@ -86,7 +73,9 @@ async def forget_sessions(
     """
     catalog = context.catalog
     await workspaces.adopt_stores()
-    unheld = _unheld(catalog, _checkpoints_of(catalog, session_ids), set(held_message_ids), session_ids)
+    unheld = _unheld(
+        catalog, catalog.checkpoints.of_sessions(session_ids), set(held_message_ids), session_ids
+    )
     await _forget(context, workspaces, session_ids, unheld)
     catalog.scrub()
 
@@ -94,13 +83,6 @@ async def forget_sessions(
 def _undecided(logs: Path) -> str:
     """One set for each folder of logs, since a profile that keeps them elsewhere would not see the forks."""
     return f"{_UNDECIDED} {os.fsencode(logs.resolve())!r}"
-
-
-def _checkpoints_of(catalog: Catalog, session_ids: Collection[str]) -> list[Checkpoint]:
-    # A safety snapshot whose own session went earlier has lived on only through its fork.
-    where = f"""session_id {AMONG}
-        OR session_id = ? AND id IN (SELECT safety_id FROM operations WHERE result_session_id {AMONG})"""
-    return catalog.checkpoints.select(where, among(session_ids), PURGED, among(session_ids))
 
 
 def _unheld(
@@ -111,7 +93,7 @@ def _unheld(
 
 def _is_held(catalog: Catalog, checkpoint: Checkpoint, message_ids: set[str], gone: Collection[str]) -> bool:
     """A safety snapshot serves the recovery of its recall, and then the fork that this made."""
-    operation = catalog.operations.first("safety_id = ?", checkpoint.id)
+    operation = catalog.operations.last(safety_id=checkpoint.id)
     if operation and operation.state != "done":
         return True
     if operation and operation.result_session_id and operation.result_session_id not in gone:
@@ -122,23 +104,16 @@ def _is_held(catalog: Catalog, checkpoint: Checkpoint, message_ids: set[str], go
 async def _forget(
     context: Context, workspaces: Workspaces, session_ids: Collection[str], unheld: dict[str, Checkpoint]
 ) -> list[Notice]:
-    catalog, gone = context.catalog, among(session_ids)
+    catalog = context.catalog
     emptied = {each.workspace_id for each in unheld.values()}
     catalog.change_members(_UNPACKED, add=emptied)
     for workspace in map(workspaces.by_id, filter(catalog.workspaces.get, emptied)):
-        async with workspace.locked():
+        async with workspace.lock() as locked:
             ids = [each.id for each in unheld.values() if each.workspace_id == workspace.id]
-            workspaces.drop_checkpoints(workspace, ids, None)
+            locked.drop_checkpoints(ids, None)
     with catalog.transaction():
-        catalog.checkpoints.delete(f"id {AMONG}", among(unheld))
-        catalog.checkpoints.update(f"session_id {AMONG}", gone, session_id=PURGED)
-        catalog.pins.delete(f"session_id {AMONG}", gone)
-        catalog.operations.update(f"session_id {AMONG}", gone, session_id=PURGED)
-        catalog.operations.update(f"result_session_id {AMONG}", gone, result_session_id=PURGED)
-        catalog.operations.delete(
-            "state = 'done' AND session_id = ?1 AND coalesce(result_session_id, ?1) = ?1", PURGED
-        )
-        catalog.owe_scrub()
+        catalog.checkpoints.delete(id=unheld)
+        catalog.forget_sessions(session_ids)
     # Reading the leases removes those of ended processes, which hold session ids.
     workspaces.leases.others()
     unpacked = emptied | catalog.members(_UNPACKED)
@@ -150,14 +125,14 @@ async def _pack(context: Context, workspaces: Workspaces, workspace_id: str) -> 
     if context.catalog.workspaces.get(workspace_id):
         workspace = workspaces.by_id(workspace_id)
         try:
-            await workspaces.compact(workspace)
+            await compact(context, workspace)
         except (TakebackError, OSError) as failure:
             told = notice(
                 "contents-stay",
                 "The store of {workspace} still holds files from purged sessions. The next clean-up tries "
                 "again. {cause}",
                 workspace=workspace.name,
-                cause=explain(failure).notice.message,
+                cause=explain(failure).notice,
             )
             context.problems.report(subject, told)
             return told

@@ -11,7 +11,7 @@ from dsh_takeback.handlers.core.ids import SnapshotId, new_id
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.packs import COMPRESSED, Pack, bytes_needed, pack_names, raw_packs, refs
 from dsh_takeback.handlers.store.repository import Store
-from dsh_takeback.handlers.workspaces.workspace import Workspace
+from dsh_takeback.handlers.workspaces.locked import Locked
 
 _UNLOCKED_ROUNDS = 3
 _SMALLEST_SIZE_GIT_TAKES = 1 << 20
@@ -27,15 +27,13 @@ class Repacker:
 
     def __init__(
         self,
-        workspace: Workspace,
         store: Store,
-        locked: Callable[[], AbstractAsyncContextManager[None]],
+        lock: Callable[[], AbstractAsyncContextManager[Locked]],
         *,
         long: bool,
     ) -> None:
-        self._workspace = workspace
         self._store = store
-        self._locked = locked
+        self._lock = lock
         self._long = long
         for earlier in store.path.glob("staging*"):
             # Renamed first, since its git may still put a pack into it and so keep it from being removed.
@@ -60,7 +58,7 @@ class Repacker:
         covered: set[SnapshotId] = set()
         written: set[str] = set()
         for attempt in range(_UNLOCKED_ROUNDS + 1):
-            async with self._locked():
+            async with self._lock() as locked:
                 self.require_turn()
                 written |= self._take_in()
                 # A snapshot that was taken meanwhile may use an object that nothing used before.
@@ -73,7 +71,7 @@ class Repacker:
                     write_durably(store.path / COMPRESSED, "\n".join(sorted(compressed)).encode())
                     store.raise_generation()
                     store.sweep(path.name for name in old - written for path in store.packs.glob(f"{name}.*"))
-                    await self._workspace.revalidate()
+                    await locked.revalidate()
                     return
             # The lock's holder may sweep away git's temporary pack. Real damage fails the last round too.
             with suppress(GitFailed):

@@ -18,10 +18,10 @@ _STEP_BYTES = 1 << 20
 def is_crowded(context: Context) -> bool:
     """It errs towards yes: sizes are rounded up, and one that has shrunk may not have been noted yet."""
     noted = context.catalog.fact(_SIZES) or {}
-    known = [each for (each,) in context.catalog.execute("SELECT id FROM workspaces")]
+    known = [each.id for each in context.catalog.workspaces.all()]
     sizes = [noted[each] for each in known if each in noted]
     total = sum(sizes if len(sizes) == len(known) else measure_sizes(context.catalog).values())
-    return 0 < context.settings.current.max_store_bytes * CROWDED < total
+    return 0 < context.settings.read().max_store_bytes * CROWDED < total
 
 
 def measure_sizes(catalog: Catalog) -> dict[str, int]:

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from dsh_takeback.handlers.core.records import Checkpoint
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.recall.checkpoints import as_item
-from dsh_takeback.handlers.recall.lookup import known_workspace
 from dsh_takeback.handlers.store.paths import shown
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output
@@ -26,8 +25,8 @@ def snapshot(
     root = locate(folder)
 
     async def take(app: App) -> Checkpoint:
-        workspace = await known_workspace(app.context, app.workspaces, root)
-        return await app.recall.checkpoints.take_named(workspace, label and shown(os.fsencode(label)), None)
+        workspace = await app.recall.open_folder(root)
+        return await app.recall.take_named(workspace, label and shown(os.fsencode(label)), None)
 
     checkpoint = run(take)
     if as_json:
@@ -47,7 +46,7 @@ def list_checkpoints(
     root = locate(folder)
 
     async def select(app: App) -> list[Checkpoint]:
-        workspace = await known_workspace(app.context, app.workspaces, root)
+        workspace = await app.recall.open_folder(root)
         return await app.recall.checkpoints.of_workspace(workspace)
 
     checkpoints = [each for each in run(select) if everything or each.kind != "safety"]

@@ -3,18 +3,15 @@
 import os
 import stat
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.errors import NotFound
-from dsh_takeback.handlers.core.records import Checkpoint
-from dsh_takeback.handlers.recall.checkpoints import require_ready
-from dsh_takeback.handlers.recall.lookup import checkpoints_beginning, find_checkpoint, known_workspace
-from dsh_takeback.handlers.recall.patches import Patch, patches
-from dsh_takeback.handlers.recall.plan import listed
-from dsh_takeback.handlers.recall.spans import Span, between, since
+from dsh_takeback.handlers.recall.diff import Patch, Span
+from dsh_takeback.handlers.recall.target import checkpoints_beginning, find_checkpoint
+from dsh_takeback.handlers.store.compare import listed
 from dsh_takeback.handlers.store.entries import Difference, Entry
 from dsh_takeback.handlers.store.paths import shown, way_to
 from dsh_takeback.handlers.workspaces.workspace import Workspace
@@ -44,14 +41,10 @@ def diff(
     root = locate(folder)
 
     async def command(app: App) -> None:
-        workspace = await known_workspace(app.context, app.workspaces, root)
-        earlier = require_ready(find_checkpoint(app.context, workspace, checkpoint))
+        workspace = await app.recall.open_folder(root)
+        earlier = find_checkpoint(app.context.catalog, workspace, checkpoint)
         later, paths = _second_checkpoint(app, workspace, rest or [])
-        async with (
-            nullcontext(await between(workspace, earlier, later))
-            if later
-            else since(app.recall.planner, app.recall.plans, workspace, earlier)
-        ) as span:
+        async with app.recall.span(workspace, earlier, later) as span:
             await _print(span, *_narrow(span, root, paths), summary=summary, as_json=as_json)
 
     run(command)
@@ -62,8 +55,8 @@ def _second_checkpoint(
 ) -> tuple[Checkpoint | None, list[str]]:
     """With the arguments that are paths. A name that could be either is a path if it exists."""
     exists = rest and os.path.lexists(os.path.join(workspace.root, os.fsencode(rest[0])))
-    if rest and not exists and checkpoints_beginning(app.context, rest[0]):
-        return require_ready(find_checkpoint(app.context, workspace, rest[0])), rest[1:]
+    if rest and not exists and checkpoints_beginning(app.context.catalog, rest[0]):
+        return find_checkpoint(app.context.catalog, workspace, rest[0]), rest[1:]
     return None, rest
 
 
@@ -77,7 +70,7 @@ async def _print(
 ) -> None:
     items: list[dict[str, object]] = []
     rows: list[list[output.Text]] = []
-    async for batch in patches(span.store, span.before_id, span.after_id, differences):
+    async for batch in span.texts.patches(differences):
         if as_json:
             items += (_item(patch, with_lines=not summary) for patch in batch)
         elif summary:

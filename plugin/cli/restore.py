@@ -9,9 +9,9 @@ import msgspec
 import typer
 
 from dsh_takeback.handlers.core.errors import Refused, Stale
-from dsh_takeback.handlers.recall.activity import busy
-from dsh_takeback.handlers.recall.lookup import find_checkpoint, known_workspace, latest_to_undo
-from dsh_takeback.handlers.recall.operations import changed_since, held_open
+from dsh_takeback.handlers.recall.plan import changed_since, held_open
+from dsh_takeback.handlers.recall.target import find_checkpoint, latest_to_undo
+from dsh_takeback.handlers.recall.warnings import busy
 from dsh_takeback.handlers.recall.wire import Applied, Choices, PlannedChange, Preview
 from dsh_takeback.handlers.store.paths import some_of
 from dsh_takeback.plugin.app import App
@@ -83,11 +83,11 @@ def restore(
     chosen = tuple(within(root, path) for path in paths) if paths else None
 
     async def command(app: App) -> None:
-        workspace = await known_workspace(app.context, app.workspaces, root)
-        target = find_checkpoint(app.context, workspace, checkpoint)
+        workspace = await app.recall.open_folder(root)
+        target = find_checkpoint(app.context.catalog, workspace, checkpoint)
         choices = Choices(checkpoint_id=target.id, paths=chosen, keep_others=keep_others)
-        intent = app.recall.planner.intent(workspace, choices, None)
-        async with app.recall.plans.previewing(intent) as (preview, _):
+        wanted = app.recall.target(workspace, choices, None)
+        async with app.recall.previews.previewing(wanted) as (preview, _):
             if _show(preview, manner, with_timing=bool(target.session_id)):
                 applied = await _apply(app, preview, manner)
                 _report(preview, applied, manner, "`dsh-takeback undo` reverses it.")
@@ -111,10 +111,10 @@ def undo(
     root, manner = locate(folder), _Manner(yes, force, dry_run, as_json)
 
     async def command(app: App) -> None:
-        workspace = await known_workspace(app.context, app.workspaces, root)
-        operation = latest_to_undo(app.context, workspace)
-        intent = app.recall.planner.intent(workspace, Choices(operation_id=operation.id), None)
-        async with app.recall.plans.previewing(intent) as (preview, files):
+        workspace = await app.recall.open_folder(root)
+        operation = latest_to_undo(app.context.catalog, workspace)
+        wanted = app.recall.target(workspace, Choices(operation_id=operation.id), None)
+        async with app.recall.previews.previewing(wanted) as (preview, files):
             if _show(preview, manner, with_timing=False):
                 if (held := held_open(operation, files)) and manner.yes and not manner.force:
                     raise Stale(
@@ -161,7 +161,7 @@ async def _apply(app: App, preview: Preview, manner: _Manner) -> Applied:
         raise busy(preview.blockers[0])
     for warning in preview.warnings:
         if warning.code == "workspace-replaced" and not manner.force:
-            raise Refused("{warning} Give --force to go on.", warning=warning.message)
+            raise Refused("{warning} Give --force to go on.", warning=warning)
     question = f"Change {output.counted(len(preview.changes), 'path')}?"
     output.confirm(question, yes=manner.yes or not preview.changes)
     # Ctrl-C would not stop the writing, and must not keep the person from hearing that it was done.

@@ -1,7 +1,7 @@
 import anyio
 import pytest
 
-from dsh_takeback.handlers.trash.presence import Presence
+from dsh_takeback.handlers.core.processes import Presence
 from tests.command import Command
 from tests.stored_sessions import store_session, titled, turn
 from tests.trash import archive, offline_app, recalled

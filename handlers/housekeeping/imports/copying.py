@@ -12,7 +12,7 @@ from dsh_takeback.handlers.scan.capture import delete_command, put_command
 from dsh_takeback.handlers.store.entries import ObjectId
 from dsh_takeback.handlers.store.manifest import GIT_LINK, LeftOut, Manifest, Snapshot
 from dsh_takeback.handlers.store.paths import ROOT, parent, shown
-from dsh_takeback.handlers.store.repository import Objects, Store
+from dsh_takeback.handlers.store.repository import Objects, Store, changes_in
 
 _GITLINK = 0o160000
 
@@ -107,11 +107,9 @@ class Copier:
     async def _changes(self, before: str, after: str) -> list[_Change]:
         """Deletions first, since a file may take a folder's place."""
         options = ("-r", "-z", "--no-renames", "--ignore-submodules=none")
-        fields = (await self._source.run("diff-tree", *options, before, after, "--")).split(b"\0")
         changes = []
-        for header, path in zip(fields[::2], fields[1::2], strict=False):
+        for _, path, _, new in changes_in(await self._source.run("diff-tree", *options, before, after, "--")):
             if not {b"", b".", b"..", b".git"}.isdisjoint(path.lower().split(b"/")):
                 raise Refused("It holds the path {path}, which no workspace has.", path=shown(path))
-            _, mode, _, oid, _ = header.decode().split(" ")
-            changes.append(_Change(path, int(mode, 8), ObjectId(bytes.fromhex(oid))))
+            changes.append(_Change(path, *new))
         return sorted(changes, key=lambda change: change.mode != 0)

@@ -28,7 +28,7 @@ def lacking(context: Context) -> list[str]:
     for path in (*sorted(top.glob("*/git/.git/info/exclude")), top / "exclude.txt"):
         with suppress(TakebackError, OSError):  # The import names a file that cannot be read.
             theirs += patterns_in(path)
-    ours = {*USUAL, *context.settings.current.base_excludes}
+    ours = {*USUAL, *context.settings.read().base_excludes}
     with suppress(TakebackError, OSError):  # The page says so if our own list is broken.
         ours.update(context.settings.exclude_list().split("\n"))
     # Of two equal lines, the later one counts.

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import msgspec
 
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import NotFound, Refused
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.ids import new_id
-from dsh_takeback.handlers.core.records import Checkpoint
 from dsh_takeback.handlers.housekeeping import limits
 from dsh_takeback.handlers.housekeeping.imports.copying import Copier, Original
 from dsh_takeback.handlers.housekeeping.imports.exclude_list import FOLDER, USUAL, patterns_in
 from dsh_takeback.handlers.housekeeping.imports.files import Time, as_type, milliseconds, read_json, read_text
 from dsh_takeback.handlers.housekeeping.imports.omissions import Omissions
-from dsh_takeback.handlers.housekeeping.imports.tally import Tally
+from dsh_takeback.handlers.housekeeping.imports.outcome import Outcome
 from dsh_takeback.handlers.housekeeping.redaction import exclusion_by
 from dsh_takeback.handlers.store.descriptions import describe
 from dsh_takeback.handlers.store.git import Git, GitFailed
@@ -66,39 +66,39 @@ def folders(home: Path) -> list[Path]:
     return sorted(path for path in (home / FOLDER).glob("*") if any((path / each).exists() for each in signs))
 
 
-async def import_snapshots(context: Context, workspaces: Workspaces, tally: Tally) -> None:
+async def import_snapshots(context: Context, workspaces: Workspaces, outcome: Outcome) -> None:
     sources = []
     for folder in folders(context.state.home):
         git = await workspaces.git()
-        with tally.attempt(f"{FOLDER}/{folder.name}"):
-            sources.append(await _open(git, workspaces, folder, tally))
+        with outcome.attempt(f"{FOLDER}/{folder.name}"):
+            sources.append(await _open(git, workspaces, folder, outcome))
     await workspaces.adopt_stores()
     done, total = 0, sum(len(source.snapshots) for source in sources)
     for source in sources:
         unwanted = _past_limits(context, workspaces, source)
         for start in range(0, len(source.snapshots), _BATCH):
-            before = tally.result.checkpoints
+            before = outcome.result.checkpoints
             for found in source.snapshots[start : start + _BATCH]:
-                tally.progress(source.workspace.name, done, total)
-                with tally.attempt(found.message_id):
+                outcome.progress(source.workspace.name, done, total)
+                with outcome.attempt(found.message_id):
                     if found.message_id in unwanted:
                         raise Refused(
                             "Your limits would drop it at once. Raise retentionDays or "
                             "maxSnapshotsPerWorkspace, and import again."
                         )
-                    await _import(context, source, found, tally)
+                    await _import(context, source, found, outcome)
                 done += 1
-            if tally.result.checkpoints > before:
+            if outcome.result.checkpoints > before:
                 context.publish(CheckpointsChanged())
-                with tally.attempt(source.workspace.name):
+                with outcome.attempt(source.workspace.name):
                     await compact(context, source.workspace, keep_warm=True, hasty=True)
     if total:
-        tally.progress("", total, total)
+        outcome.progress("", total, total)
 
 
-async def _open(git: Git, workspaces: Workspaces, folder: Path, tally: Tally) -> _Source:
+async def _open(git: Git, workspaces: Workspaces, folder: Path, outcome: Outcome) -> _Source:
     """The tags say what there is. The index only adds exact times, so a broken one loses no snapshot."""
-    index, repository = _read_index(folder / "index.json", tally), Store(git, folder / "git" / ".git")
+    index, repository = _read_index(folder / "index.json", outcome), Store(git, folder / "git" / ".git")
     root = read_text(folder / "root.txt").strip("\n") or next(
         (each.root for each in index.values() if each.root), ""
     )
@@ -112,13 +112,13 @@ async def _open(git: Git, workspaces: Workspaces, folder: Path, tally: Tally) ->
     )
     for message_id, (commit, seconds) in tags.items():
         indexed = index.pop(message_id, _Indexed(message_id))
-        with tally.attempt(message_id):
+        with outcome.attempt(message_id):
             time = milliseconds(indexed.time or seconds)
             snapshots.append(
                 _Found(time, message_id, Original(commit, min(time / 1000, seconds), indexed.skipped))
             )
     for message_id in index:
-        with tally.attempt(message_id):
+        with outcome.attempt(message_id):
             raise NotFound("The index lists it, but the repository has no such snapshot.")
     rules = [*patterns_in(folder.parent / "exclude.txt"), read_text(repository.path / "info" / "exclude")]
     rules += [*USUAL, await _global_ignores(git)]
@@ -145,13 +145,13 @@ async def _read_tags(repository: Store) -> dict[str, tuple[str, int]]:
     return {message_id: (commit, seconds.get(commit, 0)) for message_id, commit in commits.items()}
 
 
-def _read_index(path: Path, tally: Tally) -> dict[str, _Indexed]:
+def _read_index(path: Path, outcome: Outcome) -> dict[str, _Indexed]:
     index = {}
-    with tally.attempt(path.name):
+    with outcome.attempt(path.name):
         content = read_json(path) or []
         # PowerShell writes a list of one as that one.
         for entry in content if isinstance(content, list) else [content]:
-            with tally.attempt(path.name):
+            with outcome.attempt(path.name):
                 indexed = as_type(entry, _Indexed, path)
                 time, indexed.time = indexed.time, None
                 index[indexed.id] = indexed
@@ -184,17 +184,17 @@ def _past_limits(context: Context, workspaces: Workspaces, source: _Source) -> s
     new = [
         Checkpoint(id=found.message_id, workspace_id=workspace.id, kind="imported", time=found.time)
         for found in source.snapshots
-        if _is_wanted(catalog.checkpoints.first("message_id = ?", found.message_id))
+        if _is_wanted(catalog.checkpoints.of_message(found.message_id))
     ]
     ours = limits.droppable(catalog, workspace.id, workspaces.leases.workers(workspace.root))
     candidates = sorted([*ours, *new], key=lambda each: each.rank)
-    return {each for _, ids in limits.past_limits(candidates, context.settings.current) for each in ids}
+    return {each for _, ids in limits.past_limits(candidates, context.settings.read()) for each in ids}
 
 
-async def _import(context: Context, source: _Source, found: _Found, tally: Tally) -> None:
+async def _import(context: Context, source: _Source, found: _Found, outcome: Outcome) -> None:
     catalog, workspace, message_id = context.catalog, source.workspace, found.message_id
-    if not _is_wanted(catalog.checkpoints.first("message_id = ?", message_id)):
-        tally.result.known += 1
+    if not _is_wanted(catalog.checkpoints.of_message(message_id)):
+        outcome.result.known += 1
         return
     checkpoint = Checkpoint(
         id=new_id(),
@@ -206,10 +206,10 @@ async def _import(context: Context, source: _Source, found: _Found, tally: Tally
         held_by=message_id,
     )
     # Taken for each snapshot, so that a message never waits for more than one.
-    async with workspace.locked():
-        snapshot = await source.copier.copy(await workspace.store(), found.original, describe([checkpoint]))
+    async with workspace.lock() as locked:
+        snapshot = await source.copier.copy(await locked.open_store(), found.original, describe([checkpoint]))
         checkpoint.snapshot_id = snapshot.id
         with catalog.transaction():
-            catalog.checkpoints.delete("message_id = ? AND state = 'failed'", message_id)
+            catalog.checkpoints.delete(message_id=message_id, state="failed")
             catalog.checkpoints.put(checkpoint)
-    tally.result.checkpoints += 1
+    outcome.result.checkpoints += 1

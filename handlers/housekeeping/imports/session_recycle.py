@@ -10,7 +10,7 @@ from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Refused, TakebackError
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
 from dsh_takeback.handlers.housekeeping.imports.files import Time, as_type, milliseconds, read_json
-from dsh_takeback.handlers.housekeeping.imports.tally import Tally
+from dsh_takeback.handlers.housekeeping.imports.outcome import Outcome
 from dsh_takeback.handlers.housekeeping.wire import Skipped
 
 NAME = "dsh-session-recycle"
@@ -56,23 +56,23 @@ def has_entries(home: Path) -> bool:
         return True
 
 
-async def import_trash(context: Context, tally: Tally) -> None:
+async def import_trash(context: Context, outcome: Outcome) -> None:
     path = _index_path(context.state.home)
     # Remembered, or a repeat would delete what has been restored since. By digest, which a purge can leave.
     imported: list[bytes] = context.catalog.fact(_IMPORTED) or []
     known, new = set(imported), {}
     for session_id, fields in _read(path).items():
-        with tally.attempt(session_id):
+        with outcome.attempt(session_id):
             deleted = as_type(fields, _Deleted, path)
             time, placement = milliseconds(deleted.deleted_at), Placement(archived=bool(deleted.archived))
             if (digest := hashlib.sha256(f"{session_id} {time}".encode()).digest()[:16]) in known:
-                tally.result.known += 1
+                outcome.result.known += 1
             else:
                 new[digest] = TrashEntry(session_id, time, placement, title=deleted.title or "")
     if new:
         added, skipped = await TrashRecords(context).adopt(list(new.values()))
         imported += [digest for digest, entry in new.items() if entry.id not in skipped]
         context.catalog.set_fact(_IMPORTED, imported)
-        tally.result.sessions += len(added)
-        tally.result.known += len(new) - len(added) - len(skipped)
-        tally.result.skipped += [Skipped(*each) for each in skipped.items()]
+        outcome.result.sessions += len(added)
+        outcome.result.known += len(new) - len(added) - len(skipped)
+        outcome.result.skipped += [Skipped(*each) for each in skipped.items()]

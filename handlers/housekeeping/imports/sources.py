@@ -3,7 +3,7 @@
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.locks import file_lock
 from dsh_takeback.handlers.housekeeping.imports import exclude_list, recall_plugin, session_recycle
-from dsh_takeback.handlers.housekeeping.imports.tally import Tally
+from dsh_takeback.handlers.housekeeping.imports.outcome import Outcome
 from dsh_takeback.handlers.housekeeping.wire import IMPORT_ANSWERED, Importable, Imported
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 
@@ -21,14 +21,14 @@ async def scan(context: Context) -> Importable:
 
 async def import_all(context: Context, workspaces: Workspaces) -> Imported:
     """It may be cancelled or killed: the next run goes on where it stopped."""
-    tally = Tally(context.publish)
+    outcome = Outcome(context.publish)
     async with file_lock(context.state.locks / "import.lock"):
-        with tally.attempt(recall_plugin.NAME):
-            await recall_plugin.import_snapshots(context, workspaces, tally)
-        with tally.attempt(session_recycle.NAME):
-            await session_recycle.import_trash(context, tally)
+        with outcome.attempt(recall_plugin.NAME):
+            await recall_plugin.import_snapshots(context, workspaces, outcome)
+        with outcome.attempt(session_recycle.NAME):
+            await session_recycle.import_trash(context, outcome)
     if (left := await scan(context)).offered:
         context.catalog.set_fact(IMPORT_ANSWERED, True)
     if left.excludes:
-        tally.result.excludes = left.excludes
-    return tally.result
+        outcome.result.excludes = left.excludes
+    return outcome.result

@@ -87,7 +87,7 @@ async def test_a_rebuilt_catalog_has_the_messages_but_nothing_that_was_dropped(e
     lay_out(workspace, EARLIER)
     async with engine.turn() as kept:
         lay_out(workspace, LATER)
-    engine.app.workspaces.drop_checkpoints(engine.workspace, [await engine.snapshot()], None)
+    await engine.drop(await engine.snapshot())
     (home / "dsh-takeback/catalog.sqlite").unlink()
 
     rebuilt = await engine.recall.checkpoints.of_workspace(engine.workspace)

@@ -169,7 +169,7 @@ async def test_a_checkpoint_that_was_dropped_after_the_preview_changes_nothing(e
     checkpoint = await engine.snapshot()
     write_files(workspace, {"a": "added"})
     preview = await engine.preview(checkpoint)
-    engine.app.workspaces.drop_checkpoints(engine.workspace, [checkpoint], None)
+    await engine.drop(checkpoint)
     await engine.compact()
     async with refused(workspace, NoCheckpoint):
         await engine.apply(preview)

@@ -18,7 +18,7 @@ from tests.forked import SCALE, serving
 AT_WORK = """
 import os, sys
 from pathlib import Path
-from dsh_takeback.handlers.core.leases import Lease, Leases
+from dsh_takeback.handlers.core.processes import Lease, Leases
 leases = Leases(Path(sys.argv[1]))
 leases.add(Lease(os.fsencode(sys.argv[2]), "the-session"))
 print(flush=True)
@@ -67,7 +67,7 @@ async def test_a_snapshot_during_a_clean_up_may_use_what_that_was_about_to_remov
         dropped = await engine.snapshot()
         lay_out(workspace, LATER)
         await engine.snapshot()
-        engine.app.workspaces.drop_checkpoints(engine.workspace, [dropped], None)
+        await engine.drop(dropped)
     lay_out(workspace, EARLIER)
 
     cli("gc", matching="pack-objects", at=round, action=f"{PROGRAM} snapshot")
@@ -80,7 +80,7 @@ async def test_a_snapshot_during_a_clean_up_may_use_what_that_was_about_to_remov
 async def test_a_process_notices_that_another_has_removed_what_it_cached(engine, cli, workspace):
     await engine.snapshot()
     lay_out(workspace, EARLIER)
-    engine.app.workspaces.drop_checkpoints(engine.workspace, [await engine.snapshot()], None)
+    await engine.drop(await engine.snapshot())
     await anyio.to_thread.run_sync(cli, "gc")
     checkpoint = await engine.snapshot()
     lay_out(workspace, {})

@@ -234,7 +234,7 @@ class History(RuleBasedStateMachine):
             engine = self.open(stack, hint=False) if in_another_process else self.engine
             if len(self.checkpoints) > 1:
                 del self.checkpoints[dropped := self.picked(pick)[0]]
-                self.call(engine.app.workspaces.drop_checkpoints, engine.workspace, [dropped], None)
+                self.call(engine.drop, dropped)
             self.call(engine.compact)
 
     @rule()

@@ -95,7 +95,7 @@ async def test_a_virtual_environment_hides_nothing_that_was_stored(engine, works
     write_files(workspace, {"backend/app.py": "broken", "backend/lib/own.py": "broken"})
     if restarted:
         await engine.workspace.close()
-        ((await engine.workspace.stored()).path / "stat-cache").unlink()
+        ((await engine.workspace.find_store()).path / "stat-cache").unlink()
     await engine.restore(checkpoint)
     assert [(workspace / "backend" / name).read_text() for name in ("app.py", "lib/own.py")] == ["good"] * 2
     assert (workspace / "backend/bin/python").exists()

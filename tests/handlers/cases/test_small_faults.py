@@ -45,7 +45,7 @@ async def test_a_git_that_cannot_start_for_one_message_costs_that_checkpoint(
     async with open_engine(home, workspace) as engine:
         checkpoint = await engine.snapshot()
         # As after a clean-up, when the cache is checked with git first.
-        (await engine.workspace.stored()).raise_generation()
+        (await engine.workspace.find_store()).raise_generation()
         script = (program := tmp_path / "bin/git").read_text()
         program.unlink() if fault == "missing" else program.chmod(0o600)
         with pytest.raises(Unavailable, match="git"):
@@ -140,7 +140,7 @@ async def test_a_host_that_refuses_to_finish_a_crashed_recall_stops_no_checkpoin
     write_files(workspace, {"a": "added"})
     applied = await engine.restore(checkpoint)
     crashed = {"state": "switching", "scope": "both", "session_id": "one", "message_id": "m"}
-    engine.context.catalog.operations.update("id = ?", applied.operation_id, **crashed)
+    engine.context.catalog.operations.update({"id": applied.operation_id}, **crashed)
     monkeypatch.setattr(engine.context.host, "version", "0.2.1")
     monkeypatch.setattr(engine.context.host, "find_fork", refuse)
 
@@ -162,7 +162,7 @@ async def test_many_workspaces_share_a_few_inotify_instances(home, tmp_path):
         for number in range(20):
             write_files(folder := tmp_path / f"project{number}", {"a": "earlier"})
             engine = Engine(first.app, folder, [])
-            engine.workspace.use_hint = True
+            engine.workspace._locked.use_hint = True
             taken[engine] = await engine.snapshot()
         for engine, checkpoint in taken.items():
             write_files(engine.folder, {"a": "later"})

@@ -1,14 +1,16 @@
 """Packing a store: when it happens, and that it gives way and loses nothing."""
 
+import itertools
 import os
 import shutil
 
 import anyio
 import pytest
 
-from dsh_takeback.adapters.events import WorkStarted
+from dsh_takeback.adapters.events import WorkEnded, WorkStarted
 from dsh_takeback.handlers.core.events import Progress
 from dsh_takeback.handlers.housekeeping import schedule
+from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.plugin.demo.client import eventually
 from tests.folders import git, write_files
 from tests.housekeeping import KB, open_keeper
@@ -65,8 +67,8 @@ async def test_routine_packs_after_gc_snaps_or_gc_hours_and_not_before(keeper):
 
 async def test_clean_up_spares_the_snapshot_that_the_next_message_builds_on(keeper):
     write_files(keeper.folder, {"a": "opened, and no message yet"})
-    async with keeper.workspace.locked():
-        warm = await keeper.workspace.snapshot()
+    async with keeper.workspace.lock() as locked:
+        warm = await locked.snapshot()
     await keeper.clean()
     assert keeper.workspace.next_base == warm and keeper.holds(b"no message yet")
 
@@ -87,14 +89,28 @@ async def test_a_snapshot_during_clean_up_may_use_content_that_was_about_to_go(k
     assert await keeper.files_at(during) == {"data.bin": returning}
 
 
-async def test_clean_up_cancelled_at_any_moment_loses_nothing_and_the_next_one_finishes(keeper):
+async def test_clean_up_cancelled_at_any_moment_loses_nothing_and_the_next_one_finishes(keeper, monkeypatch):
     await keeper.set(maxSnapshotsPerWorkspace=2)
+    run, cancelled = Store.run, 0
+
+    async def run_and_count(*arguments, **options):
+        """The rounds cancel it in turn as each git starts, and once that has ended."""
+        for is_after in (False, True):
+            output = is_after and await run(*arguments, **options)
+            if next(moments) == number:
+                scope.cancel()
+        return output
+
     for number in range(12):
         message = await keeper.message(content := b"round %d " % number + os.urandom(50 * KB))
-        with anyio.move_on_after(number * 0.006):
+        moments = itertools.count()
+        with monkeypatch.context() as patch, anyio.CancelScope() as scope:
+            patch.setattr(Store, "run", run_and_count)
             await keeper.clean()
+        cancelled += scope.cancelled_caught
         assert keeper.holds(content) and keeper.row(message).state == "ready"
         git(keeper.store, "fsck", "--connectivity-only")
+    assert cancelled >= 6
     await keeper.clean()
     assert len(keeper.packs()) == 1 and not keeper.holds(b"round 9 ")
 
@@ -104,15 +120,26 @@ async def test_the_schedule_waits_for_idleness_and_gives_way_to_work(keeper, mon
     housekeeping = keeper.app.housekeeping
     await keeper.set(gcSnaps=2)
     for _ in range(2):
-        await keeper.message(os.urandom(5000 * KB))
+        await keeper.message()
+    run, packing, stopped = Store.run, anyio.Event(), anyio.Event()
+
+    async def hang_at_the_first_packing(store, *arguments, **options):
+        if "pack-objects" in arguments and not packing.is_set():
+            packing.set()
+            try:
+                await anyio.sleep_forever()
+            finally:
+                stopped.set()
+        return await run(store, *arguments, **options)
+
+    monkeypatch.setattr(Store, "run", hang_at_the_first_packing)
     keeper.context.in_background(housekeeping.start)
-    while not any(isinstance(event, Progress) and event.task == "clean-up" for event in keeper.events):
-        await anyio.sleep(0)
+    await packing.wait()
     await housekeeping.handle(WorkStarted("one", str(keeper.folder)))
     async with keeper.turn() as checkpoint:
-        assert checkpoint.state == "ready"
-        await anyio.sleep(0.2)
-        assert not (keeper.store / "compressed").exists()
+        await stopped.wait()
+        assert checkpoint.state == "ready" and len(keeper.packs()) > 1
+    await housekeeping.handle(WorkEnded("one", str(keeper.folder)))
     await eventually(lambda: len(keeper.packs()) == 1)
 
 
@@ -160,7 +187,7 @@ async def test_of_two_copies_that_a_killed_move_left_the_catalogs_one_lives(keep
     (old / "moving").touch()
     shutil.copytree(old, new)
     if catalog_names == "new":
-        keeper.context.catalog.workspaces.update("1", store=bytes(new))
+        keeper.context.catalog.workspaces.update({}, store=bytes(new))
     later = await keeper.message(b"after the kill")
     assert (await keeper.clean())["failed"] == []
     assert keeper.store == new and not old.exists()

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from dsh_takeback.adapters.messages import Message
-from dsh_takeback.handlers.core.ids import now
+from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.recall.history import history
 from tests.housekeeping import KB, open_keeper
 
@@ -49,7 +49,7 @@ async def test_history_keeps_its_order_after_the_clock_was_set_back(keeper, set_
     ids = [first.message_id, second.message_id, "has no checkpoint"]
     messages = [Message(id=each, text="", time=now(), attachments=()) for each in ids]
     checkpoints = [keeper.row(each) for each in (first, named, second)]
-    operations = keeper.context.catalog.operations.select()
+    operations = keeper.context.catalog.operations.all()
     items = history(messages, checkpoints, operations, {recall.operation_id: ""}, [])
     assert [item.id for item in items] == [ids[0], named, recall.operation_id, *ids[1:]]
 

@@ -116,7 +116,7 @@ async def test_running_work_keeps_its_checkpoint_whole_and_that_is_said(keeper):
 
 async def test_an_unfinished_recall_keeps_all_that_it_may_need(keeper):
     _, applied = await history(keeper)
-    keeper.context.catalog.operations.update("id = ?", applied.operation_id, state="switching")
+    keeper.context.catalog.operations.update({"id": applied.operation_id}, state="switching")
     [failure] = (await remove(keeper))["failed"]
     assert failure["code"] == "busy" and keeper.holds(b"hush 3")
 

@@ -41,7 +41,7 @@ async def test_safety_snapshots_age_out_after_a_week_if_room_is_needed_and_say_s
     assert (await keeper.clean())["dropped"] == 3
     assert bytes_in(keeper.store) <= 400 * KB and keeper.ready()[:3] == small
 
-    operations = keeper.context.catalog.operations.select()
+    operations = keeper.context.catalog.operations.all()
     items = history([], [], operations, {each.id: "" for each in operations}, [])
     assert [item.state for item in items] == ["failed"] * 3 + ["ready"] * 3
     listed = await keeper.recall.checkpoints.of_workspace(keeper.workspace)
@@ -64,7 +64,7 @@ async def test_the_safety_snapshot_of_an_unfinished_recall_never_ages_out(keeper
     operations = keeper.context.catalog.operations
     safety_id = operations.get(recalls[0].operation_id).safety_id
     # Only a running host can finish this.
-    operations.update("id = ?", recalls[0].operation_id, state="switching")
+    operations.update({"id": recalls[0].operation_id}, state="switching")
     assert (await keeper.clean())["dropped"] == 3
     assert safety_id in keeper.ready()
 

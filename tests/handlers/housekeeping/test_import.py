@@ -20,7 +20,7 @@ def source(home, workspace):
 
 
 def checkpoint_of(keeper, message_id):
-    return keeper.context.catalog.checkpoints.first("message_id = ?", message_id)
+    return keeper.context.catalog.checkpoints.of_message(message_id)
 
 
 def skipped(report):

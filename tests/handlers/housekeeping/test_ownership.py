@@ -51,7 +51,7 @@ async def test_the_safety_snapshot_of_an_unfinished_recall_outlives_its_session(
     operation_id = (await keeper.restore(checkpoint.id)).operation_id
     operations = keeper.context.catalog.operations
     safety_id = operations.get(operation_id).safety_id
-    operations.update("id = ?", operation_id, state="writing")
+    operations.update({"id": operation_id}, state="writing")
     keeper.folder.rename(keeper.folder.with_name("unplugged"))
     await purge(keeper, "one")
     assert keeper.ready() == [safety_id]

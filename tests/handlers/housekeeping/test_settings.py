@@ -5,8 +5,9 @@ import json
 import msgspec
 import pytest
 
+from dsh_takeback.handlers.core.clock import DAY_MS
 from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale
-from dsh_takeback.handlers.core.trash_records import DAY_MS, TrashRecords
+from dsh_takeback.handlers.core.trash_records import TrashRecords
 from dsh_takeback.plugin.row_settings import record_row_settings
 from tests.command import Command
 from tests.engine import actions

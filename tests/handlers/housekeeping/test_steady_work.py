@@ -55,7 +55,7 @@ async def test_a_large_file_that_keeps_changing_stays_within_the_ceiling(keeper,
     assert LIMIT < max(samples) <= 1.5 * LIMIT and bytes_in(stores) <= LIMIT
     assert any("reached maxStoreBytes" in each for each in keeper.told())
     assert small.ready() == spared
-    failed = keeper.context.catalog.checkpoints.select("state != 'ready'")
+    failed = keeper.context.catalog.checkpoints.all(state=("pending", "failed"))
     assert {each.reason.code for each in failed} == {"dropped"}
     git(keeper.store, "fsck", "--strict")
     # The checkpoint before the first turn holds nothing large, and stays.
@@ -71,9 +71,9 @@ async def test_work_with_no_message_stays_within_the_ceiling(keeper, stores):
     with sampling(stores) as samples:
         for _ in range(12):
             write_files(keeper.folder, {"data.bin": os.urandom(FILE)})
-            async with keeper.workspace.locked():
-                snapshot = await checkpoints.automatic_snapshot(keeper.workspace)
-                checkpoints.record(keeper.workspace, [], snapshot, [], [])
+            async with keeper.workspace.lock() as locked:
+                snapshot = await checkpoints.automatic_snapshot(locked)
+                checkpoints.record(locked, [], snapshot, [], [])
     assert max(samples) <= 1.5 * LIMIT
     assert await keeper.files_at(first) == {"data.bin": b"start the task"}
 

@@ -116,7 +116,9 @@ async def test_a_request_that_is_unclear_unknown_or_about_running_work_deletes_n
 
 async def test_a_store_that_was_set_aside_is_listed_and_can_be_deleted(keeper):
     await keeper.message()
-    (keeper.store / "generation").unlink()
+    for pack in keeper.packs():
+        pack.chmod(0o600)
+        pack.write_bytes(pack.read_bytes()[:-1000])
     await keeper.message()
     [damaged] = (await keeper.call("storage/list"))["damaged"]
     with pytest.raises(NotFound):

@@ -196,7 +196,7 @@ async def test_one_hunk_is_taken_back_byte_for_byte(engine, workspace, ending):
     write_files(workspace, {"code": text()})
     checkpoint = await engine.snapshot()
     write_files(workspace, {"code": text(line2="two\nmore", line30="end"), "other": "1"})
-    diff = await engine.recall.plans.diff((await engine.preview(checkpoint)).plan_id, "code")
+    diff = await engine.recall.previews.diff((await engine.preview(checkpoint)).plan_id, "code")
     assert (diff.kind, diff.added, diff.removed, len(diff.hunks)) == ("text", 2, 3, 2)
     preview = await engine.preview(checkpoint, hunks={"code": (diff.hunks[1].id,)})
     assert [(change.path, change.merged) for change in preview.changes] == [("code", True)]
@@ -214,8 +214,8 @@ async def test_what_is_no_text_gets_a_summary(engine, workspace):
     (workspace / "folder").mkdir()
     plan_id = (await engine.preview(checkpoint)).plan_id
     for kind in ("binary", "large", "mode", "link", "folder"):
-        assert (await engine.recall.plans.diff(plan_id, kind)).kind == kind
-    assert (await engine.recall.plans.diff(plan_id, "link")).after.target == "here"
+        assert (await engine.recall.previews.diff(plan_id, kind)).kind == kind
+    assert (await engine.recall.previews.diff(plan_id, "link")).after.target == "here"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from dsh_takeback.handlers.core.records import Operation
+from dsh_takeback.handlers.core.catalog.records import Operation
 from dsh_takeback.handlers.recall.versions import versions_of
 from tests.engine import open_engine
 

@@ -10,6 +10,9 @@ import pytest
 
 from dsh_takeback.handlers.core.errors import Stale
 from dsh_takeback.handlers.scan import cache, mounts, watch
+from dsh_takeback.handlers.scan.stat_scan import Scan
+from dsh_takeback.handlers.workspaces import workspace as idling
+from dsh_takeback.plugin.demo.client import eventually
 from tests.engine import actions, open_engine
 from tests.folders import git, state_of, write_files
 
@@ -23,7 +26,7 @@ async def test_a_very_wide_folder_is_stored_exactly(engine, workspace, folder):
     (workspace / f"{folder}file7").chmod(0o755)
     (workspace / f"{folder}link").symlink_to("file7")
     before, checkpoint = state_of(workspace), await engine.snapshot()
-    store = await engine.workspace.stored()
+    store = await engine.workspace.find_store()
     assert git(store.path, "count-objects").startswith(b"0 objects")
     assert git(store.path, "fsck", "--no-dangling") == b""
     shutil.rmtree(workspace / f"{folder}inner")
@@ -116,15 +119,44 @@ async def test_the_second_core_finds_what_the_hint_missed_and_may_die(
     others = set(psutil.Process().children())
     await watching.snapshot()
     [helper] = set(psutil.Process().children()) - others
+    # This process takes no share, so that only the second one can find it.
+    work = Scan.work
+    monkeypatch.setattr(Scan, "work", lambda scan, *cores: work(scan, *cores) if cores else anyio.sleep(0))
     for content in ("while it lives", "after it died"):
         unheard.write_text(content)
+        written = helper.io_counters().write_count if content == "while it lives" else None
         checkpoint = await watching.snapshot()
+        if written is not None:
+            assert helper.io_counters().write_count > written
         write_files(workspace, {"in/a": "later"})
         await watching.restore(checkpoint)
         assert (workspace / "in/a").read_text() == content
         unheard.unlink()
         os.link(workspace / "in/a", unheard)
+        await anyio.sleep(PAST_ONE_TICK)
         await watching.snapshot()
-        helper.kill()
+        await watching.snapshot()
+        if written is not None:
+            helper.kill()
     await watching.workspace.close()
-    assert not helper.is_running()
+    assert set(psutil.Process().children()) == others
+
+
+async def test_a_resident_engine_settles_saves_and_lets_go_of_an_idle_workspace(
+    tmp_path, workspace, monkeypatch
+):
+    write_files(workspace, {"mapped": "0000"})
+    async with open_engine(tmp_path / "home", workspace, resident=True) as engine:
+        with open(workspace / "mapped", "r+b") as file, mmap.mmap(file.fileno(), 0) as memory:
+            memory[:] = b"1111"
+            await anyio.sleep(PAST_ONE_TICK)
+            checkpoint = await engine.snapshot()
+            memory[:] = b"2222"
+            assert engine.workspace.is_warm
+            monkeypatch.setattr(cache, "SETTLING_NS", 0)
+            monkeypatch.setattr(idling, "SETTLE_AFTER_SECONDS", 0)
+            monkeypatch.setattr(idling, "RELEASE_AFTER_SECONDS", 0)
+            await engine.snapshot()
+            await eventually(lambda: not engine.workspace.is_warm)
+            assert ((await engine.workspace.find_store()).path / "stat-cache").exists()
+            assert actions(await engine.preview(checkpoint, paths=("mapped",))) == {"mapped": "modify"}

@@ -39,8 +39,8 @@ def rules(chance):
 
 
 async def not_ignored(home, folder):
-    async with open_engine(home, folder) as engine, engine.workspace.locked():
-        manifest = (await engine.workspace.snapshot()).manifest
+    async with open_engine(home, folder) as engine, engine.workspace.lock() as locked:
+        manifest = (await locked.snapshot()).manifest
     files = (path for path, (_, content) in state_of(folder).items() if content is not None)
     return {path for path in files if not manifest.hides(path) and path not in manifest.ignored}
 

@@ -2,7 +2,7 @@ import os
 import shutil
 
 from dsh_takeback.adapters.host import Conversation
-from dsh_takeback.handlers.core.ids import now
+from dsh_takeback.handlers.core.clock import now
 from tests.trash import archive
 
 
@@ -79,6 +79,6 @@ async def test_a_new_home_has_no_ghosts_and_broken_records_do_not_stop_the_scan(
 async def test_a_session_in_which_only_a_checkpoint_was_taken_is_no_ghost(home, workspace):
     home.store("marked", []), home.store("blank", [])
     conversation = Conversation("marked", str(workspace), ())
-    await home.app.recall.checkpoints.take_named(home.app.workspaces.at(str(workspace)), "x", conversation)
+    await home.app.recall.take_named(home.app.workspaces.at(str(workspace)), "x", conversation)
     assert list(await scan(home)) == ["blank"]
     assert list(await home.change("ghosts/clean", "marked", "blank")) == ["marked"]

@@ -101,7 +101,7 @@ KILLED_BEFORE = """
 import os, pathlib, signal, sys, anyio
 from dsh_takeback.adapters.offline import OfflineHost
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces import forgetting
 from dsh_takeback.plugin.app import open_app
 
 home, step = pathlib.Path(sys.argv[1]), sys.argv[2]
@@ -111,7 +111,7 @@ def die(*arguments):
     os.kill(os.getpid(), signal.SIGKILL)
 
 if step == "packing":
-    Workspaces.compact = die
+    forgetting.compact = die
 else:
     def is_titled(catalog):
         return catalog.execute("SELECT 1 FROM trash WHERE instr(record, CAST('Title' AS BLOB))").fetchone()

@@ -5,8 +5,8 @@ import pytest
 
 from dsh_takeback.adapters.sessions.protocol import HIDDEN_FILE, Placement
 from dsh_takeback.handlers.core.errors import BadRequest
+from dsh_takeback.handlers.core.processes import Presence
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
-from dsh_takeback.handlers.trash.presence import Presence
 from tests.stored_sessions import files_under
 
 

@@ -1,7 +1,4 @@
-"""Which sessions are at work where, in every process that shares the state folder.
-
-A process lists its work in `<owner>.json` and holds `<owner>.lock` for as long as it lives.
-"""
+"""The other processes that share the state folder: which are running, and which sessions are at work."""
 
 import os
 from contextlib import suppress
@@ -28,6 +25,8 @@ def overlap(one: bytes, other: bytes) -> bool:
 
 
 class Leases:
+    """A process lists its work in `<owner>.json` and holds `<owner>.lock` for as long as it lives."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.owner = new_id()
@@ -65,17 +64,39 @@ class Leases:
         )
 
     def is_alive(self, owner: str) -> bool:
-        if owner == self.owner or (lock := try_lock(self._folder / f"{owner}.lock")) is None:
-            return True
-        self._remove_files(owner, lock)
-        return False
+        return owner == self.owner or _is_running(self._folder / f"{owner}.lock")
 
     def close(self) -> None:
         if self._lock:
-            self._remove_files(self.owner, self._lock)
+            _leave(self._lock)
 
-    def _remove_files(self, owner: str, lock: filelock.BaseFileLock) -> None:
-        lock.release()
-        for path in self._folder.glob(f"{owner}.*"):
-            with suppress(OSError):
-                path.unlink()
+
+class Presence:
+    """Each sidecar holds a lock for as long as it runs. Use this under the trash's lock only."""
+
+    def __init__(self, locks: Path) -> None:
+        self._mine = locks / f"host-{new_id()}.lock"
+        self._lock: filelock.BaseFileLock | None = None
+
+    def announce(self) -> None:
+        if not self._mine.exists():
+            self._lock = try_lock(self._mine)
+        self.others_are_running()
+
+    def others_are_running(self) -> bool:
+        return bool([*filter(_is_running, set(self._mine.parent.glob("host-*.lock")) - {self._mine})])
+
+
+def _is_running(lock_path: Path) -> bool:
+    """Whether the process that holds this lock lives. The files of one that has ended are removed."""
+    if (lock := try_lock(lock_path)) is None:
+        return True
+    _leave(lock)
+    return False
+
+
+def _leave(lock: filelock.BaseFileLock) -> None:
+    lock.release()
+    for path in Path(lock.lock_file).parent.glob(f"{Path(lock.lock_file).stem}.*"):
+        with suppress(OSError):
+            path.unlink()

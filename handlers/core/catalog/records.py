@@ -1,5 +1,7 @@
 """The rows of the catalog. A table has one column for each field of its record."""
 
+import os
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -18,6 +20,10 @@ class WorkspaceRecord(msgspec.Struct):
     root: bytes
     store: bytes
     """Where its repository is, which a change of `storeRoot` does not alter."""
+
+    @property
+    def store_path(self) -> Path:
+        return Path(os.fsdecode(self.store))
 
 
 class Checkpoint(msgspec.Struct, kw_only=True):
@@ -91,6 +97,16 @@ class Operation(msgspec.Struct, kw_only=True):
     journal: bytes = b""
     rank: int = 0
 
+    @property
+    def can_be_undone(self) -> bool:
+        """As it is offered to people. The API also undoes an undo."""
+        return self.kind == "recall" and self.state == "done" and not self.undone
+
+    @property
+    def shown_session_id(self) -> str | None:
+        """The session that the person sees after it."""
+        return self.result_session_id or self.session_id
+
 
 class Pin(msgspec.Struct):
     """Keeps a snapshot that an open plan uses."""
@@ -99,3 +115,9 @@ class Pin(msgspec.Struct):
     workspace_id: str
     session_id: str | None
     until: int
+
+
+class TrashRow(msgspec.Struct):
+    id: str
+    deleted_at: int
+    record: bytes

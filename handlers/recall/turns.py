@@ -18,12 +18,14 @@ from dsh_takeback.adapters.events import (
     WorkStarted,
 )
 from dsh_takeback.adapters.notice import HostError, notice
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Context, let_answer_leave
 from dsh_takeback.handlers.core.errors import TakebackError, explain
 from dsh_takeback.handlers.core.ids import new_id
-from dsh_takeback.handlers.core.leases import Lease
-from dsh_takeback.handlers.core.records import Checkpoint
+from dsh_takeback.handlers.core.processes import Lease
+from dsh_takeback.handlers.recall.attribution import catch_up
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, interrupted
+from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.wire import CheckpointPending, Forked
 from dsh_takeback.handlers.scan.databases import members
 from dsh_takeback.handlers.scan.supplement import Moment
@@ -35,8 +37,8 @@ from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 
 @dataclass(eq=False)
-class _Step:
-    """The messages that left the inbox together, which share a snapshot."""
+class _Start:
+    """Where work starts: the messages that left the inbox together, and the snapshot that they share."""
 
     checkpoints: list[Checkpoint]
     settled: anyio.Event = field(default_factory=anyio.Event)
@@ -48,17 +50,20 @@ class _Step:
 class _Work:
     workspace: Workspace
     lease: Lease
-    steps: list[_Step] = field(default_factory=list)
+    starts: list[_Start] = field(default_factory=list)
 
 
-class WorkTracker:
-    def __init__(self, context: Context, workspaces: Workspaces, checkpoints: Checkpoints) -> None:
+class Turns:
+    def __init__(
+        self, context: Context, workspaces: Workspaces, checkpoints: Checkpoints, recovery: Recovery
+    ) -> None:
         self._context = context
         self._workspaces = workspaces
         self._leases = workspaces.leases
         self._checkpoints = checkpoints
+        self._recovery = recovery
         self._by_session: dict[str, _Work] = {}
-        self._unsettled: dict[_Step, Workspace] = {}
+        self._unsettled: dict[_Start, Workspace] = {}
 
     async def handle(self, event: SessionEvent) -> None:
         """Each branch notes what later events need before it first waits, and then queues for the lock."""
@@ -78,7 +83,7 @@ class WorkTracker:
 
     @property
     def _enabled(self) -> bool:
-        return self._context.settings.current.snapshot_enabled
+        return self._context.settings.read().snapshot_enabled
 
     def _work(self, event: SessionEvent) -> _Work:
         if event.session_id not in self._by_session:
@@ -92,69 +97,70 @@ class WorkTracker:
     async def _warm_up(self, workspace: Workspace) -> None:
         if self._enabled and not workspace.is_warm and os.path.isdir(workspace.root):
             with suppress(TakebackError):
-                async with workspace.locked():
-                    await self._checkpoints.automatic_snapshot(workspace)
+                async with self._recovery.lock(workspace) as locked:
+                    await self._checkpoints.automatic_snapshot(locked)
 
     async def _checkpoint(self, work: _Work, event: MessageSent) -> None:
-        step = _Step([])
-        work.steps.append(step)
-        with self._settling(work, step):
-            self._begin(work, step, event)
+        """The way of a checkpoint: a pending row, then a snapshot under the lock. Tools wait for it."""
+        start = _Start([])
+        work.starts.append(start)
+        with self._settling(work, start):
+            self._add_pending(work, start, event)
             if event.late:
-                self._checkpoints.fail(step.checkpoints, interrupted())
+                self._checkpoints.fail(start.checkpoints, interrupted())
             elif not self._enabled:
-                self._checkpoints.fail(step.checkpoints, notice("disabled", "Checkpoints were turned off."))
+                self._checkpoints.fail(start.checkpoints, notice("disabled", "Checkpoints were turned off."))
             if self._enabled:
-                await self._mark_start(work, step, event.message_ids[-1])
+                await self._snapshot_and_record(work, start, event.message_ids[-1])
 
-    def _begin(self, work: _Work, step: _Step, event: MessageSent) -> None:
+    def _add_pending(self, work: _Work, start: _Start, event: MessageSent) -> None:
         catalog = self._context.catalog
         catalog.follow_replacement()
         with catalog.transaction(durable=False):
             for message_id in event.message_ids:
                 # After a restart a message may be told twice. What its checkpoint became then stands.
-                if not catalog.checkpoints.first("message_id = ?", message_id):
-                    checkpoint = self._checkpoints.new(work.workspace, "message", event.session_id)
+                if not catalog.checkpoints.of_message(message_id):
+                    checkpoint = self._checkpoints.new(work.workspace.id, "message", event.session_id)
                     checkpoint.message_id = checkpoint.held_by = message_id
                     checkpoint.owner = self._leases.owner
-                    step.checkpoints.append(checkpoint)
+                    start.checkpoints.append(checkpoint)
                     catalog.checkpoints.put(checkpoint)
-        for checkpoint in step.checkpoints:
+        for checkpoint in start.checkpoints:
             self._context.publish(CheckpointPending(event.session_id, checkpoint.id, checkpoint.message_id))
 
     @contextmanager
-    def _settling(self, work: _Work, step: _Step) -> Iterator[None]:
-        self._unsettled[step] = work.workspace
+    def _settling(self, work: _Work, start: _Start) -> Iterator[None]:
+        self._unsettled[start] = work.workspace
         try:
             yield
         except Exception as failure:
-            self._checkpoints.fail(step.checkpoints, explain(failure).notice)
+            self._checkpoints.fail(start.checkpoints, explain(failure).notice)
             if not isinstance(failure, TakebackError):
                 raise
         finally:
-            del self._unsettled[step]
-            step.settled.set()
+            del self._unsettled[start]
+            start.settled.set()
 
-    async def _mark_start(self, work: _Work, step: _Step, worker: str) -> None:
+    async def _snapshot_and_record(self, work: _Work, start: _Start, worker: str) -> None:
         workspace = work.workspace
-        async with workspace.locked():
+        async with self._recovery.lock(workspace) as locked:
             before = self._leases.workers(workspace.root)
             # Also if the snapshot then fails: the next mark shows that work began unmarked.
             work.lease.worker = worker
             self._leases.save()
-            pending = [checkpoint for checkpoint in step.checkpoints if checkpoint.state == "pending"]
-            step.moment = Moment(time.time_ns())
+            pending = [checkpoint for checkpoint in start.checkpoints if checkpoint.state == "pending"]
+            start.moment = Moment(time.time_ns())
             snapshot = await self._checkpoints.automatic_snapshot(
-                workspace, describe(pending) if pending else b""
+                locked, describe(pending) if pending else b""
             )
             after = self._leases.workers(workspace.root)
             for checkpoint in pending:
                 checkpoint.concurrent = len(after) > 1 or await self._has_background_work(work)
-            self._checkpoints.record(workspace, pending, snapshot, before, after)
-            step.snapshot = snapshot
+            self._checkpoints.record(locked, pending, snapshot, before, after)
+            start.snapshot = snapshot
 
     async def _has_background_work(self, work: _Work) -> bool:
-        if len(work.steps) > 1:
+        if len(work.starts) > 1:
             with suppress(HostError):
                 activity = await self._context.host.activity()
                 return any(
@@ -163,83 +169,75 @@ class WorkTracker:
         return False
 
     async def _gate(self, work: _Work, event: ToolAboutToRun) -> None:
-        if not work.steps and self._enabled:
-            work.steps.append(unprompted := _Step([]))
+        if not work.starts and self._enabled:
+            work.starts.append(unprompted := _Start([]))
             self._context.in_background(lambda: self._mark_unprompted(work, unprompted))
-        steps = list(work.steps)
-        timeout = self._context.settings.current.gate_timeout_ms
+        starts = list(work.starts)
+        timeout = self._context.settings.read().gate_timeout_ms
         with anyio.move_on_after(timeout / 1000):
-            for step in steps:
-                await step.settled.wait()
-            if event.writes and steps:
-                await self._record_ignored(work.workspace, steps[-1], event.writes)
+            for start in starts:
+                await start.settled.wait()
+            if event.writes and starts:
+                await self._record_ignored(work.workspace, starts[-1], event.writes)
             return
         too_slow = notice(
             "timeout", "A tool had to run before the checkpoint was complete, after {ms} ms.", ms=timeout
         )
         # Those of earlier turns too: the tool may change what their snapshots have yet to read.
-        for step in [step for step, workspace in self._unsettled.items() if workspace is work.workspace]:
-            step.settled.set()
-            self._checkpoints.fail(step.checkpoints, too_slow)
+        for start in [start for start, workspace in self._unsettled.items() if workspace is work.workspace]:
+            start.settled.set()
+            self._checkpoints.fail(start.checkpoints, too_slow)
 
-    async def _mark_unprompted(self, work: _Work, step: _Step) -> None:
+    async def _mark_unprompted(self, work: _Work, start: _Start) -> None:
         """A scheduled task or a goal goes on from the latest message."""
-        with self._settling(work, step):
+        with self._settling(work, start):
             conversation = await self._context.host.conversation(work.lease.session_id)
-            await self._mark_start(
-                work, step, conversation.message_ids[-1] if conversation.message_ids else new_id()
+            await self._snapshot_and_record(
+                work, start, conversation.message_ids[-1] if conversation.message_ids else new_id()
             )
 
-    async def _record_ignored(self, workspace: Workspace, step: _Step, location: str) -> None:
+    async def _record_ignored(self, workspace: Workspace, start: _Start, location: str) -> None:
         """A tool is about to write there, so keep the path even if the ignore rules would hide it."""
         path = relative(workspace.root, os.path.realpath(os.fsencode(location)))
 
         def is_wanted() -> bool:
-            if not path or not step.snapshot or path in step.snapshot.manifest.seen:
+            if not path or not start.snapshot or path in start.snapshot.manifest.seen:
                 return False
-            if reason := step.snapshot.manifest.hides(path):
+            if reason := start.snapshot.manifest.hides(path):
                 return reason in STORED_ON_DEMAND
             return workspace.may_be_ignored(path)
 
-        if ready := is_wanted() and [each for each in step.checkpoints if each.state == "ready"]:
-            async with workspace.locked():
-                if is_wanted() and path and step.snapshot:
-                    step.snapshot = await workspace.supplement(
-                        step.snapshot, [path], describe(ready), step.moment
+        if ready := is_wanted() and [each for each in start.checkpoints if each.state == "ready"]:
+            async with self._recovery.lock(workspace) as locked:
+                if is_wanted() and path and start.snapshot:
+                    start.snapshot = await locked.supplement(
+                        start.snapshot, [path], describe(ready), start.moment
                     )
-                    self._replace_snapshot(ready, step.snapshot)
-
-    def _replace_snapshot(self, checkpoints: list[Checkpoint], snapshot: Snapshot) -> None:
-        catalog = self._context.catalog
-        with catalog.transaction():
-            for checkpoint in checkpoints:
-                where = "id = ? AND state = 'ready'"
-                catalog.checkpoints.update(where, checkpoint.id, snapshot_id=snapshot.id, supplemented=True)
-                catalog.marks.update("seq = ?", checkpoint.mark, snapshot_id=snapshot.id, tree=snapshot.tree)
+                    self._context.catalog.checkpoints.supplement(
+                        ready, start.snapshot.id, start.snapshot.tree
+                    )
 
     async def _end(self, work: _Work) -> None:
         workspace = work.workspace
         try:
-            async with workspace.locked():
+            async with self._recovery.lock(workspace) as locked:
                 before = self._leases.workers(workspace.root)
                 self._leases.remove(work.lease)
                 if not (work.lease.worker and self._enabled):
                     return
                 await let_answer_leave()
-                snapshot = await self._checkpoints.automatic_snapshot(workspace, confirm=False)
+                snapshot = await self._checkpoints.automatic_snapshot(locked, confirm=False)
                 # So that the timeline has both ends of what the tools did to paths that are left out:
                 # those that they named, and the parts of an ignored database that has grown large.
-                began = [step.snapshot.manifest for step in work.steps if step.snapshot]
+                began = [start.snapshot.manifest for start in work.starts if start.snapshot]
                 named = {path for each in began for path in each.seen}
                 parts = {path for each in snapshot.manifest.databases for path in members(each)}
                 named.update(*(parts & each.ignored for each in began))
                 if hidden := snapshot.manifest.hidden_among(named):
-                    snapshot = await workspace.supplement(snapshot, sorted(hidden))
-                self._checkpoints.record(
-                    workspace, [], snapshot, before, self._leases.workers(workspace.root)
-                )
-                store = await workspace.store()
-            await self._checkpoints.timeline.catch_up(store, workspace.id)
+                    snapshot = await locked.supplement(snapshot, sorted(hidden))
+                self._checkpoints.record(locked, [], snapshot, before, self._leases.workers(workspace.root))
+                store = await locked.open_store()
+            await catch_up(self._context.catalog, store, workspace.id)
         except TakebackError:
             pass  # It has been reported, and the next mark shows that this work ended unmarked.
         finally:

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 
-from dsh_takeback.handlers.recall.plan import Differences
-from dsh_takeback.handlers.recall.spelling import Respelled, folded
+from dsh_takeback.handlers.recall.hazards.spelling import Respelled, folded
+from dsh_takeback.handlers.recall.screening import Differences
 from dsh_takeback.handlers.scan.identity import born_at, inode_of
 from dsh_takeback.handlers.store.compare import Comparison
 from dsh_takeback.handlers.store.entries import ObjectId, is_folder

@@ -12,16 +12,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from dsh_takeback.handlers.core.errors import Refused, Stale, explain
-from dsh_takeback.handlers.recall.attributes import (
+from dsh_takeback.handlers.recall.hazards import is_database_open
+from dsh_takeback.handlers.recall.hazards.spelling import merge_twins
+from dsh_takeback.handlers.recall.writing.attributes import (
     Attributes,
     attributes_of,
     give_attributes,
     give_to_owner_of_folder,
 )
-from dsh_takeback.handlers.recall.hazards import is_database_open
-from dsh_takeback.handlers.recall.journal import Journal
-from dsh_takeback.handlers.recall.spelling import merge_twins
-from dsh_takeback.handlers.recall.syncing import EachFile, syncer_for
+from dsh_takeback.handlers.recall.writing.journal import Journal
+from dsh_takeback.handlers.recall.writing.syncing import EachFile, syncer_for
 from dsh_takeback.handlers.scan.files import is_plain_folder, look
 from dsh_takeback.handlers.scan.policy import TEMPORARY_PREFIX
 from dsh_takeback.handlers.store.entries import Difference, Entry, ObjectId, is_folder

@@ -6,37 +6,41 @@ import pytest
 from dsh_takeback.adapters.events import MessageSent, WorkEnded
 from dsh_takeback.handlers.core.errors import NoCheckpoint
 from dsh_takeback.handlers.recall.wire import CheckpointFailed, CheckpointReady
+from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.forgetting import forget_sessions
 from tests.engine import open_engine
 from tests.folders import write_files
 
 
 def checkpoint_of(engine, message_id):
-    return engine.context.catalog.checkpoints.first("message_id = ?", message_id)
+    return engine.context.catalog.checkpoints.of_message(message_id)
 
 
 def sent(engine, *message_ids, **fields):
     return MessageSent("one", str(engine.folder), message_ids, **fields)
 
 
-async def test_a_tool_waits_for_the_checkpoint(engine, workspace):
-    write_files(workspace, {f"{number}/file": "old" for number in range(200)})
+async def test_a_tool_waits_for_the_checkpoint(engine):
     async with anyio.create_task_group() as tasks:
-        tasks.start_soon(engine.recall.handle, sent(engine, "m"))
-        await anyio.lowlevel.checkpoint()
-        assert checkpoint_of(engine, "m").state == "pending"
+        async with engine.workspace.lock():
+            tasks.start_soon(engine.recall.handle, sent(engine, "m"))
+            await anyio.wait_all_tasks_blocked()
+            assert checkpoint_of(engine, "m").state == "pending"
         await engine.tool()
         assert checkpoint_of(engine, "m").state == "ready"
 
 
-async def test_a_checkpoint_that_a_tool_overtook_has_failed_for_good(tmp_path, workspace):
-    home = tmp_path / "home"
+async def test_a_checkpoint_that_a_tool_overtook_has_failed_for_good(tmp_path, workspace, monkeypatch):
+    home, write = tmp_path / "home", Store.write
+
+    async def overtaken(*arguments):
+        await engine.tool()
+        return await write(*arguments)
+
+    monkeypatch.setattr(Store, "write", overtaken)
     async with open_engine(home, workspace, gateTimeoutMs=1) as engine:
-        write_files(workspace, {f"{number}/file": "old" for number in range(300)})
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(engine.recall.handle, sent(engine, "m"))
-            await anyio.sleep(0.005)
-            await engine.tool()
+        await engine.recall.handle(sent(engine, "m"))
+        assert any((await (await engine.workspace.find_store()).descriptions()).values())
         assert checkpoint_of(engine, "m").reason.code == "timeout"
         assert [
             type(each) for each in engine.events if isinstance(each, CheckpointFailed | CheckpointReady)
@@ -65,7 +69,7 @@ async def test_with_snapshots_off_nothing_is_stored_and_the_message_says_why(tmp
         async with engine.turn() as checkpoint:
             await engine.tool()
         assert checkpoint.reason.code == "disabled"
-        assert await engine.workspace.stored() is None
+        assert await engine.workspace.find_store() is None
 
 
 async def test_a_checkpoint_taken_during_other_work_says_so(engine):
@@ -85,7 +89,7 @@ async def test_work_ends_its_lease_even_if_its_folder_has_gone(engine, workspace
 async def test_a_tool_that_gets_through_fails_an_earlier_turns_unfinished_checkpoint_too(tmp_path, workspace):
     async with open_engine(tmp_path / "home", workspace, gateTimeoutMs=1) as engine:
         events = [sent(engine, "m"), WorkEnded("one", str(workspace)), sent(engine, "n")]
-        async with anyio.create_task_group() as tasks, engine.workspace.locked():
+        async with anyio.create_task_group() as tasks, engine.workspace.lock():
             for event in events:
                 tasks.start_soon(engine.recall.handle, event)
             await anyio.wait_all_tasks_blocked()

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import msgspec
 
-from dsh_takeback.handlers.recall.plan import Differences
-from dsh_takeback.handlers.recall.spelling import Respelled
+from dsh_takeback.handlers.recall.hazards.spelling import Respelled
+from dsh_takeback.handlers.recall.screening import Differences
 from dsh_takeback.handlers.scan.databases import (
     SERVER_LOGS,
     is_named_like_a_companion,

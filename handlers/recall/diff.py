@@ -3,14 +3,18 @@
 import hashlib
 import re
 import stat
-from collections.abc import Collection, Iterator, Sequence
+from collections import deque
+from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
+from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.errors import BadRequest
-from dsh_takeback.handlers.recall.attribution import Step
+from dsh_takeback.handlers.recall.attribution import Edit
+from dsh_takeback.handlers.recall.screening import Reasons
 from dsh_takeback.handlers.recall.wire import Diff, Hunk, Side
 from dsh_takeback.handlers.store.entries import Difference, Entry, ObjectId, object_id
 from dsh_takeback.handlers.store.git import GitFailed
@@ -18,12 +22,30 @@ from dsh_takeback.handlers.store.paths import shown
 from dsh_takeback.handlers.store.repository import Objects, Store
 
 MAX_TEXT_BYTES = 4_000_000
+_BATCH_BYTES = 16 << 20
+_BYTES_OF_A_FILE = 4096
+_FILE_HEADER = re.compile(rb"^diff --git \S+/(\d+) .*", re.MULTILINE)
 _HEADER = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@[^\n]*\n", re.MULTILINE)
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 
 
 class Conflict(Exception):
     """The agent's changes cannot be told from the others."""
+
+
+class Patch(NamedTuple):
+    difference: Difference
+    lines: list[str] | Literal["binary"]
+    """Hunks in unified form. A very large file counts as binary."""
+
+
+class Span(NamedTuple):
+    """What changed from a checkpoint to the present, or to another checkpoint."""
+
+    texts: "Texts"
+    differences: list[Difference]
+    uncovered: Reasons
+    warnings: list[Notice]
 
 
 class _Content(NamedTuple):
@@ -87,10 +109,10 @@ class Texts:
                 lines[hunk.old] = new_lines[hunk.new]
         return self._keep(present.mode, b"".join(lines))
 
-    async def without_agent(self, steps: Sequence[Step]) -> Entry | None:
-        """The present entry with the agent's steps taken back, latest first. Raises `Conflict`."""
-        current = steps[-1].after
-        for before, after, by in reversed(steps):
+    async def without_agent(self, edits: Sequence[Edit]) -> Entry | None:
+        """The present entry with the agent's edits taken back, latest first. Raises `Conflict`."""
+        current = edits[-1].after
+        for before, after, by in reversed(edits):
             if by == "mixed":
                 raise Conflict
             if by == "agent":
@@ -109,7 +131,8 @@ class Texts:
             texts = [content.text for content in await self._read((current, base, other))]
             if None in texts:
                 raise Conflict
-            with self._files([text or b"" for text in texts]) as paths:
+            with self._scratch({str(number): text or b"" for number, text in enumerate(texts)}) as folder:
+                paths = (folder / name for name in "012")
                 # Git exits with the number of conflicts, so no conflict marker gets past this.
                 return self._keep(mode, await self._store.run("merge-file", "--stdout", "--quiet", *paths))
         except GitFailed:
@@ -121,20 +144,63 @@ class Texts:
         return entry
 
     async def _read(self, entries: Sequence[Entry | None]) -> list[_Content]:
-        def read(objects: Objects, entry: Entry | None) -> _Content:
-            if not entry or not entry.oid:
-                return _Content(0, b"")
-            if (made := self.made.get(entry.oid)) is not None:
-                return _Content(len(made), made)
-            size = objects.size(entry.oid)
-            return _Content(size, objects.read(entry.oid) if size <= MAX_TEXT_BYTES else None)
+        return await self._store.read(lambda objects: [self._content(objects, entry) for entry in entries])
 
-        return await self._store.read(lambda objects: [read(objects, entry) for entry in entries])
+    def _content(self, objects: Objects, entry: Entry | None) -> _Content:
+        if not entry or not entry.oid:
+            return _Content(0, b"")
+        if (made := self.made.get(entry.oid)) is not None:
+            return _Content(len(made), made)
+        size = objects.size(entry.oid)
+        return _Content(size, objects.read(entry.oid) if size <= MAX_TEXT_BYTES else None)
+
+    async def patches(self, differences: Sequence[Difference]) -> AsyncIterator[list[Patch]]:
+        """In batches and in order. A link's content is its target."""
+        left = deque(differences)
+
+        def read_some(objects: Objects) -> list[tuple[Difference, bytes | None, bytes | None]]:
+            batch: list[tuple[Difference, bytes | None, bytes | None]] = []
+            size = 0
+            while left and size < _BATCH_BYTES:
+                each = left.popleft()
+                is_same = each.before and each.after and each.before.oid == each.after.oid
+                old, new = (
+                    self._content(objects, None if is_same else side).text
+                    for side in (each.before, each.after)
+                )
+                batch.append((each, old, new))
+                size += len(old or b"") + len(new or b"") + _BYTES_OF_A_FILE
+            return batch
+
+        while left:
+            batch = await self._store.read(read_some)
+            pairs = [_pairs(*each) for each in batch]
+            bodies = iter(await self._line_diffs([pair for each in pairs for pair in each]))
+            texts = (b"".join(islice(bodies, len(each))).decode(errors="backslashreplace") for each in pairs)
+            yield [
+                Patch(each, "binary" if None in sides else text.split("\n")[:-1])
+                for (each, *sides), text in zip(batch, texts, strict=True)
+            ]
+
+    async def _line_diffs(self, pairs: Sequence[tuple[bytes, bytes]]) -> list[bytes]:
+        """The hunks of each pair, in unified form, from one run of git."""
+        files = {
+            f"{side}/{number}": text
+            for number, pair in enumerate(pairs)
+            for side, text in zip("ab", pair, strict=True)
+            if text
+        }
+        with self._scratch(files) as folder:
+            command = ("diff", "--no-index", "--text", "--no-color", "--no-renames", "--", "a", "b")
+            parts = _FILE_HEADER.split(await self._store.git.run("-C", folder, *command, succeeds=(0, 1)))
+        bodies = {
+            int(number): part[part.index(b"\n@@") + 1 :]
+            for number, part in zip(parts[1::2], parts[2::2], strict=True)
+        }
+        return [bodies.get(number, b"") for number in range(len(pairs))]
 
     async def _hunks(self, old: bytes, new: bytes) -> list[_Hunk]:
-        with self._files([old, new]) as paths:
-            command = ("diff", "--no-index", "--text", "--no-color", "--")
-            parts = _HEADER.split(await self._store.run(*command, *paths, succeeds=(0, 1)))
+        parts = _HEADER.split((await self._line_diffs([(old, new)]))[0])
         hunks = []
         for index in range(1, len(parts), 5):
             old_start, old_count, new_start, new_count = (int(part or 1) for part in parts[index : index + 4])
@@ -148,12 +214,21 @@ class Texts:
         return hunks
 
     @contextmanager
-    def _files(self, contents: Sequence[bytes]) -> Iterator[list[Path]]:
+    def _scratch(self, files: Mapping[str, bytes]) -> Iterator[Path]:
         with TemporaryDirectory(suffix=".scratch", dir=self._store.path) as folder:
-            paths = [Path(folder, str(number)) for number in range(len(contents))]
-            for path, content in zip(paths, contents, strict=True):
-                path.write_bytes(content)
-            yield paths
+            for side in "ab":
+                Path(folder, side).mkdir()
+            for name, content in files.items():
+                Path(folder, name).write_bytes(content)
+            yield Path(folder)
+
+
+def _pairs(difference: Difference, old: bytes | None, new: bytes | None) -> list[tuple[bytes, bytes]]:
+    """As in git, a file that became a link is shown as one removed and one added."""
+    if old is None or new is None:
+        return []
+    kinds = {entry.kind for entry in (difference.before, difference.after) if entry}
+    return [(old, b""), (b"", new)] if len(kinds) > 1 else [(old, new)]
 
 
 def _side(entry: Entry | None, content: _Content) -> Side | None:

@@ -10,93 +10,91 @@ import anyio.to_thread
 import msgspec
 
 from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.catalog.records import Operation
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Unavailable
 from dsh_takeback.handlers.core.events import Reporter
-from dsh_takeback.handlers.core.records import Operation
-from dsh_takeback.handlers.recall.attributes import Attributes, attributes_of
+from dsh_takeback.handlers.recall.attribution import catch_up
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
-from dsh_takeback.handlers.recall.journal import Journal, JournalCopies
-from dsh_takeback.handlers.recall.planner import FilePlan
-from dsh_takeback.handlers.recall.writer import Writer, locked_folders
+from dsh_takeback.handlers.recall.plan import Plan
+from dsh_takeback.handlers.recall.writing.attributes import Attributes, attributes_of
+from dsh_takeback.handlers.recall.writing.journal import Journal, JournalCopies
+from dsh_takeback.handlers.recall.writing.writer import Writer, locked_folders
 from dsh_takeback.handlers.scan.identity import identify
 from dsh_takeback.handlers.store.descriptions import describe_later
 from dsh_takeback.handlers.store.entries import Difference, ObjectId
 from dsh_takeback.handlers.store.paths import absolute, parent, some_of
 from dsh_takeback.handlers.store.repository import Objects
-from dsh_takeback.handlers.workspaces.workspace import Workspace
+from dsh_takeback.handlers.workspaces.locked import Locked
 
 
 class FileChanges:
-    """All of it is for the holder of the workspace's lock."""
-
     def __init__(self, context: Context, checkpoints: Checkpoints) -> None:
         self._context = context
         self._checkpoints = checkpoints
         self.copies = JournalCopies(context.state)
 
-    async def write(self, workspace: Workspace, operation: Operation, plan: FilePlan) -> None:
-        """Leaves `operation` in the catalog once a file may have changed, also if it then raises."""
-        store, changes, made = await workspace.store(), list(plan.changes.values()), plan.texts.made
-        # What a command overwrites may be work done by hand, and must not go when some session is purged.
-        owner = operation.session_id if self._context.resident else None
-        safety = self._checkpoints.new(workspace, "safety", owner)
+    async def write(self, locked: Locked, operation: Operation, plan: Plan, owner: str | None) -> None:
+        """Leaves `operation` in the catalog once a file may have changed, also if it then raises.
+
+        The present is kept as a safety checkpoint, which goes when the session `owner` is purged.
+        """
+        store, changes, made = await locked.open_store(), list(plan.changes.values()), plan.texts.made
+        safety = self._checkpoints.new(locked.id, "safety", owner)
 
         undone = self._context.catalog.operations.get(operation.undoes)
         removed_before = Journal.of(undone).removed if undone else {}
 
         def journal() -> None:
             with self._context.catalog.transaction():
-                self._checkpoints.record(workspace, [safety], plan.present, [], [operation.id], plan.safety)
+                self._checkpoints.record(locked, [safety], plan.present, [], [operation.id], plan.safety)
                 operation.safety_id = safety.id
                 self._context.catalog.operations.put(operation)
             self.copies.save(operation)
 
         def check_and_write(objects: Objects) -> None:
-            _require_room(workspace.root, changes, _verify(objects, changes, made))
-            os.makedirs(workspace.root, exist_ok=True)
-            steps = _journal_of(workspace.root, plan)
+            _require_room(locked.root, changes, _verify(objects, changes, made))
+            os.makedirs(locked.root, exist_ok=True)
+            steps = _journal_of(locked.root, plan)
             operation.journal = msgspec.msgpack.encode(steps)
             describe_later(store, plan.safety.id, safety)
             anyio.from_thread.run_sync(journal)
-            self._writer(workspace, operation, steps, objects, made).apply(removed_before)
+            self._writer(locked, operation, steps, objects, made).apply(removed_before)
 
         await store.read(check_and_write)
 
-    async def wind_up(self, workspace: Workspace, operation: Operation) -> None:
+    async def wind_up(self, locked: Locked, operation: Operation) -> None:
         """So that the timeline tells this operation's writing from what comes after it."""
-        snapshot = await workspace.after_writing([change.path for change in Journal.of(operation).changes])
-        self._checkpoints.record(workspace, [], snapshot, [operation.id], [])
-        await self._checkpoints.timeline.catch_up(await workspace.store(), workspace.id)
+        snapshot = await locked.after_writing([change.path for change in Journal.of(operation).changes])
+        self._checkpoints.record(locked, [], snapshot, [operation.id], [])
+        await catch_up(self._context.catalog, await locked.open_store(), locked.id)
 
-    async def clear_up(self, workspace: Workspace, operation: Operation) -> None:
+    async def clear_up(self, locked: Locked, operation: Operation) -> None:
         """Once the files are to stay as they were written."""
         journal = Journal.of(operation)
-        if journal.changes and identify(workspace.root) == journal.identity:
-            await anyio.to_thread.run_sync(self._writer(workspace, operation, journal, None, {}).clear_up)
+        if journal.changes and identify(locked.root) == journal.identity:
+            await anyio.to_thread.run_sync(self._writer(locked, operation, journal, None, {}).clear_up)
         self.copies.remove(operation.id)
 
-    async def put_back(
-        self, workspace: Workspace, operation: Operation, *, after_crash: bool
-    ) -> Notice | None:
+    async def put_back(self, locked: Locked, operation: Operation, *, after_crash: bool) -> Notice | None:
         """Ends an unfinished operation, and tells of paths that it left. If it raises, the journal stays."""
         journal, catalog = Journal.of(operation), self._context.catalog
 
         def revert(objects: Objects | None) -> list[bytes]:
-            return self._writer(workspace, operation, journal, objects, {}).revert(after_crash=after_crash)
+            return self._writer(locked, operation, journal, objects, {}).revert(after_crash=after_crash)
 
         left: list[bytes] = []
         if journal.changes:
-            store, safety = await workspace.store(), catalog.checkpoints.get(operation.safety_id)
+            store, safety = await locked.open_store(), catalog.checkpoints.get(operation.safety_id)
             is_stored = safety and safety.state == "ready"
             left = await (store.read(revert) if is_stored else anyio.to_thread.run_sync(revert, None))
         self.copies.remove(operation.id)
-        catalog.operations.delete("id = ?", operation.id)
+        catalog.operations.delete(id=operation.id)
         if left and not is_stored:
             return notice(
                 "recall-interrupted",
                 "A recall in {workspace} did not finish, and its store is gone. Check these paths: {paths}",
-                workspace=workspace.name,
+                workspace=locked.name,
                 paths=some_of(left),
             )
         if not left:
@@ -105,14 +103,14 @@ class FileChanges:
             "recall-interrupted",
             "A recall in {workspace} did not finish and was taken back, except for paths that have "
             "changed since: {paths}. The checkpoint {id} holds the files as they were before it.",
-            workspace=workspace.name,
+            workspace=locked.name,
             paths=some_of(left),
             id=operation.safety_id,
         )
 
     def _writer(
         self,
-        workspace: Workspace,
+        locked: Locked,
         operation: Operation,
         journal: Journal,
         objects: Objects | None,
@@ -123,11 +121,11 @@ class FileChanges:
                 raise FileNotFoundError
             return [made[oid]] if oid in made else objects.chunks(oid)
 
-        report = Reporter(self._context.publish, "recall", workspace.root)
-        return Writer(workspace.root, operation.id, journal, content, report)
+        report = Reporter(self._context.publish, "recall").from_thread(locked.name)
+        return Writer(locked.root, operation.id, journal, content, report)
 
 
-def _journal_of(root: bytes, plan: FilePlan) -> Journal:
+def _journal_of(root: bytes, plan: Plan) -> Journal:
     changes = list(plan.changes.values())
     removed: dict[bytes, Attributes] = {}
     owners: dict[bytes, tuple[int, int]] = {}

@@ -6,11 +6,11 @@ from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass
 
-from dsh_takeback.handlers.recall.groups import Group, groups_of
-from dsh_takeback.handlers.recall.moves import carried_along, is_older, moved_in, renamed
-from dsh_takeback.handlers.recall.open_files import any_is_open, being_written
-from dsh_takeback.handlers.recall.plan import BEING_WRITTEN, Differences, Reasons, mounted_since
-from dsh_takeback.handlers.recall.spelling import Respelled, folded, twins_among
+from dsh_takeback.handlers.recall.hazards.groups import Group, groups_of
+from dsh_takeback.handlers.recall.hazards.moves import carried_along, is_older, moved_in, renamed
+from dsh_takeback.handlers.recall.hazards.open_files import any_is_open, being_written
+from dsh_takeback.handlers.recall.hazards.spelling import Respelled, folded, twins_among
+from dsh_takeback.handlers.recall.screening import BEING_WRITTEN, Differences, Reasons, mounted_since
 from dsh_takeback.handlers.scan.policy import is_repository_name
 from dsh_takeback.handlers.scan.projects import read_small
 from dsh_takeback.handlers.store.compare import Comparison
@@ -37,6 +37,12 @@ class Hazards:
     carried_along: dict[bytes, bytes]
     moved_over: list[bytes]
     """Stored files in whose place one that was never stored has been moved."""
+
+    def added_to(self, uncovered: Reasons) -> Reasons:
+        """A folder that is spared stands for all in it, and what has moved is listed where it is now."""
+        unlisted = {*self.carried_along, *(at_or_below(self.spared, uncovered) if self.spared else ())}
+        kept = {path: reason for path, reason in uncovered.items() if path not in unlisted}
+        return kept | dict.fromkeys(self.carried_along.values(), "moved") | self.spared
 
 
 def find_hazards(

@@ -1,17 +1,30 @@
-"""What follows an operation: the draft or resent message, a note to the model, events for other plugins."""
+"""The part of an operation that happens in DSH: showing the other session, the draft, and whom to tell."""
 
 from dsh_takeback.adapters.host import Fork, Host
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError, Notice
+from dsh_takeback.handlers.core.catalog.records import Operation
+from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
-from dsh_takeback.handlers.core.ids import now
-from dsh_takeback.handlers.core.records import Operation
-from dsh_takeback.handlers.recall.journal import Journal
-from dsh_takeback.handlers.recall.plan import listed
 from dsh_takeback.handlers.recall.wire import Draft
+from dsh_takeback.handlers.recall.writing.journal import Journal
+from dsh_takeback.handlers.store.compare import listed
 from dsh_takeback.handlers.store.paths import some_of
-from dsh_takeback.handlers.workspaces.workspace import Workspace
+
+
+async def show_fork(context: Context, operation: Operation, fork: Fork, *, archive: bool) -> list[Notice]:
+    operation.result_session_id = fork.session_id
+    archive = archive and context.settings.read().archive_original
+    try:
+        return [*fork.warnings, *await show_result(context.host, operation, archive=archive)]
+    except HostError as failure:
+        return [*fork.warnings, failure.notice]
+
+
+async def show_result(host: Host, operation: Operation, *, archive: bool) -> list[Notice]:
+    assert operation.session_id and operation.result_session_id
+    return list(await host.hand_over(operation.session_id, operation.result_session_id, archive=archive))
 
 
 async def draft_or_resend(
@@ -19,7 +32,7 @@ async def draft_or_resend(
 ) -> tuple[Draft | None, list[Notice]]:
     """An edit that is not sent, and prompts that were waiting, come back whatever `refillDraft` says."""
     assert operation.session_id
-    settings, warnings = context.settings.current, []
+    settings, warnings = context.settings.read(), []
     returning = [message] if settings.refill_draft else []
     if edit is not None:
         returning = [Message(message.id, edit, message.time, message.attachments)]
@@ -56,34 +69,30 @@ async def tell_model(host: Host, operation: Operation) -> list[Notice]:
     return []
 
 
-def _common(workspace: Workspace, operation: Operation) -> dict[str, object]:
+def _common(workspace: str, operation: Operation) -> dict[str, object]:
     return {
         "version": 1,
         "sessionId": operation.session_id,
         "messageId": operation.message_id,
         "scope": "session-only" if operation.scope == "conversation" else "both",
-        "root": workspace.name,
+        "root": workspace,
         "time": now(),
     }
 
 
-async def announce_recall(
-    context: Context, workspace: Workspace, operation: Operation, fork: Fork | None
-) -> None:
+async def announce_recall(context: Context, workspace: str, operation: Operation, fork: Fork | None) -> None:
     if operation.message_id:
         outcome = {
             "childSessionId": fork and fork.session_id,
             "cutSeq": fork and fork.cut_seq,
             "count": operation.changed,
             "chatReverted": fork is not None,
-            "archiveRequested": fork is not None and context.settings.current.archive_original,
+            "archiveRequested": fork is not None and context.settings.read().archive_original,
         }
         await context.host.announce("dsh-recall/complete", _common(workspace, operation) | outcome)
 
 
-async def announce_failure(
-    host: Host, workspace: Workspace, operation: Operation, failure: TakebackError
-) -> None:
+async def announce_failure(host: Host, workspace: str, operation: Operation, failure: TakebackError) -> None:
     if operation.message_id:
         outcome = {
             "stage": "fork" if operation.state == "switching" else "execute",

@@ -1,0 +1,177 @@
+"""A workspace in the hands of whoever holds its lock: the only object that writes to its store."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+import anyio.to_thread
+import msgspec
+
+from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.events import CheckpointsChanged
+from dsh_takeback.handlers.core.ids import SnapshotId
+from dsh_takeback.handlers.scan.cache import StatCache
+from dsh_takeback.handlers.scan.excess import Known, excess
+from dsh_takeback.handlers.scan.identity import identify
+from dsh_takeback.handlers.scan.policy import Policy
+from dsh_takeback.handlers.scan.supplement import Moment, Supplement
+from dsh_takeback.handlers.scan.tree import Suspects
+from dsh_takeback.handlers.scan.walk import TooLarge
+from dsh_takeback.handlers.store.descriptions import disown
+from dsh_takeback.handlers.store.git import GitFailed
+from dsh_takeback.handlers.store.manifest import Manifest, Snapshot
+from dsh_takeback.handlers.store.paths import ROOT, folders_of
+from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.repair import adopt, give_up_removed, repair
+from dsh_takeback.handlers.workspaces.site import Site
+
+
+class Locked(Site):
+    """Only `Workspace.lock` gives one out, and it must not be kept."""
+
+    cache: StatCache | None = None
+    use_hint = False
+    snapshots_taken = 0
+
+    async def open_store(self) -> Store:
+        """Makes the store if there is none, and adopts or repairs one that the catalog does not know."""
+        known = await self.find_store()
+        if known and known.path.exists():
+            return known
+        if known:
+            self._roots.require_mounted(known.path)
+            give_up_removed(self._context, self)
+        store = await self._store_at(self._roots.locate(self.id))
+        if not store.path.exists():
+            self.release()
+            await store.create(self.root)
+        try:
+            await adopt(self._context, self, store)
+        except (GitFailed, FileNotFoundError, NotADirectoryError):
+            if not await self._repair(store):
+                raise
+            return await self.open_store()
+        return store
+
+    async def repair_if_damaged(self) -> bool:
+        """For when git has failed. New snapshots would otherwise go on sharing a damaged object."""
+        return await self._repair(await self.open_store())
+
+    async def _repair(self, store: Store) -> bool:
+        self.release()
+        return await repair(self._context, self, store)
+
+    def drop_checkpoints(self, ids: Collection[str], reason: Notice | None) -> None:
+        """With a `reason`, a message's row stays to give it."""
+        if record := self._context.catalog.workspaces.get(self.id):
+            disown(record.store, ids)
+        self._context.catalog.checkpoints.drop(self.id, ids, reason)
+        self._context.publish(CheckpointsChanged())
+
+    async def snapshot(self, description: bytes = b"", *, confirm: bool = True) -> Snapshot:
+        """Without `confirm` it believes the hint. Without a description it may be an earlier snapshot."""
+        policy, cache = self.policy(), await self._open_cache()
+        policy = policy if description or not policy.mounts else self._policy_between_checkpoints(cache)
+        return await self._snapshot(cache, policy, description, confirm=confirm)
+
+    async def _snapshot(
+        self, cache: StatCache, policy: Policy, description: bytes, *, confirm: bool
+    ) -> Snapshot:
+        if not self._context.resident:
+            await cache.suspect_unsettled()
+        try:
+            try:
+                return await cache.snapshot(policy, description, confirm=confirm)
+            except ExceptionGroup as group:
+                raise group.exceptions[0] from None
+        except GitFailed:
+            if not await self.repair_if_damaged():
+                raise
+            return await (await self._open_cache()).snapshot(policy, description, confirm=confirm)
+        finally:
+            self.snapshots_taken += 1
+
+    async def present(self, target_id: SnapshotId, written: Collection[bytes]) -> Snapshot:
+        """A snapshot that believes the hint, for a recall. A folder that is gone counts as empty.
+
+        Past a limit it holds what the target holds, the paths `written`, and as much else as fits.
+        """
+        if identify(self.root) is None:
+            store = await self.open_store()
+            return await store.write(None, (), lambda: Manifest(identity=None, umask=store.info().umask))
+        with suppress(TooLarge):
+            return await self.snapshot(confirm=False)
+        cache = await self._open_cache()
+        policy, manifest = self._policy_between_checkpoints(cache), await cache.store.manifest(target_id)
+        files, folders = await cache.store.paths(target_id)
+        also = {*written, *manifest.seen}
+        known = Known(manifest, files | also, folders | manifest.bare | also | folders_of(also))
+        too_much = await anyio.to_thread.run_sync(excess, self.root, policy, known)
+        return await self._snapshot(
+            cache, policy.skipping(too_much, "over-limit").unlimited(), b"", confirm=False
+        )
+
+    async def glance(self) -> Snapshot | None:
+        """Enough to show a plan, with no wait for git or the disk. It must never serve to apply one."""
+        if self.cache and self.cache.hinted:
+            cache = await self._open_cache()
+            with suppress(TooLarge):
+                return await cache.glance(self._policy_between_checkpoints(cache))
+        return None
+
+    async def after_writing(self, paths: Collection[bytes]) -> Snapshot:
+        """The latest snapshot, with what we have just written to `paths`."""
+        return await self._amend(Suspects({ROOT, *paths, *folders_of(paths)}, files=set(paths)))
+
+    async def _amend(self, suspects: Suspects) -> Snapshot:
+        cache = await self._open_cache()
+        policy = self._policy_between_checkpoints(cache)
+        if base := cache.tree.snapshot:
+            too_much = (path for path, reason in base.manifest.left_out.items() if reason == "over-limit")
+            policy = policy.skipping(too_much, "over-limit").unlimited()
+        return await cache.amend(policy, suspects)
+
+    async def supplement(
+        self, base: Snapshot, paths: Collection[bytes], description: bytes = b"", moment: Moment | None = None
+    ) -> Snapshot:
+        """`base`, knowing `paths` too where it left them out only to save room."""
+        added = Supplement(self.root, base.manifest, self.policy(), moment)
+        return await (await self.open_store()).write(
+            base, added.commands(paths), lambda: added.manifest, description
+        )
+
+    async def revalidate(self) -> None:
+        """Check the cache against a store that clean-up has changed, so that no message has to."""
+        if self.cache:
+            await self._open_cache()
+
+    def release(self) -> None:
+        """Give back the memory and the watches."""
+        if self.cache:
+            self.cache.release()
+        self.cache = None
+
+    async def settle(self) -> None:
+        """Read again what was read so soon after a change that a second one may have left no trace."""
+        if self.cache and await self.cache.suspect_unsettled():
+            await self._amend(Suspects())
+
+    def _policy_between_checkpoints(self, cache: StatCache) -> Policy:
+        """Only a checkpoint enters a file system that has been mounted since the last one."""
+        policy = self.policy()
+        mounted_since = policy.mounts.keys() - cache.tree.mounts if cache.tree.snapshot else ()
+        return policy.skipping(mounted_since, "mounted") if mounted_since else policy
+
+    async def _open_cache(self) -> StatCache:
+        store = await self.open_store()
+        try:
+            if self.cache is None or self.cache.store is not store:
+                self.release()
+                store.sweep()
+                self.cache = StatCache(self.root, store, self._context.publish, use_hint=self.use_hint)
+            if await self.cache.check_store():
+                return self.cache
+            await self._repair(store)
+        except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError, UnicodeError):
+            if not await self._repair(store):
+                raise
+        return await self._open_cache()
