@@ -324,9 +324,8 @@ var notices_zh_default = {
 var language = () => context.locale.getSnapshot().active.startsWith("zh") ? "zh" : "en";
 var subscribe = (listener) => context.locale.subscribe(listener);
 var useLocale = () => (0, import_react.useSyncExternalStore)(subscribe, language);
-var FIELD = /\{(\w+)\}/g;
 function fill(template, values) {
-  return template.replace(FIELD, (field, name2) => values[name2]?.toLocaleString(language()) ?? field);
+  return template.replace(/\{(\w+)\}/g, (field, name2) => values[name2]?.toLocaleString(language()) ?? field);
 }
 function strings(table) {
   return (key, values = {}) => {
@@ -335,23 +334,11 @@ function strings(table) {
   };
 }
 var CHINESE = notices_zh_default;
-function chineseSentence(cause) {
-  for (const template of Object.keys(CHINESE)) {
-    if (!/\w \w/.test(template)) continue;
-    const names = [...template.matchAll(FIELD)].map(([, name2]) => name2);
-    const pattern = template.replace(/[.*+?^$()|[\]\\]/g, "\\$&").replace(FIELD, "(.+?)");
-    const match = new RegExp(`^${pattern}$`, "s").exec(cause);
-    if (match) return inChinese(template, Object.fromEntries(names.map((name2, index) => [name2, match[index + 1]])));
-  }
-  return cause;
+function noticeText({ message, template = message, values, causes = {} }) {
+  const chinese = language() === "zh" && CHINESE[template];
+  if (!chinese) return message;
+  return fill(chinese, { ...values, ...Object.fromEntries(Object.entries(causes).map(([name2, cause]) => [name2, noticeText(cause)])) });
 }
-function inChinese(template, values = {}) {
-  return fill(CHINESE[template], values.cause ? { ...values, cause: chineseSentence(values.cause) } : values);
-}
-function noticeText({ message, template = message, values }) {
-  return language() === "zh" && CHINESE[template] ? inChinese(template, values) : message;
-}
-var sentenceText = (sentence) => language() === "zh" ? chineseSentence(sentence) : sentence;
 function formatTime(time) {
   const today = new Date(time).toDateString() === (/* @__PURE__ */ new Date()).toDateString();
   return new Date(time).toLocaleString(language(), { dateStyle: today ? void 0 : "medium", timeStyle: "short", hourCycle: "h23" });
@@ -1104,13 +1091,14 @@ var t = strings({
   "effect.undo": { en: "The conversation and these files return to how they were.", zh: "对话和以下文件将恢复原状。" },
   "effect.version": { en: "These files return to how this version left them.", zh: "以下文件将恢复为离开此版本时的状态。" },
   nothingChanged: { en: "No file needs to change.", zh: "没有需要改动的文件。" },
+  allLeft: { en: "No file will go back. Those below are left as they are.", zh: "没有文件会被还原，以下文件保持原样。" },
   undoable: { en: "You can undo this.", zh: "此操作可以撤销。" },
   planning: { en: "Comparing files…", zh: "正在比较文件…" },
   applying: { en: "Going back…", zh: "正在回退…" },
   progress: { en: "{done} of {total}", zh: "{done} / {total}" },
   stale: { en: "Files have changed in the meantime. This is the new plan; nothing has been done yet.", zh: "文件在此期间发生了变化。以下是新的计划，尚未执行任何操作。" },
   expired: { en: "The plan had expired. This is the new one; nothing has been done yet.", zh: "原计划已过期。以下是新的计划，尚未执行任何操作。" },
-  completed: { en: "Some paths stay ticked because the chosen ones cannot go back without them.", zh: "部分路径保持勾选，因为所选文件必须与它们一起还原。" },
+  neededToo: { en: "Some paths stay ticked because the chosen ones cannot go back without them.", zh: "部分路径保持勾选，因为所选文件必须与它们一起还原。" },
   acknowledge: { en: "I understand, and want to go on", zh: "我已了解，仍要继续" },
   busy: { en: "Work is still going on in this workspace:", zh: "此工作区仍有任务在运行：" },
   stop: { en: ["Stop it", "Stop them"], zh: "停止" },
@@ -1640,9 +1628,9 @@ function Files({ whole, plan, selection, select, attributed }) {
   const all = [...changes.keys()];
   const counts = ACTIONS.map((action) => ({ action, count: all.filter((path) => ticked.has(path) && changes.get(path).action === action).length }));
   return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(import_jsx_runtime10.Fragment, { children: [
-    plan?.changes.some(({ path }) => selection.off.has(path)) && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Banner, { tone: "info", children: t("completed") }),
+    plan?.changes.some(({ path }) => selection.off.has(path)) && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Banner, { tone: "info", children: t("neededToo") }),
     /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "tb-files", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("div", { className: "tb-files-head", children: all.length === 0 ? t("nothingChanged") : /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(import_jsx_runtime10.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("div", { className: "tb-files-head", children: all.length === 0 ? t(whole.uncovered.every(({ reason }) => ROUTINE.includes(reason)) ? "nothingChanged" : "allLeft") : /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(import_jsx_runtime10.Fragment, { children: [
         /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Checkbox, { label: t("allFiles"), checked: choosing.tick(all), onChange: (on) => choosing.choosePaths(all, on) }),
         t(ticked.size === 0 ? "noneChosen" : "willBe"),
         counts.map(({ action, count }) => count > 0 && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { "data-action": action, children: t(`count.${action}`, { count }) }, action))
@@ -1766,7 +1754,8 @@ var SCOPES = {
   version: [],
   undo: []
 };
-function effect({ purpose }, scope) {
+function effect({ purpose }, { scope, changes }) {
+  if (changes.length === 0) return scope !== "files" && t("effect.conversation");
   if (purpose === "version") return t("effect.version");
   return t(purpose === "undo" && scope === "both" ? "effect.undo" : `effect.${scope}`);
 }
@@ -1788,6 +1777,7 @@ function PlanDialog({ question, apply: apply2, close }) {
   const replaced = warnings.find(({ code }) => code === "workspace-replaced");
   const idle = plan?.scope === "files" && plan.changes.length === 0;
   const confirmable = plan !== void 0 && !idle && !applying && (!replaced || acknowledged);
+  const outcome = whole && effect(question, plan ?? whole);
   const asksAboutOthers = others.length > 0 && scope !== "conversation" && purpose !== "undo" && purpose !== "version";
   (0, import_react15.useEffect)(() => {
     if (confirmable && document.activeElement?.matches("body, .tb-dialog, [data-modal-autofocus]")) {
@@ -1860,7 +1850,7 @@ function PlanDialog({ question, apply: apply2, close }) {
         t("othersGoToo"),
         /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Checkbox, { checked: state.keepOthers, onChange: state.setKeepOthers, children: t("keepOthers") })
       ] }),
-      whole && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "tb-plan-effect", children: effect(question, plan?.scope ?? scope) }),
+      outcome && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "tb-plan-effect", children: outcome }),
       whole && whole.scope !== "conversation" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Files, { whole, plan, selection: state.selection, select: state.select, attributed: asksAboutOthers })
     ] })
   ] });
@@ -1959,11 +1949,13 @@ var HistoryIcon = () => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Drawn, { p
 
 // src/recall/CommandResult.tsx
 var import_jsx_runtime16 = require("react/jsx-runtime");
-function CommandResult({ node: { name: name2, outcome } }) {
+var SAVED = "Checkpoint {name} saved. History leads back to it.";
+function CommandResult({ node: { name: name2, args, outcome } }) {
+  const known = name2 === "checkpoint" && outcome?.kind === "success" && { template: SAVED, values: { name: args?.trim() ?? "" } };
   return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "tb-command", "data-kind": outcome?.kind, children: [
     /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(HistoryIcon, {}),
     name2,
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { children: outcome ? sentenceText(outcome.text ?? "") : t("commandRunning") })
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { children: outcome ? noticeText({ message: outcome.text ?? "", ...known }) : t("commandRunning") })
   ] });
 }
 
@@ -2235,7 +2227,7 @@ function register2() {
   slot("conversation.input.dock", { id: "takeback-composer" }, ComposerWatch);
   followOtherPages();
   followCommands();
-  describeCommands(COMMANDS, sentenceText);
+  describeCommands(COMMANDS, (message) => noticeText({ message }));
 }
 
 // src/settings/Page.tsx
@@ -2427,8 +2419,8 @@ var t2 = strings({
     zh: "文件将无法再回到这 {count} 个检查点（包括带标签的）。"
   },
   deleteStays: {
-    en: "This cannot be undone. Your files and conversations stay as they are, with any file names that the model is told.",
-    zh: "此操作无法撤销。你的文件和对话不受影响，其中告知模型的文件名也会保留。"
+    en: "This cannot be undone. Your files and conversations do not change, so file names that appear in a conversation stay there.",
+    zh: "此操作无法撤销。你的文件和对话不会改动，因此对话中出现过的文件名仍会保留。"
   },
   deleted: { en: "Deleted. Freed {size}.", zh: "已删除，释放了 {size}。" },
   checking: { en: "Reading every store…", zh: "正在检查所有存储…" },
@@ -3077,6 +3069,10 @@ var t3 = strings({
   deletedMany: { en: "{count} sessions are in the trash.", zh: "{count} 个会话已移入回收站。" },
   askDeleteOne: { en: "Delete “{title}”?", zh: "删除“{title}”？" },
   askDeleteMany: { en: "Delete {count} sessions?", zh: "删除 {count} 个会话？" },
+  goesToTrash: {
+    en: ["It goes to the trash. You can restore it in Settings → Session Trash.", "They go to the trash. You can restore them in Settings → Session Trash."],
+    zh: "会话将移入回收站，可在“设置 → 会话回收站”中恢复。"
+  },
   terminalsEnd: {
     en: [
       "A terminal may be running a command. Deleting ends it, and restoring does not start it again.",
@@ -3186,7 +3182,7 @@ async function change(op, sessions, choices = {}) {
   for (const text of told) toast(text, { tone: "warning", sticky: true });
   for (const warning of warnings) toast(noticeText(warning), { tone: "warning", sticky: true, key: warning.message });
   const refused = new Set(failed.map(({ id }) => id));
-  return { done: sessions.filter(({ id }) => !refused.has(id)), complete: warnings.length === 0 };
+  return { done: sessions.filter(({ id }) => !refused.has(id)), inFull: warnings.length === 0 };
 }
 async function restore(sessions) {
   const { done: back } = await change("trash/restore", sessions);
@@ -3304,6 +3300,7 @@ function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
     )
   ] });
   return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Dialog, { title, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { children: t3("goesToTrash", { count: sessions.length }) }),
     closeTerminals && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Banner, { tone: "warning", children: [
       t3("terminalsEnd", { count: terminals.length }),
       /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("ul", { className: "tb-trash-terminals", children: terminals.map((text, index) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("li", { children: text }, index)) })
@@ -3386,8 +3383,8 @@ function PurgeDialog({ chosen, versions, close }) {
   const sessions = withVersions ? [...chosen, ...versions] : chosen;
   const { busy, run } = useAction();
   async function purge() {
-    const { done, complete } = await change("trash/purge", sessions).finally(close);
-    if (done.length > 0) toast(t3(complete ? "purged" : "purgedInPart", { count: done.length, size: formatBytes(totalBytes(done)) }));
+    const { done, inFull } = await change("trash/purge", sessions).finally(close);
+    if (done.length > 0) toast(t3(inFull ? "purged" : "purgedInPart", { count: done.length, size: formatBytes(totalBytes(done)) }));
   }
   const title = chosen.length === 1 ? t3("askPurgeOne", { title: titleOf2(chosen[0]) }) : t3("askPurgeMany", { count: chosen.length });
   const footer = /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(import_jsx_runtime37.Fragment, { children: [

@@ -9,6 +9,8 @@ export interface Notice {
   message: string
   template?: string
   values?: Record<string, string>
+  /** The values that are notices themselves. */
+  causes?: Record<string, Notice>
 }
 
 type Values = Record<string, string | number>
@@ -22,10 +24,8 @@ const subscribe = (listener: () => void) => context.locale.subscribe(listener)
 /** Draws the component again when the language changes. Slots and dialogs do so by themselves. */
 export const useLocale = () => useSyncExternalStore(subscribe, language)
 
-const FIELD = /\{(\w+)\}/g
-
 function fill(template: string, values: Values): string {
-  return template.replace(FIELD, (field, name: string) => values[name]?.toLocaleString(language()) ?? field)
+  return template.replace(/\{(\w+)\}/g, (field, name: string) => values[name]?.toLocaleString(language()) ?? field)
 }
 
 /** Makes a feature's `t` from its table. A phrase that lacks a language does not compile. */
@@ -38,30 +38,12 @@ export function strings<Key extends string>(table: Record<Key, Phrase>) {
 
 const CHINESE: Record<string, string | undefined> = chineseNotices
 
-/** A `cause`, or a slash command's result, is a sentence of the server's with its values already filled in. */
-function chineseSentence(cause: string): string {
-  for (const template of Object.keys(CHINESE)) {
-    // A template that is little but fields would match anything.
-    if (!/\w \w/.test(template)) continue
-    const names = [...template.matchAll(FIELD)].map(([, name]) => name)
-    const pattern = template.replace(/[.*+?^$()|[\]\\]/g, '\\$&').replace(FIELD, '(.+?)')
-    const match = new RegExp(`^${pattern}$`, 's').exec(cause)
-    if (match) return inChinese(template, Object.fromEntries(names.map((name, index) => [name, match[index + 1]])))
-  }
-  return cause
-}
-
-function inChinese(template: string, values: Record<string, string> = {}): string {
-  return fill(CHINESE[template]!, values.cause ? { ...values, cause: chineseSentence(values.cause) } : values)
-}
-
 /** A sentence of the server's, in the person's language if the table has its template. */
-export function noticeText({ message, template = message, values }: Notice): string {
-  return language() === 'zh' && CHINESE[template] ? inChinese(template, values) : message
+export function noticeText({ message, template = message, values, causes = {} }: Omit<Notice, 'code'>): string {
+  const chinese = language() === 'zh' && CHINESE[template]
+  if (!chinese) return message
+  return fill(chinese, { ...values, ...Object.fromEntries(Object.entries(causes).map(([name, cause]) => [name, noticeText(cause)])) })
 }
-
-/** The same, where only the English has reached the page. */
-export const sentenceText = (sentence: string) => (language() === 'zh' ? chineseSentence(sentence) : sentence)
 
 export function formatTime(time: number): string {
   const today = new Date(time).toDateString() === new Date().toDateString()

@@ -1,6 +1,6 @@
 /** Recall: the controls on each message, the plan's dialog, versions and history. */
 
-import { addStyles, describeCommands, hasArchiveView, sentenceText, slot, wrapSlot } from '../frame'
+import { addStyles, describeCommands, hasArchiveView, noticeText, slot, wrapSlot } from '../frame'
 import { Archived } from './Archived'
 import { CommandResult } from './CommandResult'
 import { followCommands } from './commands'
@@ -24,5 +24,5 @@ export function register(): void {
   slot('conversation.input.dock', { id: 'takeback-composer' }, ComposerWatch)
   followOtherPages()
   followCommands()
-  describeCommands(COMMANDS, sentenceText)
+  describeCommands(COMMANDS, message => noticeText({ message }))
 }

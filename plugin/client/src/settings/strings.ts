@@ -145,8 +145,8 @@ export const t = strings({
     zh: '文件将无法再回到这 {count} 个检查点（包括带标签的）。',
   },
   deleteStays: {
-    en: 'This cannot be undone. Your files and conversations stay as they are, with any file names that the model is told.',
-    zh: '此操作无法撤销。你的文件和对话不受影响，其中告知模型的文件名也会保留。',
+    en: 'This cannot be undone. Your files and conversations do not change, so file names that appear in a conversation stay there.',
+    zh: '此操作无法撤销。你的文件和对话不会改动，因此对话中出现过的文件名仍会保留。',
   },
   deleted: { en: 'Deleted. Freed {size}.', zh: '已删除，释放了 {size}。' },
 

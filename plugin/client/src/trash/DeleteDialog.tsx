@@ -60,6 +60,7 @@ function DeleteDialog({ sessions, plan, remove, close }: Props) {
   )
   return (
     <Dialog title={title} onClose={close} footer={footer}>
+      <p>{t('goesToTrash', { count: sessions.length })}</p>
       {closeTerminals && (
         <Banner tone="warning">
           {t('terminalsEnd', { count: terminals.length })}

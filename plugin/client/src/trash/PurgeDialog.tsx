@@ -18,8 +18,8 @@ export function PurgeDialog({ chosen, versions, close }: Props) {
   const sessions = withVersions ? [...chosen, ...versions] : chosen
   const { busy, run } = useAction()
   async function purge() {
-    const { done, complete } = await change('trash/purge', sessions).finally(close)
-    if (done.length > 0) toast(t(complete ? 'purged' : 'purgedInPart', { count: done.length, size: formatBytes(totalBytes(done)) }))
+    const { done, inFull } = await change('trash/purge', sessions).finally(close)
+    if (done.length > 0) toast(t(inFull ? 'purged' : 'purgedInPart', { count: done.length, size: formatBytes(totalBytes(done)) }))
   }
   const title = chosen.length === 1 ? t('askPurgeOne', { title: titleOf(chosen[0]) }) : t('askPurgeMany', { count: chosen.length })
   const footer = (

@@ -61,7 +61,7 @@ export async function change<Session extends Named>(op: Change, sessions: readon
   // Under the key that the same notice has as a problem, so that it shows once.
   for (const warning of warnings) toast(noticeText(warning), { tone: 'warning', sticky: true, key: warning.message })
   const refused = new Set(failed.map(({ id }) => id))
-  return { done: sessions.filter(({ id }) => !refused.has(id)), complete: warnings.length === 0 }
+  return { done: sessions.filter(({ id }) => !refused.has(id)), inFull: warnings.length === 0 }
 }
 
 export async function restore(sessions: readonly Named[]): Promise<Named[]> {

@@ -17,6 +17,10 @@ export const t = strings({
   deletedMany: { en: '{count} sessions are in the trash.', zh: '{count} 个会话已移入回收站。' },
   askDeleteOne: { en: 'Delete “{title}”?', zh: '删除“{title}”？' },
   askDeleteMany: { en: 'Delete {count} sessions?', zh: '删除 {count} 个会话？' },
+  goesToTrash: {
+    en: ['It goes to the trash. You can restore it in Settings → Session Trash.', 'They go to the trash. You can restore them in Settings → Session Trash.'],
+    zh: '会话将移入回收站，可在“设置 → 会话回收站”中恢复。',
+  },
   terminalsEnd: {
     en: [
       'A terminal may be running a command. Deleting ends it, and restoring does not start it again.',

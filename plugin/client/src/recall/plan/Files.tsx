@@ -5,7 +5,7 @@ import { Banner, call, Checkbox, errorText, useLocale, WindowedList } from '../.
 import { t } from '../strings'
 import type { Change, Diff, Plan } from '../wire'
 import { type Choosing, RowView } from './RowView'
-import { fileKey, layOut, type Loaded } from './rows'
+import { fileKey, layOut, type Loaded, ROUTINE } from './rows'
 import { chosenPaths, type Selection, withHunks, withPaths } from './selection'
 
 interface Props {
@@ -77,11 +77,11 @@ export function Files({ whole, plan, selection, select, attributed }: Props) {
   const counts = ACTIONS.map(action => ({ action, count: all.filter(path => ticked.has(path) && changes.get(path)!.action === action).length }))
   return (
     <>
-      {plan?.changes.some(({ path }) => selection.off.has(path)) && <Banner tone="info">{t('completed')}</Banner>}
+      {plan?.changes.some(({ path }) => selection.off.has(path)) && <Banner tone="info">{t('neededToo')}</Banner>}
       <div className="tb-files">
         <div className="tb-files-head">
           {all.length === 0 ? (
-            t('nothingChanged')
+            t(whole.uncovered.every(({ reason }) => ROUTINE.includes(reason)) ? 'nothingChanged' : 'allLeft')
           ) : (
             <>
               <Checkbox label={t('allFiles')} checked={choosing.tick(all)} onChange={on => choosing.choosePaths(all, on)} />

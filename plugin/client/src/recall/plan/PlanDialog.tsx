@@ -4,7 +4,7 @@ import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useId, useRef, useState } from 'react'
 import { Banner, Checkbox, common, Dialog, errorCode, errorText, noticeText, Segmented, toastError, useEvent } from '../../frame'
 import { t } from '../strings'
-import type { Completed, Scope } from '../wire'
+import type { Completed, Plan, Scope } from '../wire'
 import { Blockers } from './Blockers'
 import { Files } from './Files'
 import { Progress } from './Progress'
@@ -24,7 +24,8 @@ const SCOPES: Record<Question['purpose'], Scope[]> = {
   undo: [],
 }
 
-function effect({ purpose }: Question, scope: Scope): string {
+function effect({ purpose }: Question, { scope, changes }: Plan): string | false {
+  if (changes.length === 0) return scope !== 'files' && t('effect.conversation')
   if (purpose === 'version') return t('effect.version')
   return t(purpose === 'undo' && scope === 'both' ? 'effect.undo' : `effect.${scope}`)
 }
@@ -49,6 +50,7 @@ export function PlanDialog({ question, apply, close }: Props) {
   const replaced = warnings.find(({ code }) => code === 'workspace-replaced')
   const idle = plan?.scope === 'files' && plan.changes.length === 0
   const confirmable = plan !== undefined && !idle && !applying && (!replaced || acknowledged)
+  const outcome = whole && effect(question, plan ?? whole)
   const asksAboutOthers = others.length > 0 && scope !== 'conversation' && purpose !== 'undo' && purpose !== 'version'
 
   // A disabled button cannot hold the focus, so it gets it here, unless the person has moved on.
@@ -154,7 +156,7 @@ export function PlanDialog({ question, apply, close }: Props) {
             </Checkbox>
           </Banner>
         )}
-        {whole && <p className="tb-plan-effect">{effect(question, plan?.scope ?? scope)}</p>}
+        {outcome && <p className="tb-plan-effect">{outcome}</p>}
         {whole && whole.scope !== 'conversation' && (
           <Files whole={whole} plan={plan} selection={state.selection} select={state.select} attributed={asksAboutOthers} />
         )}

@@ -30,7 +30,7 @@ const FEWEST_FOR_A_FOLDER = 2
 /** A larger folder starts closed, so that it does not bury the files beside it. */
 const MOST_IN_AN_OPEN_FOLDER = 200
 /** Nearly every workspace has these, so they alone do not open their section. */
-const ROUTINE: Uncovered['reason'][] = ['repository', 'excluded']
+export const ROUTINE: Uncovered['reason'][] = ['repository', 'excluded']
 
 /** An ignored file keeps its key, and so the focus, when ticking moves it among the changes. */
 export const fileKey = (path: string) => `file:${path}`
