@@ -1673,12 +1673,12 @@ function usePlan({ purpose, sessionId, target, text }) {
   const [keepOthers, setKeepOthers] = (0, import_react14.useState)(false);
   const [selection, setSelection] = (0, import_react14.useState)(EVERYTHING);
   const [round, setRound] = (0, import_react14.useState)(0);
-  const [noCheckpoint, setNoCheckpoint] = (0, import_react14.useState)();
   const [others, setOthers] = (0, import_react14.useState)([]);
   const [outdated, setOutdated] = (0, import_react14.useState)(false);
   const [renewedFor, setRenewedFor] = (0, import_react14.useState)();
+  const edit = purpose === "edit" ? text : void 0;
   const wholeRequest = (0, import_react14.useMemo)(
-    () => ({ sessionId, ...target, scope, keepOthers: keepOthers || void 0, edit: purpose === "edit" ? text : void 0 }),
+    () => ({ sessionId, ...target, scope, keepOthers: keepOthers || void 0, edit, orConversation: "messageId" in target }),
     [scope, keepOthers, round]
   );
   const onShow = (0, import_react14.useRef)();
@@ -1695,12 +1695,6 @@ function usePlan({ purpose, sessionId, target, text }) {
   const narrowAnswer = usePreview(narrowed?.request, whole?.planId);
   const awaited = narrowed ? narrowed.request : wholeRequest;
   const answer2 = [wholeAnswer, narrowAnswer].find((candidate) => awaited && candidate?.request === awaited);
-  const fallsBack = errorCode(answer2?.failure) === "no-checkpoint" && "messageId" in target && scope !== "conversation";
-  (0, import_react14.useEffect)(() => {
-    if (!fallsBack) return;
-    setNoCheckpoint(errorText(answer2.failure));
-    setScope("conversation");
-  }, [fallsBack]);
   (0, import_react14.useEffect)(() => {
     if (whole && wholeIsCurrent && !keepOthers) setOthers(whole.changes.filter(({ by }) => by !== "agent"));
   }, [whole, wholeIsCurrent]);
@@ -1722,13 +1716,12 @@ function usePlan({ purpose, sessionId, target, text }) {
     whole,
     /** What confirming applies. Undefined unless it answers the present choices. */
     plan: renews ? void 0 : answer2?.plan,
-    waiting: awaited !== void 0 && !answer2 || fallsBack || renews,
+    waiting: awaited !== void 0 && !answer2 || renews,
     /** Files have changed while the person was reading. */
     outdated,
-    error: answer2?.failure && !fallsBack ? errorText(answer2.failure) : void 0,
-    noCheckpoint,
+    error: answer2?.failure ? errorText(answer2.failure) : void 0,
     others,
-    scope: scope ?? whole?.scope ?? "both",
+    scope: whole?.noCheckpoint ? whole.scope : scope ?? whole?.scope ?? "both",
     keepOthers,
     selection,
     setScope(next) {
@@ -1762,7 +1755,8 @@ function effect({ purpose }, { scope, changes }) {
 function PlanDialog({ question, apply: apply2, close }) {
   const { purpose, sessionId, text } = question;
   const state = usePlan(question);
-  const { whole, plan, scope, others, noCheckpoint, waiting } = state;
+  const { whole, plan, scope, others, waiting } = state;
+  const noCheckpoint = whole?.noCheckpoint;
   const [applying, setApplying] = (0, import_react15.useState)(false);
   const [acknowledged, setAcknowledged] = (0, import_react15.useState)(false);
   const [renewed, setRenewed] = (0, import_react15.useState)(question.stale ? "stale" : void 0);
@@ -1824,11 +1818,11 @@ function PlanDialog({ question, apply: apply2, close }) {
           options: SCOPES[purpose].map((value) => ({
             value,
             label: t(`scope.${value}`),
-            disabled: noCheckpoint !== void 0 && value !== "conversation"
+            disabled: !!noCheckpoint && value !== "conversation"
           }))
         }
       ),
-      noCheckpoint && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "info", children: noCheckpoint }),
+      noCheckpoint && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "info", children: noticeText(noCheckpoint) }),
       (renewed || state.outdated) && !state.error && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "warning", children: t(renewed ?? "stale") }),
       refusal && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "error", children: refusal }),
       state.error && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
@@ -1960,16 +1954,12 @@ function CommandResult({ node: { name: name2, args, outcome } }) {
 }
 
 // src/recall/commands.ts
-var history = async (sessionId) => (await call("history/list", { sessionId })).items;
-async function follow(sessionId, command) {
-  if (command === "recall") {
-    const last = (await history(sessionId)).findLast(({ kind }) => kind === "message");
-    if (last) ask({ purpose: "message", sessionId, target: { messageId: last.id }, text: last.text });
-  } else if (command === "undo-recall") {
-    const [{ items }, entries] = await Promise.all([call("operations/list", { sessionId }), history(sessionId)]);
-    const last = items.findLast(({ kind, undone, shownSessionId }) => kind === "recall" && !undone && shownSessionId === sessionId);
-    if (last) ask({ purpose: "undo", sessionId, target: { operationId: last.id }, text: entries.find(({ id }) => id === last.id)?.text });
-  } else if (command === "checkpoint") refetch();
+async function follow(sessionId, name2) {
+  if (name2 === "checkpoint") refetch();
+  if (name2 !== "recall" && name2 !== "undo-recall") return;
+  const { messageId, operationId, text } = await call("commands/target", { sessionId, name: name2 });
+  if (messageId !== null) ask({ purpose: "message", sessionId, target: { messageId }, text });
+  else ask({ purpose: "undo", sessionId, target: { operationId }, text });
 }
 function followCommands() {
   whileLoaded(() => onCommand((sessionId, command) => void follow(sessionId, command).catch(toastError)));
@@ -1987,8 +1977,8 @@ function useOffered(sessionId) {
 // src/recall/History.tsx
 var import_jsx_runtime17 = require("react/jsx-runtime");
 var NEWS = ["checkpoint.pending", "checkpoint.ready", "checkpoint.failed", "checkpoints.changed", "recall.completed"];
-function wayBack(sessionId, item, undoable) {
-  const { kind, messageId, checkpointId, operationId, text } = item;
+function wayBack(sessionId, item) {
+  const { kind, messageId, checkpointId, operationId, text, undoable } = item;
   if (kind === "message" && messageId) return { purpose: "message", sessionId, target: { messageId }, text };
   if (undoable && operationId) return { purpose: "undo", sessionId, target: { operationId }, text };
   if (checkpointId && item.state !== "failed") return { purpose: "checkpoint", sessionId, target: { checkpointId }, text };
@@ -2064,10 +2054,8 @@ function NewCheckpoint({ sessionId }) {
 }
 function History({ sessionId, close }) {
   const { data, error } = useQuery("history/list", { sessionId }, NEWS);
-  const operations = useQuery("operations/list", { sessionId }, ["recall.completed"]).data?.items;
   const [opened, setOpened] = (0, import_react17.useState)();
   const items = (0, import_react17.useMemo)(() => data?.items.toReversed(), [data]);
-  const undoable = (item) => !!operations?.some(({ id, kind, undone }) => id === item.operationId && kind === "recall" && !undone);
   return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(Dialog, { title: t("history"), size: "medium", onClose: close, children: [
     /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(NewCheckpoint, { sessionId }),
     error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Banner, { tone: "error", children: error }),
@@ -2075,7 +2063,7 @@ function History({ sessionId, close }) {
       Entry,
       {
         item,
-        question: wayBack(sessionId, item, undoable(item)),
+        question: wayBack(sessionId, item),
         open: opened === item.id,
         toggle: () => setOpened(opened === item.id ? void 0 : item.id)
       }

@@ -23,12 +23,12 @@ import { useOffered } from './offered'
 import { Path } from './plan/Path'
 import type { Question } from './plan/usePlan'
 import { t } from './strings'
-import type { HistoryItem, Items, Operation } from './wire'
+import type { HistoryItem, Items } from './wire'
 
 const NEWS = ['checkpoint.pending', 'checkpoint.ready', 'checkpoint.failed', 'checkpoints.changed', 'recall.completed']
 
-function wayBack(sessionId: string, item: HistoryItem, undoable: boolean): Question | undefined {
-  const { kind, messageId, checkpointId, operationId, text } = item
+function wayBack(sessionId: string, item: HistoryItem): Question | undefined {
+  const { kind, messageId, checkpointId, operationId, text, undoable } = item
   if (kind === 'message' && messageId) return { purpose: 'message', sessionId, target: { messageId }, text }
   if (undoable && operationId) return { purpose: 'undo', sessionId, target: { operationId }, text }
   if (checkpointId && item.state !== 'failed') return { purpose: 'checkpoint', sessionId, target: { checkpointId }, text }
@@ -129,10 +129,8 @@ function NewCheckpoint({ sessionId }: { sessionId: string }) {
 
 function History({ sessionId, close }: { sessionId: string; close(): void }) {
   const { data, error } = useQuery<Items<HistoryItem>>('history/list', { sessionId }, NEWS)
-  const operations = useQuery<Items<Operation>>('operations/list', { sessionId }, ['recall.completed']).data?.items
   const [opened, setOpened] = useState<string>()
   const items = useMemo(() => data?.items.toReversed(), [data])
-  const undoable = (item: HistoryItem) => !!operations?.some(({ id, kind, undone }) => id === item.operationId && kind === 'recall' && !undone)
 
   return (
     <Dialog title={t('history')} size="medium" onClose={close}>
@@ -143,7 +141,7 @@ function History({ sessionId, close }: { sessionId: string; close(): void }) {
           {item => (
             <Entry
               item={item}
-              question={wayBack(sessionId, item, undoable(item))}
+              question={wayBack(sessionId, item)}
               open={opened === item.id}
               toggle={() => setOpened(opened === item.id ? undefined : item.id)}
             />

@@ -2,19 +2,15 @@
 
 import { call, onCommand, refetch, toastError, whileLoaded } from '../frame'
 import { ask } from './actions'
-import type { HistoryItem, Items, Operation } from './wire'
 
-const history = async (sessionId: string) => (await call<Items<HistoryItem>>('history/list', { sessionId })).items
+type Found = { text: string } & ({ messageId: string; operationId: null } | { messageId: null; operationId: string })
 
-async function follow(sessionId: string, command: string): Promise<void> {
-  if (command === 'recall') {
-    const last = (await history(sessionId)).findLast(({ kind }) => kind === 'message')
-    if (last) ask({ purpose: 'message', sessionId, target: { messageId: last.id }, text: last.text })
-  } else if (command === 'undo-recall') {
-    const [{ items }, entries] = await Promise.all([call<Items<Operation>>('operations/list', { sessionId }), history(sessionId)])
-    const last = items.findLast(({ kind, undone, shownSessionId }) => kind === 'recall' && !undone && shownSessionId === sessionId)
-    if (last) ask({ purpose: 'undo', sessionId, target: { operationId: last.id }, text: entries.find(({ id }) => id === last.id)?.text })
-  } else if (command === 'checkpoint') refetch()
+async function follow(sessionId: string, name: string): Promise<void> {
+  if (name === 'checkpoint') refetch()
+  if (name !== 'recall' && name !== 'undo-recall') return
+  const { messageId, operationId, text } = await call<Found>('commands/target', { sessionId, name })
+  if (messageId !== null) ask({ purpose: 'message', sessionId, target: { messageId }, text })
+  else ask({ purpose: 'undo', sessionId, target: { operationId }, text })
 }
 
 export function followCommands(): void {

@@ -55,6 +55,8 @@ export interface Plan {
   warnings: Notice[]
   blockers: Blocker[]
   outdates: boolean
+  /** Why only the conversation can go back. */
+  noCheckpoint: Notice | null
 }
 
 export interface Hunk {
@@ -106,13 +108,6 @@ export interface Checkpoint {
   reason: Notice | null
 }
 
-export interface Operation {
-  id: string
-  kind: 'recall' | 'undo'
-  undone: boolean
-  shownSessionId: string | null
-}
-
 export interface HistoryItem {
   id: string
   kind: 'message' | 'named' | 'recall' | 'undo'
@@ -122,6 +117,7 @@ export interface HistoryItem {
   checkpointId: string | null
   operationId: string | null
   state: Checkpoint['state']
+  undoable: boolean
   changed: number
   changes: { path: string; action: 'added' | 'modified' | 'deleted' }[]
 }

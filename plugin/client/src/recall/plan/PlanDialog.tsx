@@ -33,7 +33,8 @@ function effect({ purpose }: Question, { scope, changes }: Plan): string | false
 export function PlanDialog({ question, apply, close }: Props) {
   const { purpose, sessionId, text } = question
   const state = usePlan(question)
-  const { whole, plan, scope, others, noCheckpoint, waiting } = state
+  const { whole, plan, scope, others, waiting } = state
+  const noCheckpoint = whole?.noCheckpoint
   const [applying, setApplying] = useState(false)
   const [acknowledged, setAcknowledged] = useState(false)
   const [renewed, setRenewed] = useState<'stale' | 'expired' | undefined>(question.stale ? 'stale' : undefined)
@@ -115,11 +116,11 @@ export function PlanDialog({ question, apply, close }: Props) {
             options={SCOPES[purpose].map(value => ({
               value,
               label: t(`scope.${value}`),
-              disabled: noCheckpoint !== undefined && value !== 'conversation',
+              disabled: !!noCheckpoint && value !== 'conversation',
             }))}
           />
         )}
-        {noCheckpoint && <Banner tone="info">{noCheckpoint}</Banner>}
+        {noCheckpoint && <Banner tone="info">{noticeText(noCheckpoint)}</Banner>}
         {(renewed || state.outdated) && !state.error && <Banner tone="warning">{t(renewed ?? 'stale')}</Banner>}
         {refusal && <Banner tone="error">{refusal}</Banner>}
         {state.error && (

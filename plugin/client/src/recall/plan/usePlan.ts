@@ -1,7 +1,7 @@
 /** Keeps a plan in step with the person's choices: each choice is a new preview. */
 
 import { useEffect, useMemo, useRef, useState } from 'react'
-import { call, errorCode, errorText } from '../../frame'
+import { call, errorText } from '../../frame'
 import type { Change, Plan, Scope, Target } from '../wire'
 import { EVERYTHING, narrowing, type Selection, withoutHunks } from './selection'
 
@@ -41,13 +41,13 @@ export function usePlan({ purpose, sessionId, target, text }: Question) {
   const [keepOthers, setKeepOthers] = useState(false)
   const [selection, setSelection] = useState<Selection>(EVERYTHING)
   const [round, setRound] = useState(0)
-  const [noCheckpoint, setNoCheckpoint] = useState<string>()
   const [others, setOthers] = useState<Change[]>([])
   const [outdated, setOutdated] = useState(false)
   const [renewedFor, setRenewedFor] = useState<Selection>()
 
+  const edit = purpose === 'edit' ? text : undefined
   const wholeRequest = useMemo(
-    () => ({ sessionId, ...target, scope, keepOthers: keepOthers || undefined, edit: purpose === 'edit' ? text : undefined }),
+    () => ({ sessionId, ...target, scope, keepOthers: keepOthers || undefined, edit, orConversation: 'messageId' in target }),
     [scope, keepOthers, round],
   )
   // The plan whose rows the person has been reading.
@@ -68,13 +68,6 @@ export function usePlan({ purpose, sessionId, target, text }: Question) {
 
   const awaited = narrowed ? narrowed.request : wholeRequest
   const answer = [wholeAnswer, narrowAnswer].find(candidate => awaited && candidate?.request === awaited)
-  const fallsBack = errorCode(answer?.failure) === 'no-checkpoint' && 'messageId' in target && scope !== 'conversation'
-
-  useEffect(() => {
-    if (!fallsBack) return
-    setNoCheckpoint(errorText(answer!.failure))
-    setScope('conversation')
-  }, [fallsBack])
 
   // Remembered, since a plan that keeps them no longer lists them.
   useEffect(() => {
@@ -102,13 +95,12 @@ export function usePlan({ purpose, sessionId, target, text }: Question) {
     whole,
     /** What confirming applies. Undefined unless it answers the present choices. */
     plan: renews ? undefined : answer?.plan,
-    waiting: (awaited !== undefined && !answer) || fallsBack || renews,
+    waiting: (awaited !== undefined && !answer) || renews,
     /** Files have changed while the person was reading. */
     outdated,
-    error: answer?.failure && !fallsBack ? errorText(answer.failure) : undefined,
-    noCheckpoint,
+    error: answer?.failure ? errorText(answer.failure) : undefined,
     others,
-    scope: scope ?? whole?.scope ?? 'both',
+    scope: whole?.noCheckpoint ? whole.scope : (scope ?? whole?.scope ?? 'both'),
     keepOthers,
     selection,
     setScope(next: Scope) {
