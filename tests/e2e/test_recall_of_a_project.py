@@ -36,6 +36,7 @@ async def test_the_code_goes_back_and_nothing_else_is_harmed(dsh, workspace):
 async def test_a_plan_for_a_folder_that_was_replaced_must_be_acknowledged(dsh, workspace):
     session = await dsh.new_session(workspace)
     message = await session.send("hello")
+    await session.preview(message)  # A turn with no tool can end before its checkpoint is complete.
     workspace.rename(workspace.with_name("elsewhere"))
     write_files(workspace, {"theirs": "another project"})
     plan = await session.preview(message)
