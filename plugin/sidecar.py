@@ -5,7 +5,6 @@ The shim's first request is `start`. Then come `event`, `serve` and `command` in
 
 import gc
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
 from pathlib import Path
@@ -95,8 +94,6 @@ class Sidecar:
 
     async def _serve(self, secret: str, *, task_status: TaskStatus[int]) -> None:
         # A headless run never gets here, and aiohttp takes as long to import as all the rest.
-        # It would also load every certificate authority for its client, which we do not use.
-        os.environ["SSL_CERT_FILE"] = os.environ["SSL_CERT_DIR"] = os.devnull
         from dsh_takeback.plugin.server import serving
 
         async with serving(self._call, self._bus, secret) as port:
@@ -142,17 +139,11 @@ async def main() -> None:
         except Exception as failure:
             link.refuse(request, explain(failure).notice)
             return
-        _start_log(app.context.state.log, start.crashes)
+        log_to(app.context.state.log)
+        if start.crashes:
+            log_event("sidecar.restarted", crashes=start.crashes)
         record_row_settings(app.context.state, app.context.settings.overrides)
         await Sidecar(link, bus, host, app).run(request)
-
-
-def _start_log(path: Path, crashes: int) -> None:
-    # structlog loads rich whenever it is installed, for a console that we do not have.
-    sys.modules.setdefault("rich", None)  # type: ignore[arg-type]
-    log_to(path)
-    if crashes:
-        log_event("sidecar.restarted", crashes=crashes)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,41 @@
-"""The other processes that share the state folder: which are running, and which sessions are at work."""
+"""The other processes that share the state folder: locks, which are running, and what work they have.
+
+The operating system frees a lock when its owner dies.
+"""
 
 import os
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+import anyio
 import filelock
 import msgspec
 
 from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.handlers.core.ids import new_id
-from dsh_takeback.handlers.core.locks import try_lock
+
+_RETRY_SECONDS = 0.01
+
+
+def try_lock(path: Path) -> filelock.BaseFileLock | None:
+    lock = filelock.FileLock(path, thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        return None
+    return lock
+
+
+@asynccontextmanager
+async def file_lock(path: Path) -> AsyncIterator[None]:
+    # A blocking flock could not be cancelled, so a lock that another process holds is tried again.
+    while (lock := try_lock(path)) is None:
+        await anyio.sleep(_RETRY_SECONDS)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 class Lease(msgspec.Struct, eq=False):

@@ -18,7 +18,7 @@ from dsh_takeback.handlers.core.clock import CLOCK_SLACK_MS, DAY_MS, now
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import NotFound
 from dsh_takeback.handlers.core.events import Result
-from dsh_takeback.handlers.core.locks import file_lock
+from dsh_takeback.handlers.core.processes import file_lock
 
 State = Literal["deleting", "trashed", "restoring", "purging", "purged"]
 """Each is recorded before its work is done, so the next start can finish what a kill or the CLI left.

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dsh_takeback.adapters.events import MessageSent, SessionEvent, SessionOpened, WorkEnded
 from dsh_takeback.handlers.core.context import Context, Endpoint, Request
 from dsh_takeback.handlers.housekeeping import wire
-from dsh_takeback.handlers.housekeeping.ages import ClockWatch
 from dsh_takeback.handlers.housekeeping.cleanup import CleanUp
 from dsh_takeback.handlers.housekeeping.failures import Failures
+from dsh_takeback.handlers.housekeeping.limits import ClockWatch
 from dsh_takeback.handlers.housekeeping.orphans import Orphans
 from dsh_takeback.handlers.housekeeping.preferences import Preferences
 from dsh_takeback.handlers.housekeeping.pressure import Pressure

@@ -278,7 +278,8 @@ def _private(told: Notice) -> Notice:
     values = {name: _UUID.sub("<id>", value) for name, value in told.values.items()}
     if (home := os.path.join(os.path.expanduser("~"), "")) != os.path.abspath(os.sep):
         values = {name: value.replace(home, f"~{os.sep}") for name, value in values.items()}
-    return notice(told.code, told.template, **values)
+    causes = {name: _private(cause) for name, cause in told.causes.items()}
+    return notice(told.code, told.template, **(values | causes))
 
 
 def _as_text(check: Check) -> str:

@@ -18,7 +18,6 @@ from dsh_takeback.handlers.housekeeping.traces import clear_traces, strike_from_
 from dsh_takeback.handlers.store.descriptions import describe
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.store.paths import shown
-from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.compaction import clean_up_lock, compact
 from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Workspaces
@@ -139,15 +138,13 @@ class Exclusions:
                 # The lock is taken for each, so that a message never waits for more than one.
                 with _noting(refusals):
                     async with workspace.lock() as locked:
-                        await self._replace(
-                            locked, store, snapshot_id, held, from_checkpoints=from_checkpoints
-                        )
+                        await self._replace(locked, snapshot_id, held, from_checkpoints=from_checkpoints)
             result.failed += refusals[:1]
             async with workspace.lock() as locked:
                 if from_checkpoints:
                     strike_from_journals(self._catalog, workspace.id, exclusion)
                 await self._renew_base(locked, workspace.next_base, held)
-                clear_traces(self._catalog, workspace.id, store)
+                clear_traces(self._catalog, locked, store)
         base = workspace.next_base
         result.freed += await compact(
             self._context, workspace, keep_warm=bool(base and base.id not in held.paths)
@@ -158,7 +155,7 @@ class Exclusions:
         self._context.publish(wire.StorageChanged())
 
     async def _replace(
-        self, workspace: Locked, store: Store, old: SnapshotId, held: Held, *, from_checkpoints: bool
+        self, workspace: Locked, old: SnapshotId, held: Held, *, from_checkpoints: bool
     ) -> None:
         """Whatever uses the snapshot is given a copy without the excluded paths."""
         catalog = self._catalog
@@ -175,7 +172,7 @@ class Exclusions:
             )
         catalog.pins.delete(snapshot_id=old)
         if checkpoints or catalog.marks.last(snapshot_id=old):
-            new = await redact(store, old, held, describe(checkpoints) if checkpoints else b"")
+            new = await redact(workspace, old, held, describe(checkpoints) if checkpoints else b"")
             catalog.checkpoints.replace_snapshot(old, new.id, new.tree)
 
     async def _renew_base(self, locked: Locked, base: Snapshot | None, held: Held) -> None:

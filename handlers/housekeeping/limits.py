@@ -1,13 +1,14 @@
-"""Which checkpoints the limits drop, and what their messages then say."""
+"""Which checkpoints the limits drop, and how old they are when the clock may have been wrong."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+import msgspec
 
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.clock import DAY_MS, now
+from dsh_takeback.handlers.core.clock import CLOCK_SLACK_MS, DAY_MS, booted_at, now
 from dsh_takeback.handlers.core.settings import Settings
-from dsh_takeback.handlers.housekeeping.ages import with_trusted_times
 
 DROPPED = "dropped"
 SAFETY_DAYS = 7
@@ -49,3 +50,33 @@ def past_limits(candidates: Sequence[Checkpoint], settings: Settings) -> list[tu
         notice(DROPPED, "It was dropped to keep the latest {count} (maxSnapshotsPerWorkspace).", count=most),
     )
     return [(reason, ids) for reason, ids in zip(reasons, (old, surplus), strict=True) if ids]
+
+
+_JUMP = "clock-jump"
+
+
+class ClockWatch:
+    """Notices that the clock has jumped forward while this process ran."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._booted = booted_at()
+
+    def look(self) -> None:
+        earlier, self._booted = self._booted, booted_at()
+        if (jump := self._booted - earlier) > CLOCK_SLACK_MS:
+            self._catalog.set_fact(_JUMP, [now(), jump])
+
+
+def with_trusted_times(catalog: Catalog, oldest_first: Iterable[Checkpoint]) -> Iterator[Checkpoint]:
+    """In doubt one counts as younger: none is older than one before it, or by the latest jump."""
+    present, floor = now(), 0
+    noticed, jump = catalog.fact(_JUMP) or (0, 0)
+    for checkpoint in oldest_first:
+        taken = checkpoint.time
+        if taken < noticed <= present:
+            taken = min(taken + jump, noticed)
+        # One from the future must not keep all that follow it young.
+        if taken <= present:
+            taken = floor = max(floor, taken)
+        yield msgspec.structs.replace(checkpoint, time=taken)

@@ -14,7 +14,9 @@ from dsh_takeback.handlers.scan.capture import delete_command
 from dsh_takeback.handlers.scan.policy import Policy
 from dsh_takeback.handlers.store.manifest import LeftOut, Manifest, Snapshot
 from dsh_takeback.handlers.store.paths import ancestors, parent, way_to
-from dsh_takeback.handlers.store.repository import IN_TREE, InGit, Store, changes_in, ref
+from dsh_takeback.handlers.store.reading import IN_TREE, InGit, changes_in, ref
+from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.locked import Locked
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
@@ -91,9 +93,9 @@ async def find_held(
     return held
 
 
-async def redact(store: Store, snapshot_id: SnapshotId, held: Held, description: bytes) -> Snapshot:
-    """For the holder of the lock. The copy has a new id, since other processes remember manifests by id."""
-    paths = held.paths[snapshot_id]
+async def redact(locked: Locked, snapshot_id: SnapshotId, held: Held, description: bytes) -> Snapshot:
+    """The copy has a new id, since other processes remember manifests by id."""
+    store, paths = await locked.open_store(), held.paths[snapshot_id]
     old = Snapshot(snapshot_id, held.trees[snapshot_id], await store.manifest(snapshot_id))
     return await store.write(
         old, map(delete_command, paths), lambda: _without(old.manifest, paths), description

@@ -11,7 +11,7 @@ import anyio.to_thread
 from dsh_takeback.adapters.durable import sync_folder, write_durably
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Refused, Unavailable
-from dsh_takeback.handlers.core.locks import file_lock
+from dsh_takeback.handlers.core.processes import file_lock
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES
 from dsh_takeback.handlers.store.locations import StoreRoots
 from dsh_takeback.handlers.store.repository import Store

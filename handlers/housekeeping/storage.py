@@ -19,7 +19,7 @@ from dsh_takeback.handlers.housekeeping.limits import DROPPED
 from dsh_takeback.handlers.housekeeping.schedule import Schedule
 from dsh_takeback.handlers.housekeeping.traces import clear_traces
 from dsh_takeback.handlers.store.paths import shown
-from dsh_takeback.handlers.store.repository import IN_TREE, ref
+from dsh_takeback.handlers.store.reading import IN_TREE, ref
 from dsh_takeback.handlers.workspaces.compaction import compact, disk_usage, remove_folder
 from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Workspaces
@@ -95,7 +95,7 @@ class Storage:
                 # Raises while the store's disk is unplugged, when the content could not be removed.
                 store = await locked.open_store()
                 dropped = self._drop(locked, ids)
-                clear_traces(self._catalog, workspace.id, store)
+                clear_traces(self._catalog, locked, store)
             freed = await compact(self._context, workspace)
         self._context.publish(wire.StorageChanged())
         return wire.Cleaned(freed, dropped)

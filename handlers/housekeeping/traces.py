@@ -7,15 +7,16 @@ import msgspec
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.locked import Locked
 
 
-def clear_traces(catalog: Catalog, workspace_id: str, store: Store) -> None:
-    """For the holder of the lock. What is still needed of these is worked out again."""
+def clear_traces(catalog: Catalog, locked: Locked, store: Store) -> None:
+    """What is still needed of these is worked out again."""
     with catalog.transaction():
-        catalog.marks.update({"workspace_id": workspace_id}, changes=None)
+        catalog.marks.update({"workspace_id": locked.id}, changes=None)
         # Without its safety checkpoint, a recall's files cannot be undone anyway.
         catalog.operations.update(
-            {"workspace_id": workspace_id, "state": "done", "safety_id": None}, journal=b""
+            {"workspace_id": locked.id, "state": "done", "safety_id": None}, journal=b""
         )
     (store.path / "stat-cache").unlink(missing_ok=True)
     catalog.scrub()

@@ -19,7 +19,8 @@ from dsh_takeback.handlers.recall.wire import Diff, Hunk, Side
 from dsh_takeback.handlers.store.entries import Difference, Entry, ObjectId, object_id
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.paths import shown
-from dsh_takeback.handlers.store.repository import Objects, Store
+from dsh_takeback.handlers.store.reading import Objects
+from dsh_takeback.handlers.store.repository import Store
 
 MAX_TEXT_BYTES = 4_000_000
 _BATCH_BYTES = 16 << 20

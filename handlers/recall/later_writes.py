@@ -8,7 +8,8 @@ from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.store.compare import Comparison, compare
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, LeftOut, Manifest, name_hash
 from dsh_takeback.handlers.store.paths import way_to
-from dsh_takeback.handlers.store.repository import Objects, Store
+from dsh_takeback.handlers.store.reading import Objects
+from dsh_takeback.handlers.store.repository import Store
 
 
 class LaterWrites:

@@ -7,7 +7,8 @@ from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.store.entries import NO_OBJECT, Difference, Entry
 from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
 from dsh_takeback.handlers.store.paths import parent
-from dsh_takeback.handlers.store.repository import IN_TREE, InGit, Store, changes_in, ref
+from dsh_takeback.handlers.store.reading import IN_TREE, InGit, changes_in, ref
+from dsh_takeback.handlers.store.repository import Store
 
 _NOTHING: InGit = (0, NO_OBJECT)
 

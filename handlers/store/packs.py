@@ -8,7 +8,8 @@ from typing import NamedTuple
 import anyio.to_thread
 
 from dsh_takeback.handlers.core.ids import SnapshotId
-from dsh_takeback.handlers.store.repository import Store, ref
+from dsh_takeback.handlers.store.reading import ref
+from dsh_takeback.handlers.store.repository import Store
 
 COMPRESSED = "compressed"
 """A file that names the packs that clean-up wrote. Snapshots write theirs uncompressed."""

@@ -1,11 +1,9 @@
 """A workspace's bare git repository. Each snapshot is a commit with no parent, under a ref of its own."""
 
 import os
-import re
 import shutil
 import stat
-from binascii import unhexlify
-from collections.abc import Callable, Collection, Container, Iterable, Iterator
+from collections.abc import Callable, Collection, Container, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -18,13 +16,12 @@ import msgspec
 from dsh_takeback.adapters.durable import sync_folder, write_durably
 from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.ids import SnapshotId, new_id, new_snapshot_id
-from dsh_takeback.handlers.store.entries import CHUNK_BYTES, Hasher, ObjectId
 from dsh_takeback.handlers.store.git import Argument, Git, GitFailed, Pipe
 from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
+from dsh_takeback.handlers.store.reading import IN_TREE, REFS, InGit, Objects, in_git, lost, ref
 
 T = TypeVar("T")
 
-_REFS = "refs/snapshots/"
 _CACHED_MANIFESTS = 8
 _ID_LENGTH = 40
 _FIXED_FILES = {
@@ -33,29 +30,7 @@ _FIXED_FILES = {
 }
 
 
-IN_TREE = b"files/"
-"""Where a snapshot's tree has the workspace."""
-MOST_PATH_BYTES_AS_ARGUMENTS = 16_000
-
-InGit = tuple[int, ObjectId]
-"""Git's mode, 0 for nothing, and its object id."""
-
-
-def in_git(mode: bytes, oid: bytes) -> InGit:
-    return int(mode, 8), ObjectId(unhexlify(oid))
-
-
-_CHANGE = re.compile(rb"\w+ (\w+)\n|:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]*)\0")
-
-
-def changes_in(output: bytes) -> Iterator[tuple[str, bytes, InGit, InGit]]:
-    """Reads `diff-tree -z`: each path with its two sides, after the later tree's id if that was given."""
-    tree = ""
-    for named, old_mode, new_mode, old, new, path in map(re.Match.groups, _CHANGE.finditer(output)):
-        if named:
-            tree = named.decode()
-        else:
-            yield tree, path, in_git(old_mode, old), in_git(new_mode, new)
+_MOST_PATH_BYTES_AS_ARGUMENTS = 16_000
 
 
 class StoreInfo(msgspec.Struct):
@@ -63,50 +38,6 @@ class StoreInfo(msgspec.Struct):
 
     root: bytes
     umask: int
-
-
-def ref(snapshot_id: SnapshotId) -> str:
-    return _REFS + snapshot_id
-
-
-def _damaged(name: str) -> GitFailed:
-    return GitFailed("The store has lost {name}, so nothing was changed.", name=name)
-
-
-class Objects:
-    """Reads stored content in a worker thread, and checks it against its id."""
-
-    def __init__(self, pipe: Pipe) -> None:
-        self._pipe = pipe
-
-    def size(self, oid: ObjectId) -> int:
-        return self._ask(b"info", oid.hex())[1]
-
-    def chunks(self, name: ObjectId | str, kind: bytes = b"blob") -> Iterator[bytes]:
-        """Must be read to the end. Raises there if the content is damaged."""
-        oid, size = self._ask(b"contents", name if isinstance(name, str) else name.hex(), kind)
-        hasher = Hasher(size, kind)
-        while size:
-            chunk = self._pipe.read(min(size, CHUNK_BYTES))
-            hasher.update(chunk)
-            size -= len(chunk)
-            yield chunk
-        self._pipe.read_line()
-        if hasher.oid().hex() != oid:
-            raise _damaged(oid)
-
-    def read(self, name: ObjectId | str, kind: bytes = b"blob") -> bytes:
-        return b"".join(self.chunks(name, kind))
-
-    def manifest(self, snapshot_id: SnapshotId) -> Manifest:
-        return Manifest.decode(self.read(f"{ref(snapshot_id)}:manifest"))
-
-    def _ask(self, command: bytes, name: str, kind: bytes = b"blob") -> tuple[str, int]:
-        self._pipe.write(b"%s %s\n" % (command, name.encode()))
-        match self._pipe.read_line().split():
-            case [oid, found, size] if found == kind:
-                return oid.decode(), int(size)
-        raise _damaged(name)
 
 
 class Store:
@@ -136,7 +67,7 @@ class Store:
 
         By hand, as gitrepository-layout(5) describes, which saves the first snapshot a process.
         """
-        folders = [self.path / name for name in ("objects/pack", "objects/info", _REFS)]
+        folders = [self.path / name for name in ("objects/pack", "objects/info", REFS)]
         missing = [folder for folder in folders if not folder.is_dir()]
         for folder in missing:
             folder.mkdir(parents=True, exist_ok=True)
@@ -239,7 +170,7 @@ class Store:
     def _sync(self) -> None:
         """Git syncs its files, but not the folders into which it renames them."""
         sync_folder(self.packs)
-        sync_folder(self.path / _REFS)
+        sync_folder(self.path / REFS)
 
     def _remember(self, snapshot_id: SnapshotId, manifest: Manifest) -> None:
         self._manifests.pop(snapshot_id, None)
@@ -260,7 +191,7 @@ class Store:
             "objects/pack/tmp_*",
             "objects/pack/*.keep",
             "fast_import_crash_*",
-            f"{_REFS}*.lock",
+            f"{REFS}*.lock",
             "packed-refs.*",
             "*.tmp",
         )
@@ -274,7 +205,7 @@ class Store:
 
     async def descriptions(self) -> dict[SnapshotId, bytes]:
         """Of every snapshot, oldest first."""
-        listing = await self.run("for-each-ref", "--format=%(refname:lstrip=2) %(subject)", _REFS, long=True)
+        listing = await self.run("for-each-ref", "--format=%(refname:lstrip=2) %(subject)", REFS, long=True)
         pairs = (line.partition(b" ") for line in listing.split(b"\n") if line)
         return {SnapshotId(name.decode()): description for name, _, description in pairs}
 
@@ -288,7 +219,7 @@ class Store:
         """Remove all other refs, and pack these: each loose one takes a whole block of the disk."""
         commits, loose = self.commits(), self._loose_refs()
         if broken := [each for each in snapshot_ids if len(commits[each]) != _ID_LENGTH]:
-            raise _damaged(ref(broken[0]))
+            raise lost(ref(broken[0]))
         # By hand, since git refuses to delete a ref that it cannot read.
         for each in set(loose).difference(snapshot_ids):
             (self.path / ref(each)).unlink()
@@ -310,7 +241,7 @@ class Store:
     async def listing(self, snapshot_id: SnapshotId, paths: Collection[bytes] = ()) -> dict[bytes, InGit]:
         """What git holds of a snapshot: at least `paths`, or else all."""
         names = [IN_TREE + path for path in paths]
-        few = sum(map(len, names)) < MOST_PATH_BYTES_AS_ARGUMENTS
+        few = sum(map(len, names)) < _MOST_PATH_BYTES_AS_ARGUMENTS
         output = await self.run("ls-tree", "-r", "-t", "-z", ref(snapshot_id), "--", *(names if few else ()))
         found = {}
         for header, _, name in (line.partition(b"\t") for line in output.split(b"\0")):
@@ -326,12 +257,12 @@ class Store:
         return listing.keys() - folders, folders
 
     def _loose_refs(self) -> list[SnapshotId]:
-        return [SnapshotId(name) for name in os.listdir(self.path / _REFS) if "." not in name]
+        return [SnapshotId(name) for name in os.listdir(self.path / REFS) if "." not in name]
 
     def _packed_refs(self) -> dict[SnapshotId, bytes]:
         with suppress(FileNotFoundError):
             lines = (self.path / "packed-refs").read_bytes().splitlines()
-            fields = (line.partition(b" " + _REFS.encode()) for line in lines)
+            fields = (line.partition(b" " + REFS.encode()) for line in lines)
             return {SnapshotId(os.fsdecode(name)): commit for commit, _, name in fields if name}
         return {}
 

@@ -9,7 +9,8 @@ from pathlib import Path
 from dsh_takeback.adapters.durable import sync_folder, write_durably
 from dsh_takeback.handlers.core.ids import SnapshotId, new_id
 from dsh_takeback.handlers.store.git import GitFailed
-from dsh_takeback.handlers.store.repository import Objects, Store, ref
+from dsh_takeback.handlers.store.reading import Objects, ref
+from dsh_takeback.handlers.store.repository import Store
 
 _OBJECT_ID = re.compile(rb"[0-9a-f]{40}")
 _TREE_ENTRY = re.compile(rb"(\d+) [^\0]+\0(.{20})", re.DOTALL)

@@ -37,7 +37,7 @@ class Batch:
 
     def outcome(self) -> Outcome:
         failed = [
-            Failure(told.code, told.message, told.template, told.values, session_id)
+            Failure(told.code, told.message, told.template, told.values, session_id, causes=told.causes)
             for session_id in self.ids
             if (told := self.failures.get(session_id))
         ]

@@ -16,7 +16,7 @@ from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, Unavailable
 from dsh_takeback.handlers.core.events import Progress
-from dsh_takeback.handlers.core.locks import file_lock
+from dsh_takeback.handlers.core.processes import file_lock
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.store.packs import COMPRESSED, Pack, pack_names, packs_in, raw_packs, weigh

@@ -12,7 +12,9 @@ from dsh_takeback.handlers.scan.capture import delete_command, put_command
 from dsh_takeback.handlers.store.entries import ObjectId
 from dsh_takeback.handlers.store.manifest import GIT_LINK, LeftOut, Manifest, Snapshot
 from dsh_takeback.handlers.store.paths import ROOT, parent, shown
-from dsh_takeback.handlers.store.repository import Objects, Store, changes_in
+from dsh_takeback.handlers.store.reading import Objects, changes_in
+from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.locked import Locked
 
 _GITLINK = 0o160000
 
@@ -56,8 +58,8 @@ class Copier:
         self._excludes = b"\n".join(line for line in excludes.split(b"\n") if not line.startswith(b"!"))
         self._last = _NOTHING
 
-    async def copy(self, store: Store, original: Original, description: bytes) -> Snapshot:
-        """For the holder of the workspace's lock."""
+    async def copy(self, locked: Locked, original: Original, description: bytes) -> Snapshot:
+        store = await locked.open_store()
         # A clean-up may have removed it while the lock was free.
         last = self._last if self._last.snapshot and store.has(self._last.snapshot.id) else _NOTHING
         changes = await self._changes(last.commit, original.commit)

@@ -207,7 +207,7 @@ async def _import(context: Context, source: _Source, found: _Found, outcome: Out
     )
     # Taken for each snapshot, so that a message never waits for more than one.
     async with workspace.lock() as locked:
-        snapshot = await source.copier.copy(await locked.open_store(), found.original, describe([checkpoint]))
+        snapshot = await source.copier.copy(locked, found.original, describe([checkpoint]))
         checkpoint.snapshot_id = snapshot.id
         with catalog.transaction():
             catalog.checkpoints.delete(message_id=message_id, state="failed")

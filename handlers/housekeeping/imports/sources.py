@@ -1,7 +1,7 @@
 """Finds what there is to import, and imports it."""
 
 from dsh_takeback.handlers.core.context import Context
-from dsh_takeback.handlers.core.locks import file_lock
+from dsh_takeback.handlers.core.processes import file_lock
 from dsh_takeback.handlers.housekeeping.imports import exclude_list, recall_plugin, session_recycle
 from dsh_takeback.handlers.housekeeping.imports.outcome import Outcome
 from dsh_takeback.handlers.housekeeping.wire import IMPORT_ANSWERED, Importable, Imported

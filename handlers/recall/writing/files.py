@@ -24,7 +24,7 @@ from dsh_takeback.handlers.scan.identity import identify
 from dsh_takeback.handlers.store.descriptions import describe_later
 from dsh_takeback.handlers.store.entries import Difference, ObjectId
 from dsh_takeback.handlers.store.paths import absolute, parent, some_of
-from dsh_takeback.handlers.store.repository import Objects
+from dsh_takeback.handlers.store.reading import Objects
 from dsh_takeback.handlers.workspaces.locked import Locked
 
 

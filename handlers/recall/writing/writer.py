@@ -7,7 +7,6 @@ back, and a program that has one of them open notices nothing.
 import errno
 import os
 import stat
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
@@ -21,15 +20,21 @@ from dsh_takeback.handlers.recall.writing.attributes import (
     give_to_owner_of_folder,
 )
 from dsh_takeback.handlers.recall.writing.journal import Journal
+from dsh_takeback.handlers.recall.writing.places import (
+    GONE,
+    Places,
+    changed_meanwhile,
+    made_writable,
+    make_replaceable,
+    set_mode,
+)
 from dsh_takeback.handlers.recall.writing.syncing import EachFile, syncer_for
 from dsh_takeback.handlers.scan.files import is_plain_folder, look
 from dsh_takeback.handlers.scan.policy import TEMPORARY_PREFIX
 from dsh_takeback.handlers.store.entries import Difference, Entry, ObjectId, is_folder
-from dsh_takeback.handlers.store.paths import ROOT, absolute, child, parent, shown
+from dsh_takeback.handlers.store.paths import absolute, child, parent, shown
 
 _BATCH_BYTES = 4 << 20
-_OWNER_ALL = stat.S_IRWXU
-_GONE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 
@@ -38,7 +43,7 @@ def locked_folders(root: bytes, changes: Sequence[Difference]) -> list[Differenc
     found = []
     for path in {parent(change.path) for change in changes} - {change.path for change in changes}:
         with suppress(OSError):
-            if (mode := os.lstat(absolute(root, path)).st_mode) & _OWNER_ALL != _OWNER_ALL:
+            if (mode := os.lstat(absolute(root, path)).st_mode) & stat.S_IRWXU != stat.S_IRWXU:
                 found.append(Difference(path, Entry(mode), Entry(mode)))
     return found
 
@@ -65,7 +70,7 @@ class Writer:
         self._attributes: Mapping[bytes, Attributes] = {}
         self._reverting = False
         self._skipped: list[bytes] = []
-        self._verified: dict[bytes, tuple[int, int]] = {}
+        self._places = Places(root)
 
     def apply(self, attributes: Mapping[bytes, Attributes]) -> None:
         """Stops at the first path that is not as `before` says, or that cannot be written.
@@ -76,14 +81,14 @@ class Writer:
         self._carry_out(self._changes)
         for change in self._changes:
             with self._naming(change.path):
-                found, wanted = self._look(change.path), change.after
+                found, wanted = self._places.look(change.path), change.after
                 # Permission bits are not compared: some file systems cannot hold them.
                 if (found and (found.kind, found.oid)) != (wanted and (wanted.kind, wanted.oid)):
-                    raise _changed(change.path)
+                    raise changed_meanwhile(change.path)
                 # What a program has added to the old file meanwhile is in no snapshot.
                 checked = self._as_checked.get(change.path)
-                if checked and checked != _size_and_time(self._locate(self._aside[change.path])):
-                    raise _changed(change.path)
+                if checked and checked != _size_and_time(self._places.of(self._aside[change.path])):
+                    raise changed_meanwhile(change.path)
 
     def revert(self, *, after_crash: bool) -> list[bytes]:
         """Take back however much of `apply` was done. Gives the paths that hold something else by now."""
@@ -92,12 +97,12 @@ class Writer:
         reversed_changes: dict[bytes, Difference] = {}
         for change in self._changes:
             with self._naming(change.path):
-                found = self._look(change.path)
+                found = self._places.look(change.path)
                 was_moved_aside = not found and self._is_aside(change.path)
                 if found != change.before and not was_moved_aside and not _is_ours(found, change):
                     if not after_crash and change.path in self._aside and not self._is_aside(change.path):
                         continue  # It was never touched.
-                    raise _changed(change.path)
+                    raise changed_meanwhile(change.path)
                 if found != change.before or is_folder(found):
                     reversed_changes[change.path] = Difference(change.path, found, change.before)
         for group in self._journal.groups if after_crash else ():
@@ -126,23 +131,23 @@ class Writer:
 
     def _is_aside(self, path: bytes) -> bool:
         with suppress(Stale):
-            return path in self._aside and os.path.lexists(self._locate(self._aside[path]))
+            return path in self._aside and os.path.lexists(self._places.of(self._aside[path]))
         return False
 
     def _remove_temporaries(self, prefix: bytes) -> None:
         for folder in {parent(change.path) for change in self._changes}:
             with suppress(OSError, Stale):
-                location = self._locate_folder(folder)
+                location = self._places.of_folder(folder)
                 if names := [name for name in os.listdir(location) if name.startswith(prefix)]:
-                    with _opened(location):
+                    with made_writable(location):
                         for name in names:
                             self._discard(child(folder, name))
 
     def _discard(self, temporary: bytes) -> None:
-        location = self._locate(temporary)
+        location = self._places.of(temporary)
         with suppress(OSError, Stale):
             if not is_plain_folder(os.lstat(location)):
-                _make_replaceable(location)
+                make_replaceable(location)
                 os.unlink(location)
             elif not os.listdir(location):
                 os.rmdir(location)
@@ -153,9 +158,13 @@ class Writer:
 
     def _carry_out(self, outermost_first: Sequence[Difference]) -> None:
         for change in outermost_first:
-            if change.before and is_folder(change.before) and change.before.mode & _OWNER_ALL != _OWNER_ALL:
+            if (
+                change.before
+                and is_folder(change.before)
+                and change.before.mode & stat.S_IRWXU != stat.S_IRWXU
+            ):
                 with self._naming(change.path):
-                    self._set_folder_mode(change.path, change.before.mode | _OWNER_ALL)
+                    self._set_folder_mode(change.path, change.before.mode | stat.S_IRWXU)
         if not self._reverting:
             self._respell()
         for change in reversed(outermost_first):
@@ -194,36 +203,36 @@ class Writer:
         for old, new, third in self._respellings():
             path = old if self._reverting else new
             with self._naming(path):
-                if path.rpartition(b"/")[2] not in os.listdir(self._locate_folder(parent(path))):
-                    os.rename(self._locate(new if self._reverting else old), self._locate(third))
-                    os.rename(self._locate(third), self._locate(path))
+                if path.rpartition(b"/")[2] not in os.listdir(self._places.of_folder(parent(path))):
+                    os.rename(self._places.of(new if self._reverting else old), self._places.of(third))
+                    os.rename(self._places.of(third), self._places.of(path))
 
     def _end_respelling(self) -> None:
         for old, _, third in self._respellings():
             with suppress(FileNotFoundError, Stale):
-                if not os.path.lexists(self._locate(old)):
-                    os.rename(self._locate(third), self._locate(old))
+                if not os.path.lexists(self._places.of(old)):
+                    os.rename(self._places.of(third), self._places.of(old))
 
     def _remove(self, change: Difference) -> None:
-        location = self._locate(change.path)
+        location = self._places.of(change.path)
         if not is_folder(change.before):
             self._expect(change.path, change.before)
         elif os.listdir(location):
-            raise _changed(change.path)
+            raise changed_meanwhile(change.path)
         if not self._reverting:
-            os.rename(location, self._locate(self._aside[change.path]))
+            os.rename(location, self._places.of(self._aside[change.path]))
         elif is_folder(change.before):
             os.rmdir(location)
         else:
-            _make_replaceable(location)
+            make_replaceable(location)
             os.unlink(location)
 
     def _make_folder(self, path: bytes) -> None:
-        location = self._locate(path)
+        location = self._places.of(path)
         if self._reverting and self._is_aside(path):
-            os.rename(self._locate(self._aside[path]), location)
+            os.rename(self._places.of(self._aside[path]), location)
         else:
-            os.mkdir(location, _OWNER_ALL)
+            os.mkdir(location, stat.S_IRWXU)
             self._give_attributes(location, path, replaces=False)
 
     def _write(self, changes: Sequence[Difference], syncing: EachFile) -> int:
@@ -236,9 +245,9 @@ class Writer:
             number += 1
             with self._naming(change.path):
                 if self._reverting and self._is_aside(change.path):
-                    staged.append((change, self._locate(self._aside[change.path])))
+                    staged.append((change, self._places.of(self._aside[change.path])))
                     continue
-                temporary = self._locate(child(parent(change.path), self._prefix + b"new-%d" % number))
+                temporary = self._places.of(child(parent(change.path), self._prefix + b"new-%d" % number))
                 self._stage(change, temporary, syncing)
                 staged.append((change, temporary))
                 size += os.lstat(temporary).st_size
@@ -251,16 +260,19 @@ class Writer:
         return number
 
     def _replace(self, change: Difference, temporary: bytes) -> None:
-        location, replaced = self._locate(change.path), None if _is_removed_first(change) else change.before
+        location, replaced = (
+            self._places.of(change.path),
+            None if _is_removed_first(change) else change.before,
+        )
         self._expect(change.path, replaced)
         if replaced and not self._reverting:
-            aside = self._locate(self._aside[change.path])
+            aside = self._places.of(self._aside[change.path])
             try:
                 # With a second name, the path is never without a file.
                 os.link(location, aside, follow_symlinks=False)
             except (OSError, NotImplementedError):
                 os.rename(location, aside)
-        _make_replaceable(location)
+        make_replaceable(location)
         os.replace(temporary, location)
 
     def _stage(self, change: Difference, temporary: bytes, syncing: EachFile) -> None:
@@ -277,60 +289,26 @@ class Writer:
             file.writelines(self._content(change.after.oid))
             file.flush()
             self._give_attributes(temporary, change.path, replaces=replaces)
-            _set_mode(temporary, change.after.mode)
+            set_mode(temporary, change.after.mode)
             syncing.add(os.dup(file.fileno()))
 
     def _give_attributes(self, made: bytes, path: bytes, *, replaces: bool) -> None:
         if replaces:
-            give_attributes(made, attributes_of(self._locate(path)))
+            give_attributes(made, attributes_of(self._places.of(path)))
         elif attributes := (self._journal.removed if self._reverting else self._attributes).get(path):
             give_attributes(made, attributes)
         else:
             give_to_owner_of_folder(made)
 
     def _set_folder_mode(self, path: bytes, mode: int) -> None:
-        _set_mode(self._locate_folder(path), mode)
-
-    def _locate(self, path: bytes) -> bytes:
-        """Raises if a folder on the way has become a link."""
-        self._locate_folder(parent(path))
-        return self._place(path)
-
-    def _locate_folder(self, folder: bytes) -> bytes:
-        """Each folder above it is looked at once, and again only if another folder is at this path now."""
-        unverified = {}
-        for path in _upwards(folder):
-            try:
-                status = os.lstat(self._place(path))
-            except (FileNotFoundError, NotADirectoryError):
-                raise _changed(path) from None
-            if not is_plain_folder(status):
-                raise _changed(path)
-            if self._verified.get(path) == (identity := (status.st_dev, status.st_ino)):
-                break
-            unverified[path] = identity
-        self._verified |= unverified
-        return self._place(folder)
-
-    def _place(self, path: bytes) -> bytes:
-        return absolute(self._root, path.replace(b"/", os.sep.encode()))
-
-    def _look(self, path: bytes) -> Entry | None:
-        try:
-            return look(self._locate(path))
-        except Stale:
-            return None
-        except OSError as failure:
-            if failure.errno not in _GONE:
-                raise
-            return None
+        set_mode(self._places.of_folder(path), mode)
 
     def _expect(self, path: bytes, entry: Entry | None) -> None:
-        location = self._locate(path)
+        location = self._places.of(path)
         if entry and not self._reverting:
             self._as_checked[path] = _size_and_time(location)
         if look(location) != entry:
-            raise _changed(path)
+            raise changed_meanwhile(path)
 
     @contextmanager
     def _naming(self, path: bytes) -> Iterator[None]:
@@ -346,39 +324,17 @@ class Writer:
                 self._skipped.append(path)
             elif isinstance(failure, Stale):
                 raise
-            elif failure.errno in (errno.ENOTEMPTY, errno.EEXIST, *_GONE):
-                raise _changed(path) from None
+            elif failure.errno in (errno.ENOTEMPTY, errno.EEXIST, *GONE):
+                raise changed_meanwhile(path) from None
             else:
                 raise Refused(
                     "{path} cannot be written: {cause}", path=shown(path), cause=failure.strerror
                 ) from None
 
 
-def _upwards(folder: bytes) -> Iterator[bytes]:
-    while folder:
-        yield folder
-        folder = parent(folder)
-    yield ROOT
-
-
 def _size_and_time(location: bytes) -> tuple[int, int]:
     status = os.lstat(location)
     return status.st_size, status.st_mtime_ns
-
-
-@contextmanager
-def _opened(folder: bytes) -> Iterator[None]:
-    """Lets us write in a read-only folder."""
-    mode = os.lstat(folder).st_mode
-    _set_mode(folder, mode | _OWNER_ALL)
-    try:
-        yield
-    finally:
-        _set_mode(folder, mode)
-
-
-def _changed(path: bytes) -> Stale:
-    return Stale("{path} has changed since the plan was made.", path=shown(path))
 
 
 def _is_removed_first(change: Difference) -> bool:
@@ -397,16 +353,6 @@ def _is_ours(found: Entry | None, change: Difference) -> bool:
     if not is_folder(change.before):
         return is_folder(change.after)
     # A revert that was itself interrupted has made the folder again, and not given it its mode yet.
-    if not is_folder(change.after) and found.mode & 0o777 == _OWNER_ALL:
+    if not is_folder(change.after) and found.mode & 0o777 == stat.S_IRWXU:
         return True
-    return any(entry and found.mode == entry.mode | _OWNER_ALL for entry in (change.before, change.after))
-
-
-def _set_mode(location: bytes, mode: int) -> None:
-    if stat.S_IMODE(os.lstat(location).st_mode) != stat.S_IMODE(mode):
-        os.chmod(location, stat.S_IMODE(mode))
-
-
-def _make_replaceable(location: bytes) -> None:
-    if sys.platform == "win32" and os.path.isfile(location) and not os.path.islink(location):
-        os.chmod(location, stat.S_IWRITE)
+    return any(entry and found.mode == entry.mode | stat.S_IRWXU for entry in (change.before, change.after))
