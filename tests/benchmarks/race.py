@@ -71,6 +71,20 @@ class Race:
                 assert trees.digests(engine.folder, expected) == expected, engine.name
         return previews, recalls
 
+    async def recalls_at_once(self, changed, rounds):
+        """With no time to read the plan, so that the scan which confirms it is counted."""
+        times = Times()
+        before = {engine.name: await engine.checkpoint() for engine in self.engines}
+        for _ in range(rounds):
+            self.edits += 1
+            async for engine in self.turns():
+                expected = trees.digests(engine.folder, trees.choose(self.names, changed, self.edits))
+                trees.edit(engine.folder, self.names, changed, self.edits)
+                with times(engine.name):
+                    await self.go_back(engine, before[engine.name])
+                assert trees.digests(engine.folder, expected) == expected, engine.name
+        return times
+
     async def check_first_snapshots(self):
         """Ours must bring an emptied folder back, and a rival's must be the project's own tree."""
         ours, *rivals = self.engines

@@ -26,7 +26,7 @@ async def run(bench):
 
 async def measure(bench, dsh, size):
     def record(name, times):
-        goal = TIMES_FASTER[name].get(size)
+        goal = TIMES_FASTER.get(name, {}).get(size)
         bench.record(name, files(size), times, target=goal and faster(goal, than=TunedGit.name))
 
     source, few = bench.path(), min(bench.rounds, 3)
@@ -38,6 +38,7 @@ async def measure(bench, dsh, size):
     previews, recalls = await race.previews_and_recalls(10, bench.rounds)
     record("preview, 10 changed", previews)
     record("recall, 10 changed", recalls)
+    record("preview and recall at once", await race.recalls_at_once(10, bench.rounds))
     await race.check_first_snapshots()
     race.discard()
     shutil.rmtree(source)
