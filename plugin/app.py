@@ -78,20 +78,19 @@ class App:
             request = msgspec.json.decode(body, type=self._request_types[name])
         except (msgspec.DecodeError, UnicodeError, RecursionError) as failure:
             raise BadRequest("The request is malformed: {cause}", cause=failure) from None
+        is_work = self.context.resident and not name.endswith(("status", "/list"))
         try:
-            self._announce_call(name)
+            if is_work:
+                self.housekeeping.make_way()
             return await endpoint(request)
         except Exception as failure:
             raise explain(failure) from failure
         finally:
-            self._announce_call(name)
-
-    def _announce_call(self, name: str) -> None:
-        """To the timers, before it and after it: it may need the stores, and may change the settings."""
-        if self.context.resident:
-            self.trash.follow_settings()
-            if not name.endswith(("status", "/list")):
+            # The call may have filled the stores, or changed the settings by which the timers are set.
+            if is_work:
                 self.housekeeping.make_way()
+                self.housekeeping.preferences.exclusions.notice_edits()
+                self.trash.follow_settings()
 
     async def status(self, request: Request) -> Status:
         """`ready` says that files can be recalled. Without git the trash still works."""

@@ -81,3 +81,11 @@ def test_only_the_catalog_speaks_sql():
         if sql.search(file.read_text("utf-8"))
     }
     assert speaking == {"handlers/core/catalog"}
+
+
+def test_the_architecture_names_files_that_exist():
+    named = re.findall(r"`(\w+/[\w/]+\.(?:py|js))`", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    assert len(named) > 20
+    assert [
+        name for name in named if not ((ROOT / name).exists() or (ROOT / "handlers" / name).exists())
+    ] == []

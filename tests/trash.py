@@ -4,8 +4,7 @@ import json
 
 from dsh_takeback.adapters.offline import OfflineHost
 from dsh_takeback.handlers.core.catalog.records import Operation
-from dsh_takeback.handlers.core.clock import now
-from dsh_takeback.handlers.core.ids import new_id
+from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.plugin.app import open_app
 from dsh_takeback.plugin.demo.client import eventually
 

@@ -14,10 +14,10 @@ from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.adapters.sessions.protocol import HIDDEN_FILE, Placement, Survey
 from dsh_takeback.handlers.core.catalog.records import TrashRow
-from dsh_takeback.handlers.core.clock import CLOCK_SLACK_MS, DAY_MS, now
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import NotFound
 from dsh_takeback.handlers.core.events import Result
+from dsh_takeback.handlers.core.ids import CLOCK_SLACK_MS, DAY_MS, now
 from dsh_takeback.handlers.core.processes import file_lock
 
 State = Literal["deleting", "trashed", "restoring", "purging", "purged"]

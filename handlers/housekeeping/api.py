@@ -52,7 +52,7 @@ class Housekeeping:
 
     async def handle(self, event: SessionEvent) -> None:
         self._schedule.stir()
-        if isinstance(event, MessageSent | SessionOpened):
+        if isinstance(event, MessageSent | SessionOpened | WorkEnded):
             self.preferences.exclusions.notice_edits()
         if isinstance(event, WorkEnded):
             await self._orphans.note_where_logs_are(event.session_id)
@@ -60,7 +60,6 @@ class Housekeeping:
     def make_way(self) -> None:
         """For something that the person has asked for. Afterwards there may be more to clean up."""
         self._schedule.stir()
-        self.preferences.exclusions.notice_edits()
 
     async def routine(self) -> Sequence[int]:
         """Do what is due. Gives the times at which more will be."""

@@ -6,8 +6,8 @@ import anyio.lowlevel
 
 from dsh_takeback.adapters.notice import notice
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.clock import DAY_MS, HOUR_MS, now
 from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.ids import DAY_MS, HOUR_MS, now
 from dsh_takeback.handlers.housekeeping import limits
 from dsh_takeback.handlers.housekeeping.failures import Failures
 from dsh_takeback.handlers.housekeeping.orphans import Orphans

@@ -19,9 +19,9 @@ import msgspec
 from dsh_takeback.adapters.notice import HostError, Notice, notice
 from dsh_takeback.adapters.profile import profiles_in
 from dsh_takeback.handlers.core.catalog.inspection import Inspection
-from dsh_takeback.handlers.core.clock import DAY_MS, now
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
+from dsh_takeback.handlers.core.ids import DAY_MS, now
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.settings import GIB, MIB, SettingsFile
 from dsh_takeback.handlers.core.state import StateFolder

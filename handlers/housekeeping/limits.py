@@ -7,7 +7,7 @@ import msgspec
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.clock import CLOCK_SLACK_MS, DAY_MS, booted_at, now
+from dsh_takeback.handlers.core.ids import CLOCK_SLACK_MS, DAY_MS, booted_at, now
 from dsh_takeback.handlers.core.settings import Settings
 
 DROPPED = "dropped"

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import anyio.to_thread
 import msgspec
 
-from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.settings import LIMITS, Settings
 from dsh_takeback.handlers.core.trash_records import TrashRecords
 from dsh_takeback.handlers.housekeeping import limits, wire

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 import anyio
 
-from dsh_takeback.handlers.core.clock import now
+from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.problems import log_failure
 from dsh_takeback.handlers.core.processes import Leases
 

@@ -17,7 +17,7 @@ from dsh_takeback.handlers.recall.attribution import Interval, intervals_between
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, MakeRoom, as_item
 from dsh_takeback.handlers.recall.diff import Span, Texts
 from dsh_takeback.handlers.recall.history import TEXT_LENGTH, RecalledTexts, history
-from dsh_takeback.handlers.recall.preview import Previews
+from dsh_takeback.handlers.recall.preview import Previews, blockers_of
 from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.screening import left_out_of
 from dsh_takeback.handlers.recall.target import (
@@ -29,7 +29,6 @@ from dsh_takeback.handlers.recall.target import (
 )
 from dsh_takeback.handlers.recall.turns import Turns
 from dsh_takeback.handlers.recall.versions import versions_of
-from dsh_takeback.handlers.recall.warnings import blockers_of
 from dsh_takeback.handlers.recall.writing.files import FileChanges
 from dsh_takeback.handlers.store.compare import compare
 from dsh_takeback.handlers.store.entries import Difference

@@ -12,7 +12,6 @@ from dsh_takeback.adapters.host import Fork
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.catalog.records import Operation
-from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.context import Context, let_answer_leave
 from dsh_takeback.handlers.core.errors import (
     BadRequest,
@@ -23,7 +22,7 @@ from dsh_takeback.handlers.core.errors import (
     Unavailable,
     explain,
 )
-from dsh_takeback.handlers.core.ids import new_id
+from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.processes import Leases
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.conversation import (
@@ -35,10 +34,9 @@ from dsh_takeback.handlers.recall.conversation import (
     tell_model,
 )
 from dsh_takeback.handlers.recall.plan import Plan, changed_since, held_open, make_plan
-from dsh_takeback.handlers.recall.preview import OpenPlan, Previews
+from dsh_takeback.handlers.recall.preview import OpenPlan, Previews, blockers_of, busy, work_continues
 from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.target import Target
-from dsh_takeback.handlers.recall.warnings import blockers_of, busy, work_continues
 from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
 from dsh_takeback.handlers.recall.writing.files import FileChanges
 from dsh_takeback.handlers.store.compare import listed

@@ -9,10 +9,9 @@ from typing import Literal
 from dsh_takeback.adapters.host import Conversation
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog.records import Checkpoint, Mark
-from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import BadRequest, TakebackError, explain
-from dsh_takeback.handlers.core.ids import new_id
+from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.problems import log_failure
 from dsh_takeback.handlers.recall.wire import CheckpointFailed, CheckpointItem, CheckpointReady
 from dsh_takeback.handlers.scan.walk import TooLarge
@@ -67,23 +66,24 @@ class Checkpoints:
         self._unrecorded: list[tuple[Checkpoint, Notice]] = []
 
     async def of_conversation(self, conversation: Conversation) -> list[Checkpoint]:
-        await self._bring_up_to_date()
-        return self._catalog.checkpoints.of_conversation(conversation.id, conversation.message_ids)
+        await self._workspaces.adopt_stores()
+        return self._settled(
+            lambda: self._catalog.checkpoints.of_conversation(conversation.id, conversation.message_ids)
+        )
 
     async def of_workspace(self, workspace: Workspace) -> list[Checkpoint]:
-        await self._bring_up_to_date()
-        return self._catalog.checkpoints.all(workspace_id=workspace.id)
-
-    async def _bring_up_to_date(self) -> None:
         await self._workspaces.adopt_stores()
+        return self._settled(lambda: self._catalog.checkpoints.all(workspace_id=workspace.id))
+
+    def _settled(self, select: Callable[[], list[Checkpoint]]) -> list[Checkpoint]:
+        """None is pending but those that a living process is still taking."""
         unrecorded, self._unrecorded = self._unrecorded, []
         for checkpoint, reason in unrecorded:
             self._record_failure(checkpoint, reason)
-        pending = self._catalog.checkpoints.all(state="pending")
-        self.fail(
-            [each for each in pending if not self._workspaces.leases.is_alive(each.owner or "")],
-            interrupted(),
-        )
+        for checkpoint in (found := select()):
+            if checkpoint.state == "pending" and not self._workspaces.leases.is_alive(checkpoint.owner or ""):
+                self.fail([checkpoint], interrupted())
+        return found
 
     async def take_named(
         self, locked: Locked, label: str | None, conversation: Conversation | None

@@ -4,9 +4,9 @@ from dsh_takeback.adapters.host import Fork, Host
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError, Notice
 from dsh_takeback.handlers.core.catalog.records import Operation
-from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
+from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.recall.wire import Draft
 from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.store.compare import listed

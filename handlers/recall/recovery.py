@@ -14,7 +14,7 @@ from dsh_takeback.handlers.recall.conversation import announce_recall, show_fork
 from dsh_takeback.handlers.recall.wire import RecallCompleted
 from dsh_takeback.handlers.recall.writing.files import FileChanges
 from dsh_takeback.handlers.recall.writing.journal import Journal
-from dsh_takeback.handlers.scan.identity import identify
+from dsh_takeback.handlers.scan.files import identify
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Workspaces

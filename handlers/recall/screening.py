@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from dsh_takeback.handlers.scan.ignore import Layer, is_on_ignored_way
 from dsh_takeback.handlers.scan.policy import Policy
-from dsh_takeback.handlers.scan.rules import prefix_length
+from dsh_takeback.handlers.scan.tree import prefix_length
 from dsh_takeback.handlers.store.compare import Comparison
 from dsh_takeback.handlers.store.entries import Difference, Entry, is_folder
 from dsh_takeback.handlers.store.paths import ROOT, ancestors, folders_of, parent, way_to

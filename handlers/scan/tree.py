@@ -1,17 +1,19 @@
-"""The stat cache: every folder of a workspace as the latest snapshot saw it."""
+"""Every folder of a workspace as the latest snapshot saw it, and the ignore rules that hold in each."""
 
 import stat
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import msgspec
 
 from dsh_takeback.handlers.scan.databases import main_file
 from dsh_takeback.handlers.scan.files import DISTRUSTED
+from dsh_takeback.handlers.scan.ignore import Layer, is_on_ignored_way
 from dsh_takeback.handlers.scan.projects import Project
 from dsh_takeback.handlers.store.entries import Entry, Inode
 from dsh_takeback.handlers.store.manifest import LeftOut, Manifest, Snapshot
-from dsh_takeback.handlers.store.paths import ROOT, child
+from dsh_takeback.handlers.store.paths import ROOT, child, way_to
 
 
 class Folder(msgspec.Struct, array_like=True, gc=False):
@@ -119,3 +121,35 @@ class Suspects:
         self.subtrees |= other.subtrees
         self.files |= other.files
         self.settling |= other.settling
+
+
+class Rules(NamedTuple):
+    """All that decides whether a name in one folder is ignored."""
+
+    layers: tuple[Layer, ...] = ()
+    projects: tuple[Project, ...] = ()
+
+    def within(self, path: bytes, folder: Folder) -> "Rules":
+        layers, projects = self
+        if folder.project:
+            layers += tuple(layer for layer in folder.project.layers if layer.text)
+            projects += (folder.project,)
+        if folder.gitignore:
+            layers = (Layer(folder.gitignore, prefix_length(path)), *layers)
+        return Rules(layers, projects)
+
+
+def prefix_length(path: bytes) -> int:
+    return len(path) + 1 if path else 0
+
+
+def may_be_ignored(tree: Tree, path: bytes) -> bool:
+    """By the rules of the latest snapshot, for a file that need not exist."""
+
+    def rules_in(folder: bytes) -> Rules:
+        rules = Rules()
+        for step in dict.fromkeys([ROOT, *way_to(folder)]):
+            rules = rules.within(step, tree.folders[step]) if step in tree.folders else rules
+        return rules
+
+    return is_on_ignored_way(path, False, lambda folder: rules_in(folder).layers)

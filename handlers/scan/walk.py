@@ -11,8 +11,7 @@ import anyio.from_thread
 
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.scan.databases import is_database_folder
-from dsh_takeback.handlers.scan.files import DISTRUSTED, is_plain_folder, trusted_stamp
-from dsh_takeback.handlers.scan.identity import inode_of
+from dsh_takeback.handlers.scan.files import DISTRUSTED, inode_of, is_plain_folder, trusted_stamp
 from dsh_takeback.handlers.scan.ignore import is_ignored
 from dsh_takeback.handlers.scan.policy import (
     MAX_IGNORED_BYTES,
@@ -29,9 +28,8 @@ from dsh_takeback.handlers.scan.projects import (
     read_small,
     source_stamp,
 )
-from dsh_takeback.handlers.scan.rules import Rules, prefix_length
 from dsh_takeback.handlers.scan.stamps import stamp
-from dsh_takeback.handlers.scan.tree import Folder, Suspects, Tree
+from dsh_takeback.handlers.scan.tree import Folder, Rules, Suspects, Tree, prefix_length
 from dsh_takeback.handlers.store.entries import Difference, Entry
 from dsh_takeback.handlers.store.manifest import LeftOut
 from dsh_takeback.handlers.store.paths import ROOT, absolute, child, parent, shown, way_to

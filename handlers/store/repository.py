@@ -14,8 +14,7 @@ import anyio.to_thread
 import msgspec
 
 from dsh_takeback.adapters.durable import sync_folder, write_durably
-from dsh_takeback.handlers.core.clock import now
-from dsh_takeback.handlers.core.ids import SnapshotId, new_id, new_snapshot_id
+from dsh_takeback.handlers.core.ids import SnapshotId, new_id, new_snapshot_id, now
 from dsh_takeback.handlers.store.git import Argument, Git, GitFailed, Pipe
 from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
 from dsh_takeback.handlers.store.reading import IN_TREE, REFS, InGit, Objects, in_git, lost, ref

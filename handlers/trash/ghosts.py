@@ -5,8 +5,8 @@ from typing import Literal
 from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import HostError, Notice, notice
 from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Survey
-from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.context import Answer, Context
+from dsh_takeback.handlers.core.ids import now
 
 NEW_FOR_MS = 3_600_000
 

@@ -7,9 +7,9 @@ from dsh_takeback.adapters.events import SessionDeleted
 from dsh_takeback.adapters.host import Activity
 from dsh_takeback.adapters.notice import HostError
 from dsh_takeback.adapters.sessions.protocol import Placement, Records, SessionFolder, Survey, Terminal
-from dsh_takeback.handlers.core.clock import now
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
+from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.processes import Leases
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords, kept_since, no_session
 from dsh_takeback.handlers.trash.outcome import Batch

@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable
 import anyio
 import msgspec
 
-from dsh_takeback.handlers.core.clock import CLOCK_SLACK_MS, DAY_MS, booted_at, now
 from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.ids import CLOCK_SLACK_MS, DAY_MS, booted_at, now
 from dsh_takeback.handlers.core.trash_records import TrashChanged, TrashRecords
 
 

@@ -1,36 +1,97 @@
 """A workspace in the hands of whoever holds its lock: the only object that writes to its store."""
 
-from collections.abc import Collection
+import hashlib
+import os
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
+from pathlib import Path
 
 import anyio.to_thread
 import msgspec
 
 from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.scan.cache import StatCache
 from dsh_takeback.handlers.scan.excess import Known, excess
-from dsh_takeback.handlers.scan.identity import identify
-from dsh_takeback.handlers.scan.policy import Policy
+from dsh_takeback.handlers.scan.files import identify
+from dsh_takeback.handlers.scan.mounts import mounts_in
+from dsh_takeback.handlers.scan.policy import Policy, is_repository_name
 from dsh_takeback.handlers.scan.supplement import Moment, Supplement
 from dsh_takeback.handlers.scan.tree import Suspects
 from dsh_takeback.handlers.scan.walk import TooLarge
 from dsh_takeback.handlers.store.descriptions import disown
-from dsh_takeback.handlers.store.git import GitFailed
+from dsh_takeback.handlers.store.git import Git, GitFailed
+from dsh_takeback.handlers.store.locations import StoreRoots
 from dsh_takeback.handlers.store.manifest import Manifest, Snapshot
-from dsh_takeback.handlers.store.paths import ROOT, folders_of
+from dsh_takeback.handlers.store.paths import ROOT, absolute, folders_of, relative, shown
 from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.repair import adopt, give_up_removed, repair
-from dsh_takeback.handlers.workspaces.site import Site
+
+_HOST_FOLDERS = ("sessions", "storages", "attachments")
 
 
-class Locked(Site):
+def workspace_id(root: bytes) -> str:
+    return hashlib.sha256(root).hexdigest()[:20]
+
+
+class Locked:
     """Only `Workspace.lock` gives one out, and it must not be kept."""
 
-    cache: StatCache | None = None
-    use_hint = False
-    snapshots_taken = 0
+    def __init__(
+        self,
+        context: Context,
+        root: bytes,
+        roots: StoreRoots,
+        git: Callable[[], Awaitable[Git]],
+        *,
+        use_hint: bool,
+    ) -> None:
+        self.root = root
+        self.name = shown(root)
+        self.id = workspace_id(root)
+        self._context = context
+        self._roots = roots
+        self._git = git
+        self._store: Store | None = None
+        self.use_hint = use_hint
+        self.cache: StatCache | None = None
+        self.snapshots_taken = 0
+
+    def policy(self) -> Policy:
+        settings, state = self._context.settings.read(), self._context.state
+        ours = [state.root, *self._roots.all(), *(state.home / name for name in _HOST_FOLDERS)]
+        if self.root == bytes(state.home) or any(
+            relative(bytes(path), self.root + b"/") is not None for path in ours
+        ):
+            raise Refused("{workspace} holds DSH's own data, so it gets no checkpoints.", workspace=self.name)
+        in_repository = any(map(is_repository_name, self.root.split(os.sep.encode())))
+        if in_repository and not os.path.lexists(absolute(self.root, b".git")):
+            raise Refused(
+                "{workspace} is a repository's own data, so it gets no checkpoints.", workspace=self.name
+            )
+        protected = {relative(self.root, bytes(path)) for path in [state.home, *ours]}
+        excludes = "\n".join([*settings.base_excludes, self._context.settings.exclude_text()])
+        return Policy(
+            excludes.encode(),
+            tuple(sorted(path for path in protected if path)),
+            settings.max_file_bytes,
+            settings.max_workspace_files,
+            settings.max_workspace_bytes,
+            mounts_in(self.root),
+        )
+
+    async def find_store(self) -> Store | None:
+        """If the catalog knows of one. It is neither made nor checked."""
+        record = self._context.catalog.workspaces.get(self.id)
+        return await self._store_at(record.store_path) if record else None
+
+    async def _store_at(self, path: Path) -> Store:
+        if self._store is None or self._store.path != path:
+            self._store = Store(await self._git(), path)
+        return self._store
 
     async def open_store(self) -> Store:
         """Makes the store if there is none, and adopts or repairs one that the catalog does not know."""
@@ -39,13 +100,13 @@ class Locked(Site):
             return known
         if known:
             self._roots.require_mounted(known.path)
-            give_up_removed(self._context, self)
+            give_up_removed(self._context, self.root, self.id)
         store = await self._store_at(self._roots.locate(self.id))
         if not store.path.exists():
             self.release()
             await store.create(self.root)
         try:
-            await adopt(self._context, self, store)
+            await adopt(self._context, self.root, self.id, store)
         except (GitFailed, FileNotFoundError, NotADirectoryError):
             if not await self._repair(store):
                 raise
@@ -58,7 +119,7 @@ class Locked(Site):
 
     async def _repair(self, store: Store) -> bool:
         self.release()
-        return await repair(self._context, self, store)
+        return await repair(self._context, self.root, self.id, store)
 
     def drop_checkpoints(self, ids: Collection[str], reason: Notice | None) -> None:
         """With a `reason`, a message's row stays to give it."""

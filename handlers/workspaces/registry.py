@@ -14,8 +14,7 @@ from dsh_takeback.handlers.core.processes import Leases, overlap
 from dsh_takeback.handlers.store.git import Git
 from dsh_takeback.handlers.store.locations import StoreRoots
 from dsh_takeback.handlers.store.repository import Store
-from dsh_takeback.handlers.workspaces.locked import Locked
-from dsh_takeback.handlers.workspaces.site import workspace_id
+from dsh_takeback.handlers.workspaces.locked import Locked, workspace_id
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _LEAST_PATIENCE_SECONDS = 3
@@ -122,8 +121,7 @@ class Workspaces:
 
     def _of(self, root: bytes) -> Workspace:
         if (wanted := workspace_id(root)) not in self._open:
-            locked = Locked(self._context, root, self.roots, self.git)
-            locked.use_hint = self.use_hint
+            locked = Locked(self._context, root, self.roots, self.git, use_hint=self.use_hint)
             self._open[wanted] = Workspace(self._context, locked)
         return self._open[wanted]
 

@@ -7,7 +7,7 @@ import anyio
 
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.processes import file_lock
-from dsh_takeback.handlers.scan.rules import may_be_ignored
+from dsh_takeback.handlers.scan.tree import may_be_ignored
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.workspaces.locked import Locked
 

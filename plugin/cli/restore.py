@@ -10,8 +10,8 @@ import typer
 
 from dsh_takeback.handlers.core.errors import Refused, Stale
 from dsh_takeback.handlers.recall.plan import changed_since, held_open
+from dsh_takeback.handlers.recall.preview import busy
 from dsh_takeback.handlers.recall.target import find_checkpoint, latest_to_undo
-from dsh_takeback.handlers.recall.warnings import busy
 from dsh_takeback.handlers.recall.wire import Applied, Choices, PlannedChange, Preview
 from dsh_takeback.handlers.store.paths import some_of
 from dsh_takeback.plugin.app import App

@@ -7,7 +7,7 @@ import pytest
 
 from dsh_takeback.adapters.sessions.protocol import Placement
 from dsh_takeback.adapters.sessions.records import read_records
-from dsh_takeback.handlers.core.clock import DAY_MS, now
+from dsh_takeback.handlers.core.ids import DAY_MS, now
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
 from tests.stored_sessions import traces

@@ -8,11 +8,9 @@ import msgspec
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog.checkpoints import CheckpointTable
 from dsh_takeback.handlers.core.catalog.connection import PATIENCE_MS, Connection
-from dsh_takeback.handlers.core.catalog.marks import MarkTable, PinTable
-from dsh_takeback.handlers.core.catalog.operations import OperationTable
 from dsh_takeback.handlers.core.catalog.records import PURGED, Mark, Operation, Pin, TrashRow, WorkspaceRecord
-from dsh_takeback.handlers.core.catalog.table import Table
-from dsh_takeback.handlers.core.clock import now
+from dsh_takeback.handlers.core.catalog.tables import MarkTable, OperationTable, PinTable, Table
+from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.state import StateFolder
 

@@ -7,12 +7,9 @@ import msgspec
 
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.catalog.connection import Connection
-from dsh_takeback.handlers.core.catalog.marks import MarkTable, PinTable
-from dsh_takeback.handlers.core.catalog.operations import OperationTable
 from dsh_takeback.handlers.core.catalog.records import PURGED, Checkpoint, Mark
-from dsh_takeback.handlers.core.catalog.table import AMONG, Table, among
-from dsh_takeback.handlers.core.clock import now
-from dsh_takeback.handlers.core.ids import SnapshotId
+from dsh_takeback.handlers.core.catalog.tables import AMONG, MarkTable, OperationTable, PinTable, Table, among
+from dsh_takeback.handlers.core.ids import SnapshotId, now
 
 
 class CheckpointTable(Table[Checkpoint]):

@@ -11,7 +11,7 @@ import filelock
 import msgspec
 
 from dsh_takeback.adapters.notice import notice
-from dsh_takeback.handlers.core.clock import now
+from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.state import FORMAT, StateFolder, refuse_newer
 

@@ -7,8 +7,7 @@ from contextlib import suppress
 
 import anyio.to_thread
 
-from dsh_takeback.handlers.scan.files import look
-from dsh_takeback.handlers.scan.identity import born_at
+from dsh_takeback.handlers.scan.files import born_at, look
 from dsh_takeback.handlers.store.entries import ObjectId
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.paths import absolute

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import msgspec
 
-from dsh_takeback.handlers.recall.hazards.spelling import Respelled
+from dsh_takeback.handlers.recall.hazards.names import Respelled
 from dsh_takeback.handlers.recall.screening import Differences
 from dsh_takeback.handlers.scan.databases import (
     SERVER_LOGS,

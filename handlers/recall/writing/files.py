@@ -17,10 +17,10 @@ from dsh_takeback.handlers.core.events import Reporter
 from dsh_takeback.handlers.recall.attribution import catch_up
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.plan import Plan
-from dsh_takeback.handlers.recall.writing.attributes import Attributes, attributes_of
 from dsh_takeback.handlers.recall.writing.journal import Journal, JournalCopies
+from dsh_takeback.handlers.recall.writing.places import Attributes, attributes_of
 from dsh_takeback.handlers.recall.writing.writer import Writer, locked_folders
-from dsh_takeback.handlers.scan.identity import identify
+from dsh_takeback.handlers.scan.files import identify
 from dsh_takeback.handlers.store.descriptions import describe_later
 from dsh_takeback.handlers.store.entries import Difference, ObjectId
 from dsh_takeback.handlers.store.paths import absolute, parent, some_of

@@ -10,8 +10,8 @@ from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.handlers.core.catalog.records import Operation
 from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.handlers.recall.hazards.groups import Group
-from dsh_takeback.handlers.recall.hazards.spelling import Respelled
-from dsh_takeback.handlers.recall.writing.attributes import Attributes
+from dsh_takeback.handlers.recall.hazards.names import Respelled
+from dsh_takeback.handlers.recall.writing.places import Attributes
 from dsh_takeback.handlers.store.entries import Difference
 
 

@@ -1,11 +1,13 @@
-"""Finds the place of a path on the disk without following a link, and makes it writable."""
+"""A path's place on the disk, found without following a link, and its mode, owner and attributes."""
 
 import errno
 import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+
+import msgspec
 
 from dsh_takeback.handlers.core.errors import Stale
 from dsh_takeback.handlers.scan.files import is_plain_folder, look
@@ -85,3 +87,54 @@ def set_mode(location: bytes, mode: int) -> None:
 def make_replaceable(location: bytes) -> None:
     if sys.platform == "win32" and os.path.isfile(location) and not os.path.islink(location):
         os.chmod(location, stat.S_IWRITE)
+
+
+_ACL = "system.posix_acl_access"
+_OF_THE_CONTENT = ("security.capability", "security.ima", "security.evm")
+"""These vouch for the bytes that are being replaced."""
+
+
+class Attributes(msgspec.Struct, array_like=True, frozen=True):
+    owner: tuple[int, int]
+    extended: dict[bytes, bytes] = {}
+
+
+def attributes_of(location: bytes) -> Attributes:
+    status = os.lstat(location)
+    extended: dict[bytes, bytes] = {}
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for name in os.listxattr(location, follow_symlinks=False):
+                if name not in _OF_THE_CONTENT:
+                    with suppress(OSError):
+                        extended[os.fsencode(name)] = os.getxattr(location, name, follow_symlinks=False)
+    return Attributes((status.st_uid, status.st_gid), extended)
+
+
+def give_attributes(location: bytes, attributes: Attributes) -> None:
+    """As far as this user and this file system allow. The mode is set afterwards, and adjusts the ACL."""
+    if sys.platform != "win32":
+        status = os.lstat(location)
+        if (status.st_uid, status.st_gid) != attributes.owner:
+            user, group = attributes.owner
+            with suppress(OSError):
+                os.chown(location, user if os.geteuid() == 0 else -1, group, follow_symlinks=False)
+    if sys.platform == "linux":
+        with suppress(OSError):
+            # It was inherited from the folder, and the file that is replaced may have had none.
+            os.removexattr(location, _ACL, follow_symlinks=False)
+        # The ACL last, since it can take away our right to set the others.
+        for name, value in sorted(attributes.extended.items(), key=lambda item: item[0] == _ACL.encode()):
+            try:
+                os.setxattr(location, name, value, follow_symlinks=False)
+            except OSError as failure:
+                if failure.errno in (errno.ENOSPC, errno.EDQUOT):
+                    raise
+
+
+def give_to_owner_of_folder(location: bytes) -> None:
+    """For what root puts back where nothing was."""
+    if sys.platform != "win32" and os.geteuid() == 0:
+        folder = os.lstat(os.path.dirname(location))
+        with suppress(OSError):
+            os.chown(location, folder.st_uid, folder.st_gid, follow_symlinks=False)

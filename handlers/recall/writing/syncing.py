@@ -45,7 +45,10 @@ class EachFile:
 
 
 class WholeFileSystems(EachFile):
-    """One `syncfs` in place of hundreds of syncs. It waits for the writes of others too."""
+    """One `syncfs` in place of hundreds of syncs. It waits for the writes of others too.
+
+    Without it, a recall of 300 files takes 1.2 times as long, and one of 5,000 files 1.8 times.
+    """
 
     batch = 1024
 

@@ -12,18 +12,16 @@ from contextlib import closing, contextmanager, suppress
 
 from dsh_takeback.handlers.core.errors import Refused, Stale, explain
 from dsh_takeback.handlers.recall.hazards import is_database_open
-from dsh_takeback.handlers.recall.hazards.spelling import merge_twins
-from dsh_takeback.handlers.recall.writing.attributes import (
-    Attributes,
-    attributes_of,
-    give_attributes,
-    give_to_owner_of_folder,
-)
+from dsh_takeback.handlers.recall.hazards.names import merge_twins
 from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.recall.writing.places import (
     GONE,
+    Attributes,
     Places,
+    attributes_of,
     changed_meanwhile,
+    give_attributes,
+    give_to_owner_of_folder,
     made_writable,
     make_replaceable,
     set_mode,

@@ -9,7 +9,7 @@ import unicodedata
 
 import pytest
 
-from dsh_takeback.handlers.recall.hazards.spelling import folded
+from dsh_takeback.handlers.recall.hazards.names import folded
 from tests.cases import lay_out, restore_and_undo, stores_in
 from tests.command import ForkedCommand
 from tests.engine import actions, open_engine, reasons

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from dsh_takeback.adapters.messages import Message
-from dsh_takeback.handlers.core.clock import now
+from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.recall.history import history
 from tests.housekeeping import KB, open_keeper
 

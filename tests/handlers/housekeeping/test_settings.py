@@ -5,8 +5,8 @@ import json
 import msgspec
 import pytest
 
-from dsh_takeback.handlers.core.clock import DAY_MS
 from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale
+from dsh_takeback.handlers.core.ids import DAY_MS
 from dsh_takeback.handlers.core.trash_records import TrashRecords
 from dsh_takeback.plugin.row_settings import record_row_settings
 from tests.command import Command

@@ -2,7 +2,7 @@ import os
 import shutil
 
 from dsh_takeback.adapters.host import Conversation
-from dsh_takeback.handlers.core.clock import now
+from dsh_takeback.handlers.core.ids import now
 from tests.trash import archive
 
 

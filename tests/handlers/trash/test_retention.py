@@ -5,7 +5,7 @@ import time
 import anyio
 import pytest
 
-from dsh_takeback.handlers.core.clock import DAY_MS, now
+from dsh_takeback.handlers.core.ids import DAY_MS, now
 from dsh_takeback.handlers.core.trash_records import TrashRecords
 from dsh_takeback.handlers.trash.retention import Retention
 from tests.other_plugins import recycle
