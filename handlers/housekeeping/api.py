@@ -25,7 +25,7 @@ class Housekeeping:
         self._workspaces = workspaces
         self._schedule = Schedule(workspaces.leases)
         self._orphans = Orphans(context, workspaces)
-        self._failures = Failures(context)
+        self._failures = Failures(context.problems)
         self._clock = ClockWatch(context.catalog)
         self._pressure = Pressure(context, workspaces)
         self.preferences = Preferences(context, workspaces)

@@ -44,7 +44,7 @@ class Exclusions:
         answer = wire.HeldAnswer(self._version(), [], [])
         for workspace in await self._workspaces.all():
             with _noting(answer.failed):
-                async with clean_up_lock(self._context, workspace.id):
+                async with clean_up_lock(self._context.state, workspace.id):
                     if item := await self._held_in(workspace):
                         answer.items.append(item)
         return answer
@@ -120,7 +120,7 @@ class Exclusions:
     async def _take_out(
         self, workspace: Workspace, exclusion: Exclusion, result: wire.Cleaned, *, from_checkpoints: bool
     ) -> None:
-        async with clean_up_lock(self._context, workspace.id):
+        async with clean_up_lock(self._context.state, workspace.id):
             # Waits for a snapshot that began under the old patterns.
             async with workspace.lock():
                 if not (store := await workspace.find_store()):

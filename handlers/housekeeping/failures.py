@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from dsh_takeback.adapters.notice import HostError
-from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
-from dsh_takeback.handlers.core.problems import log_failure
+from dsh_takeback.handlers.core.problems import Problems, log_failure
 from dsh_takeback.handlers.housekeeping.wire import Cleaned
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
@@ -15,8 +14,8 @@ _REST_SECONDS = 3600
 
 
 class Failures:
-    def __init__(self, context: Context) -> None:
-        self._problems = context.problems
+    def __init__(self, problems: Problems) -> None:
+        self._problems = problems
         self._resting_until: dict[str, float] = {}
 
     def forget(self) -> None:

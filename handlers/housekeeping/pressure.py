@@ -81,7 +81,7 @@ class _UrgentRoom(Room):
 
     def __init__(self, context: Context, workspaces: Workspaces, caller: Locked) -> None:
         # A store whose clean-up failed earlier gets no rest from this, or it could grow freely meanwhile.
-        super().__init__(context, workspaces, Failures(context), Cleaned())
+        super().__init__(context, workspaces, Failures(context.problems), Cleaned())
         self._caller = caller
         # Most of the time for which a tool waits is left for dropping, and for the snapshot itself.
         self._compress_until = time.monotonic() + context.settings.read().gate_timeout_ms / 1000 / 4

@@ -9,6 +9,7 @@ import anyio.from_thread
 import anyio.to_thread
 
 from dsh_takeback.adapters.durable import sync_folder, write_durably
+from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import Refused, Unavailable
 from dsh_takeback.handlers.core.processes import file_lock
@@ -26,7 +27,7 @@ _STORE = "[0-9a-f]" * 20
 
 async def relocate(context: Context, roots: StoreRoots, workspace: Workspace) -> None:
     """The bulk is copied without the workspace's lock. It may be cancelled or killed."""
-    async with clean_up_lock(context, workspace.id):
+    async with clean_up_lock(context.state, workspace.id):
         store = await workspace.find_store()
         if store is None or store.path.parent == roots.current():
             return
@@ -63,15 +64,15 @@ async def sweep_roots(context: Context, roots: StoreRoots) -> int:
         marked = [marker.parent for marker in root.glob(f"{_STORE}.git/{_MOVING}")]
         for path in [*root.glob(f"{_STORE}.new"), *root.glob(f"{_STORE}.moving"), *marked]:
             lock = context.state.locks / f"{path.stem}.lock"
-            async with clean_up_lock(context, path.stem), file_lock(lock):
-                if path.exists() and _is_left_over(context, roots, path):
+            async with clean_up_lock(context.state, path.stem), file_lock(lock):
+                if path.exists() and _is_left_over(context.catalog, roots, path):
                     freed += disk_usage(path)
                     (discard if path.suffix == ".git" else remove_folder)(path)
     return freed
 
 
-def _is_left_over(context: Context, roots: StoreRoots, path: Path) -> bool:
-    record = context.catalog.workspaces.get(path.stem)
+def _is_left_over(catalog: Catalog, roots: StoreRoots, path: Path) -> bool:
+    record = catalog.workspaces.get(path.stem)
     live = record.store_path if record else None
     if path.suffix == ".git":
         return live is not None and live.exists() and not live.samefile(path)

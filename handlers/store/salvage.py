@@ -21,7 +21,15 @@ _Object = tuple[bytes, str]
 
 async def whole_snapshots(store: Store) -> set[SnapshotId]:
     """Reads each object once, however many snapshots share it. Git alone would stop at the first fault."""
-    commits = {each: oid.decode() for each, oid in store.commits().items() if _OBJECT_ID.fullmatch(oid)}
+    commits = {
+        each: oid.decode()
+        for each, oid in store.commits().items()
+        if _OBJECT_ID.fullmatch(oid) and each.isalnum()
+    }
+    # One damaged line among the packed refs makes git refuse every command, so they are taken out of there.
+    for each, oid in commits.items():
+        write_durably(store.path / ref(each), oid.encode() + b"\n")
+    (store.path / "packed-refs").unlink(missing_ok=True)
     is_whole: dict[_Object, bool] = {}
     parts: dict[_Object, list[_Object]] = {}
     pending: list[_Object] = [(b"commit", oid) for oid in commits.values()]
@@ -77,10 +85,6 @@ async def keep_only_whole(store: Store, whole: Collection[SnapshotId], aside: Pa
         sync_folder(store.packs)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-    # Git cannot mend a list of refs that is itself damaged.
-    for each in whole:
-        write_durably(store.path / ref(each), commits[each] + b"\n")
-    (store.path / "packed-refs").unlink(missing_ok=True)
     await store.keep_only(whole)
     for path in old:
         (moved := aside / path.relative_to(store.path)).parent.mkdir(parents=True, exist_ok=True)

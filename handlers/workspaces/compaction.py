@@ -17,6 +17,7 @@ from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, Unavailable
 from dsh_takeback.handlers.core.events import Progress
 from dsh_takeback.handlers.core.processes import file_lock
+from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.store.packs import COMPRESSED, Pack, pack_names, packs_in, raw_packs, weigh
@@ -68,9 +69,9 @@ def last_compacted(store: Store) -> int:
     return (witness if witness.exists() else store.path / "HEAD").stat().st_mtime_ns // 1_000_000
 
 
-def clean_up_lock(context: Context, workspace_id: str) -> AbstractAsyncContextManager[None]:
+def clean_up_lock(state: StateFolder, workspace_id: str) -> AbstractAsyncContextManager[None]:
     """Taken before the workspace's own lock, by whoever removes or moves packs."""
-    return file_lock(context.state.locks / f"{workspace_id}.clean-up.lock")
+    return file_lock(state.locks / f"{workspace_id}.clean-up.lock")
 
 
 def discard(store: Path) -> None:
@@ -102,7 +103,7 @@ async def compact(
     that the next one is built on. `hasty` does not rewrite a large store for the sake of a few new snapshots.
     `may_leave_some` passes over a pack that there is no room to copy, and so is not for erasing content.
     """
-    async with clean_up_lock(context, workspace.id):
+    async with clean_up_lock(context.state, workspace.id):
         while True:
             with suppress(Overtaken):
                 compaction = _Compaction(
@@ -151,7 +152,9 @@ class _Compaction:
                 return 0
             store = await locked.open_store()
             size = disk_usage(store.path)
-            if not await _drop_unused(context, workspace, store, workspace.next_base if keep_warm else None):
+            if not await _drop_unused(
+                context.catalog, workspace, store, workspace.next_base if keep_warm else None
+            ):
                 locked.release()
                 context.catalog.workspaces.delete(id=workspace.id)
                 discard(store.path)
@@ -228,10 +231,10 @@ class _Compaction:
         return room if room > 0 else None
 
 
-async def _drop_unused(context: Context, workspace: Workspace, store: Store, spared: Snapshot | None) -> bool:
+async def _drop_unused(catalog: Catalog, workspace: Workspace, store: Store, spared: Snapshot | None) -> bool:
     """Whether any snapshot is left."""
-    context.catalog.pins.drop_expired()
-    used, stored = context.catalog.checkpoints.snapshots_in_use(workspace.id), store.snapshot_ids()
+    catalog.pins.drop_expired()
+    used, stored = catalog.checkpoints.snapshots_in_use(workspace.id), store.snapshot_ids()
     if missing := used - stored:
         raise Unavailable(
             "The store of {workspace} lacks {count} of its snapshots, so it was not cleaned up.",

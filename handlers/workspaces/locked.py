@@ -106,7 +106,7 @@ class Locked:
             self.release()
             await store.create(self.root)
         try:
-            await adopt(self._context, self.root, self.id, store)
+            await adopt(self._context.catalog, self.root, self.id, store)
         except (GitFailed, FileNotFoundError, NotADirectoryError):
             if not await self._repair(store):
                 raise

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import WorkspaceRecord
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.events import CheckpointsChanged
@@ -13,9 +14,8 @@ from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.store.salvage import keep_only_whole, whole_snapshots
 
 
-async def adopt(context: Context, root: bytes, workspace_id: str, store: Store) -> None:
+async def adopt(catalog: Catalog, root: bytes, workspace_id: str, store: Store) -> None:
     """Enter it in the catalog, with the checkpoints that it describes."""
-    catalog = context.catalog
     checkpoints = await described_checkpoints(store, workspace_id) if any(store.packs.iterdir()) else []
     with catalog.transaction():
         catalog.workspaces.put(WorkspaceRecord(workspace_id, root, bytes(store.path)))

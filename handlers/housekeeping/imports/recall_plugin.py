@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import NotFound, Refused
@@ -86,7 +87,7 @@ async def import_snapshots(context: Context, workspaces: Workspaces, outcome: Ou
                             "Your limits would drop it at once. Raise retentionDays or "
                             "maxSnapshotsPerWorkspace, and import again."
                         )
-                    await _import(context, source, found, outcome)
+                    await _import(context.catalog, source, found, outcome)
                 done += 1
             if outcome.result.checkpoints > before:
                 context.publish(CheckpointsChanged())
@@ -191,8 +192,8 @@ def _past_limits(context: Context, workspaces: Workspaces, source: _Source) -> s
     return {each for _, ids in limits.past_limits(candidates, context.settings.read()) for each in ids}
 
 
-async def _import(context: Context, source: _Source, found: _Found, outcome: Outcome) -> None:
-    catalog, workspace, message_id = context.catalog, source.workspace, found.message_id
+async def _import(catalog: Catalog, source: _Source, found: _Found, outcome: Outcome) -> None:
+    workspace, message_id = source.workspace, found.message_id
     if not _is_wanted(catalog.checkpoints.of_message(message_id)):
         outcome.result.known += 1
         return

@@ -205,3 +205,27 @@ async def test_an_unplugged_store_loses_nothing(keeper, tmp_path):
     await keeper.set(maxSnapshotsPerWorkspace=0)
     unplugged.rename(disk)
     assert await keeper.files_at(first) == {"data.bin": b"first"}
+
+
+async def test_what_a_git_that_was_killed_while_packing_refs_left_stops_no_clean_up(keeper):
+    await keeper.set(maxSnapshotsPerWorkspace=1)
+    for _ in range(2):
+        message = await keeper.message(b"latest")
+        for name in ("packed-refs.lock", "packed-refs.new"):
+            (keeper.store / name).touch()
+        assert (await keeper.clean())["failed"] == []
+    assert list((keeper.store / "refs/snapshots").iterdir()) == []
+    assert await keeper.files_at(message) == {"data.bin": b"latest"}
+
+
+async def test_a_junk_line_among_the_packed_refs_costs_no_checkpoint(keeper):
+    first = await keeper.message(b"first")
+    await keeper.clean()
+    with open(keeper.store / "packed-refs", "ab") as refs:
+        refs.write(b"junk\n")
+    second = await keeper.message(b"second")
+    assert (await keeper.clean())["failed"] == []
+    assert [await keeper.files_at(each) for each in (first, second)] == [
+        {"data.bin": b"first"},
+        {"data.bin": b"second"},
+    ]
