@@ -1,4 +1,4 @@
-"""The requests, answers and events of docs/settings.md."""
+"""The requests, answers and events of docs/api.md."""
 
 from typing import Any, Literal
 

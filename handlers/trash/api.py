@@ -1,4 +1,4 @@
-"""The trash's operations (docs/trash.md)."""
+"""The trash's operations (docs/api.md)."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager

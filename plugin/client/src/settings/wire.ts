@@ -1,4 +1,4 @@
-/** The operations of docs/settings.md and docs/import.md. */
+/** The operations of docs/api.md. */
 
 import type { Notice } from '../frame'
 

@@ -1,4 +1,4 @@
-/** The trash's operations (docs/trash.md), and what the page does after each. */
+/** The trash's operations (docs/api.md), and what the page does after each. */
 
 import { call, common, type Notice, noticeText, refetch, refreshSessions, toast } from '../frame'
 import { t } from './strings'
