@@ -51,7 +51,7 @@ class App:
     def housekeeping(self) -> "Housekeeping":
         from dsh_takeback.handlers.housekeeping.api import Housekeeping
 
-        return Housekeeping(self.context, self.workspaces)
+        return Housekeeping(self.context, self.workspaces, self.recall.recover)
 
     @cached_property
     def features(self) -> list[Feature]:
@@ -89,7 +89,8 @@ class App:
             # The call may have filled the stores, or changed the settings by which the timers are set.
             if is_work:
                 self.housekeeping.make_way()
-                self.housekeeping.preferences.exclusions.notice_edits()
+            if self.context.resident:
+                self.housekeeping.follow_changes()
                 self.trash.follow_settings()
 
     async def status(self, request: Request) -> Status:

@@ -11,6 +11,7 @@ from typing import Annotated
 import msgspec
 
 from dsh_takeback.adapters.durable import write_durably
+from dsh_takeback.adapters.notice import notice
 from dsh_takeback.handlers.core.errors import BadRequest, Refused, TakebackError, explain
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.state import StateFolder
@@ -210,7 +211,7 @@ class SettingsFile:
         except (ValueError, RecursionError) as failure:
             raise _broken_at(path, 1, failure) from None
         if not isinstance(stored, dict):
-            raise _broken_at(path, 1, "Expected an object")
+            raise _broken_at(path, 1, notice("refused", "Expected an object"))
         for field, value in stored.items():
             try:
                 check_setting(field, value)
@@ -258,7 +259,9 @@ def decode_text(path: Path, content: bytes) -> str:
     try:
         text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as failure:
-        raise _broken_at(path, failure.object.count(b"\n", 0, failure.start) + 1, "Not UTF-8") from None
+        raise _broken_at(
+            path, failure.object.count(b"\n", 0, failure.start) + 1, notice("refused", "Not UTF-8")
+        ) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

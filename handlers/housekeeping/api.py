@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from dsh_takeback.adapters.events import MessageSent, SessionEvent, SessionOpened, WorkEnded
 from dsh_takeback.handlers.core.context import Context, Endpoint, Request
+from dsh_takeback.handlers.core.settings import Settings
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.housekeeping.cleanup import CleanUp
 from dsh_takeback.handlers.housekeeping.failures import Failures
@@ -14,22 +15,24 @@ from dsh_takeback.handlers.housekeeping.pressure import Pressure
 from dsh_takeback.handlers.housekeeping.schedule import Schedule
 from dsh_takeback.handlers.housekeeping.storage import Storage
 from dsh_takeback.handlers.workspaces.locked import Locked
-from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.registry import Recover, Workspaces
 
 
 class Housekeeping:
     """The doctor and the importers are loaded when they are asked for."""
 
-    def __init__(self, context: Context, workspaces: Workspaces) -> None:
+    def __init__(self, context: Context, workspaces: Workspaces, recover: Recover) -> None:
+        self._recover = recover
         self._context = context
         self._workspaces = workspaces
         self._schedule = Schedule(workspaces.leases)
+        self._settings_seen: Settings | None = None
         self._orphans = Orphans(context, workspaces)
         self._failures = Failures(context.problems)
         self._clock = ClockWatch(context.catalog)
         self._pressure = Pressure(context, workspaces)
-        self.preferences = Preferences(context, workspaces)
-        self.storage = Storage(context, workspaces, self._schedule)
+        self.preferences = Preferences(context, workspaces, recover)
+        self.storage = Storage(context, workspaces, self._schedule, recover)
 
     def endpoints(self) -> Mapping[str, Endpoint]:
         return {
@@ -53,7 +56,7 @@ class Housekeeping:
     async def handle(self, event: SessionEvent) -> None:
         self._schedule.stir()
         if isinstance(event, MessageSent | SessionOpened | WorkEnded):
-            self.preferences.exclusions.notice_edits()
+            self.follow_changes()
         if isinstance(event, WorkEnded):
             await self._orphans.note_where_logs_are(event.session_id)
 
@@ -61,8 +64,16 @@ class Housekeeping:
         """For something that the person has asked for. Afterwards there may be more to clean up."""
         self._schedule.stir()
 
+    def follow_changes(self) -> None:
+        """To the settings and the exclude list. Nothing tells us when they are edited by hand."""
+        self.preferences.exclusions.notice_edits()
+        if (settings := self._context.settings.read()) != self._settings_seen:
+            self._settings_seen = settings
+            self._schedule.stir()
+
     async def routine(self) -> Sequence[int]:
         """Do what is due. Gives the times at which more will be."""
+        await self._recover()
         clean_up = self._clean_up(thorough=False)
         if self._context.catalog.workspaces.last() and await self._workspaces.git_is_usable():
             await clean_up.run()
@@ -75,6 +86,7 @@ class Housekeeping:
 
     async def clean(self, request: Request) -> wire.Cleaned:
         async with self._schedule.paused():
+            await self._recover()
             return await self._clean_up(thorough=True).run()
 
     async def examine(self, request: Request) -> wire.Report:

@@ -20,7 +20,7 @@ from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.store.paths import shown
 from dsh_takeback.handlers.workspaces.compaction import clean_up_lock, compact
 from dsh_takeback.handlers.workspaces.locked import Locked
-from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.registry import Recover, Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _SWEPT = "swept-excludes"
@@ -30,7 +30,8 @@ _PATHS_SHOWN = 20
 
 
 class Exclusions:
-    def __init__(self, context: Context, workspaces: Workspaces) -> None:
+    def __init__(self, context: Context, workspaces: Workspaces, recover: Recover) -> None:
+        self._recover = recover
         self._context = context
         self._catalog = context.catalog
         self._workspaces = workspaces
@@ -51,6 +52,7 @@ class Exclusions:
 
     async def remove(self, request: wire.RemovalRequest) -> wire.Cleaned:
         async with self._turn:
+            await self._recover()
             return await self._take_out_everywhere(request.version, from_checkpoints=True)
 
     async def sweep(self) -> None:
@@ -63,7 +65,6 @@ class Exclusions:
                         self._context.problems.report(_SWEPT, failure)
 
     def notice_edits(self) -> None:
-        """Those made by hand, of which nothing else tells us."""
         with suppress(Refused, OSError):
             if (version := self._version()) != self._noticed:
                 self._noticed = version

@@ -12,16 +12,16 @@ from dsh_takeback.handlers.housekeeping.imports import exclude_list
 from dsh_takeback.handlers.housekeeping.losses import losses_by
 from dsh_takeback.handlers.scan.ignore import exact_pattern
 from dsh_takeback.handlers.store.locations import stores_in
-from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.registry import Recover, Workspaces
 
 
 class Preferences:
-    def __init__(self, context: Context, workspaces: Workspaces) -> None:
+    def __init__(self, context: Context, workspaces: Workspaces, recover: Recover) -> None:
         self._workspaces = workspaces
         self._settings = context.settings
         self._publish = context.publish
         self._context = context
-        self.exclusions = Exclusions(context, workspaces)
+        self.exclusions = Exclusions(context, workspaces, recover)
         if context.resident:
             exclude_list.announce(context)
 

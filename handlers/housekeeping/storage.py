@@ -22,14 +22,17 @@ from dsh_takeback.handlers.store.paths import shown
 from dsh_takeback.handlers.store.reading import IN_TREE, ref
 from dsh_takeback.handlers.workspaces.compaction import compact, disk_usage, remove_folder
 from dsh_takeback.handlers.workspaces.locked import Locked
-from dsh_takeback.handlers.workspaces.registry import Workspaces
+from dsh_takeback.handlers.workspaces.registry import Recover, Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _LARGEST_SHOWN = 10
 
 
 class Storage:
-    def __init__(self, context: Context, workspaces: Workspaces, schedule: Schedule) -> None:
+    def __init__(
+        self, context: Context, workspaces: Workspaces, schedule: Schedule, recover: Recover
+    ) -> None:
+        self._recover = recover
         self._context = context
         self._catalog = context.catalog
         self._workspaces = workspaces
@@ -91,6 +94,7 @@ class Storage:
             if not ids:
                 raise NotFound("The session has no checkpoints in this workspace.")
         async with self._schedule.paused():
+            await self._recover()
             async with workspace.lock() as locked:
                 # Raises while the store's disk is unplugged, when the content could not be removed.
                 store = await locked.open_store()

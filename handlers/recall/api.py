@@ -3,6 +3,7 @@
 import os
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from dsh_takeback.adapters.events import SessionEvent
@@ -75,9 +76,13 @@ class Recall:
 
     async def start(self) -> None:
         await self._workspaces.git_is_usable()
+        await self.recover()
+
+    async def recover(self) -> None:
+        """In every workspace. One that fails keeps no other from it, and is tried again at its next use."""
         if self._recovery.has_work():
             for workspace in await self._workspaces.all():
-                await self._recovery.run(workspace)
+                await self._context.problems.contain(partial(self._recovery.run, workspace))
 
     async def handle(self, event: SessionEvent) -> None:
         await self._turns.handle(event)

@@ -89,8 +89,9 @@ class Checkpoints:
         self, locked: Locked, label: str | None, conversation: Conversation | None
     ) -> Checkpoint:
         label = (label or "").strip() or None
+        # Spelt out, because DSH keeps only the text of a slash command's error, which is translated by that.
         if label and len(label) > MAX_LABEL_LENGTH:
-            raise BadRequest("A label can have {limit} characters at most.", limit=MAX_LABEL_LENGTH)
+            raise BadRequest("A label can have 200 characters at most.")
         checkpoint = self.new(locked.id, "named", conversation.id if conversation else None)
         checkpoint.label = label
         checkpoint.held_by = (

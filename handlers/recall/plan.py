@@ -19,6 +19,7 @@ from dsh_takeback.handlers.recall.attribution import intervals_until_now, summar
 from dsh_takeback.handlers.recall.diff import Texts
 from dsh_takeback.handlers.recall.hazards import Hazards, find_hazards, in_use
 from dsh_takeback.handlers.recall.hazards.groups import databases_of
+from dsh_takeback.handlers.recall.hazards.names import Checkpointed
 from dsh_takeback.handlers.recall.later_writes import LaterWrites
 from dsh_takeback.handlers.recall.screening import Differences, Reasons, screen, screen_imported
 from dsh_takeback.handlers.recall.selection import Selection
@@ -27,7 +28,7 @@ from dsh_takeback.handlers.recall.wire import By
 from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.scan.databases import members
 from dsh_takeback.handlers.store.compare import Comparison, compare, compare_present
-from dsh_takeback.handlers.store.entries import Difference, ObjectId
+from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
 from dsh_takeback.handlers.store.paths import absolute, at_or_below
@@ -86,13 +87,10 @@ async def make_plan(
     replaced = identity is None or comparison.after.identity not in (None, identity)
 
     candidates, uncovered = await _screen(locked, store, snapshot_id, comparison)
-    taken_at = None if target.undoes or replaced else checkpoint.time
-
-    def stored() -> set[ObjectId]:
-        return {oid for _, oid in anyio.from_thread.run(store.listing, snapshot_id).values()}
+    held = None if target.undoes or replaced else Checkpointed(store, snapshot_id, checkpoint.time)
 
     def look_at_the_disk() -> tuple[Hazards, Reasons]:
-        hazards = find_hazards(locked.root, comparison, candidates, taken_at, stored)
+        hazards = find_hazards(locked.root, comparison, candidates, held)
         return hazards, in_use(locked.root, hazards)
 
     hazards, open_now = await anyio.to_thread.run_sync(look_at_the_disk)

@@ -174,7 +174,10 @@ class Previews:
             if (entry := change.after or change.before)
         ]
         uncovered = [
-            Uncovered(shown(path), why, why in PICKABLE) for path, why in sorted(files.uncovered.items())
+            Uncovered(
+                shown(path), why, why in PICKABLE or (why == "moved" and path in files.hazards.moved_in)
+            )
+            for path, why in sorted(files.uncovered.items())
         ]
         warnings = warnings_of(target.workspace, files) + [busy(blocker).notice for blocker in blockers[:1]]
         self._confirm_meanwhile(plan)

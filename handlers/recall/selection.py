@@ -74,6 +74,8 @@ class Selection:
             return reason
         if "in-use" in in_use:
             return "in-use"
+        if not group.paths.isdisjoint(self.hazards.moved_in) and group.paths.isdisjoint(named):
+            return "moved"
         telling = [path for path in group.paths if not path.endswith(SHARED_MEMORY)] or group.paths
         by = summarise(step for path in telling for step in self.histories[path])
         differences = [self.hazards.candidates[path] for path in group.paths]
@@ -98,6 +100,8 @@ class Selection:
     ) -> Difference | str:
         """What becomes of a path that stands alone, or why it stays."""
         path, after = difference.path, difference.after
+        if path in self.hazards.moved_in and not is_named:
+            return "moved"
         by = summarise(self.histories[path])
         if not is_picked and by not in ("agent", "mixed") and is_ignored_change(self.comparison, difference):
             return IGNORED

@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from operator import attrgetter
 
@@ -20,6 +20,9 @@ from dsh_takeback.handlers.workspaces.workspace import Workspace
 _LEAST_PATIENCE_SECONDS = 3
 _MOST_WATCHED = 8
 """Each takes one of the 128 inotify instances that Linux gives a user by default."""
+
+Recover = Callable[[], Awaitable[None]]
+"""Finishes or takes back every recall that a crash has interrupted."""
 
 
 class Workspaces:

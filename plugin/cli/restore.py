@@ -46,7 +46,7 @@ REASONS = {
     "incomplete": "part of a database that is not all stored",
     "in-use": "a database that a program has open",
     "being-written": "a program is writing to it; name it to restore it",
-    "moved": "moved here from a place that was not stored",
+    "moved": "seems moved here from a place that was not stored",
     "mounted": "another file system is or was mounted here",
     "worktree": "a git worktree or submodule that was added",
     "over-limit": "past maxWorkspaceFiles or maxWorkspaceBytes",

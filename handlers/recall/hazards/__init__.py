@@ -2,12 +2,12 @@
 
 import os
 import stat
-from collections.abc import Callable, Container
 from contextlib import suppress
 from dataclasses import dataclass
 
 from dsh_takeback.handlers.recall.hazards.groups import Group, groups_of
 from dsh_takeback.handlers.recall.hazards.names import (
+    Checkpointed,
     Respelled,
     carried_along,
     folded,
@@ -21,7 +21,7 @@ from dsh_takeback.handlers.recall.screening import BEING_WRITTEN, Differences, R
 from dsh_takeback.handlers.scan.policy import is_repository_name
 from dsh_takeback.handlers.scan.projects import read_small
 from dsh_takeback.handlers.store.compare import Comparison
-from dsh_takeback.handlers.store.entries import ObjectId, is_folder
+from dsh_takeback.handlers.store.entries import is_folder
 from dsh_takeback.handlers.store.paths import (
     ROOT,
     absolute,
@@ -42,6 +42,8 @@ class Hazards:
     groups: list[Group]
     respelled: Respelled
     carried_along: dict[bytes, bytes]
+    moved_in: set[bytes]
+    """Files that seem never to have been stored. That is not certain, so they go if they are named."""
     moved_over: list[bytes]
     """Stored files in whose place one that was never stored has been moved."""
 
@@ -56,19 +58,18 @@ def find_hazards(
     root: bytes,
     comparison: Comparison,
     candidates: Differences,
-    taken_at_ms: int | None,
-    stored: Callable[[], Container[ObjectId]],
+    checkpoint: Checkpointed | None,
 ) -> Hazards:
-    """In a worker thread. `taken_at_ms` is the checkpoint's time, or None for the undo of our own writing."""
+    """In a worker thread. Without `checkpoint`, as for an undo, nothing is taken to have been moved in."""
     spared = dict.fromkeys(mounted_since(comparison, candidates), "mounted")
-    spared |= _new_checkouts(root, comparison, candidates, taken_at_ms)
+    spared |= _new_checkouts(root, comparison, candidates, checkpoint.taken_at_ms if checkpoint else None)
     candidates = _without(candidates, spared)
     restored = (path for path, each in candidates.items() if not each.before)
     occupied = _occupied(root, set(restored))
     respelled = twins_among(candidates.values(), occupied)
-    arrived = moved_in(root, candidates, taken_at_ms, stored) if taken_at_ms else []
+    arrived = moved_in(root, comparison, candidates, checkpoint) if checkpoint else []
     moved_over = [path for path in arrived if (after := candidates[path].after) and not is_folder(after)]
-    last_copies = {*renamed(root, comparison, candidates, respelled), *arrived}.difference(moved_over)
+    last_copies = set(renamed(root, comparison, candidates, respelled))
     # What is missing may still return into a folder that has taken another's name.
     staying = at_or_below(last_copies, (path for path, each in candidates.items() if each.before))
     spared |= dict.fromkeys(staying.values(), "moved")
@@ -83,7 +84,15 @@ def find_hazards(
         for old, new in carried_along(comparison).items()
         if not (respelled and folded(old) == folded(new))
     }
-    return Hazards(spared, candidates, groups, respelled, carried, moved_over)
+    return Hazards(
+        spared,
+        candidates,
+        groups,
+        respelled,
+        carried,
+        set(arrived).difference(moved_over) & candidates.keys(),
+        moved_over,
+    )
 
 
 def in_use(root: bytes, hazards: Hazards) -> Reasons:

@@ -4,17 +4,26 @@ Some file systems take names that differ only in case or Unicode form for the sa
 """
 
 import os
+import re
 import stat
 import sys
 import unicodedata
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
 
+import anyio
+import anyio.from_thread
+
+from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.recall.screening import Differences
-from dsh_takeback.handlers.scan.files import born_at, inode_of
+from dsh_takeback.handlers.scan.files import born_at, inode_of, open_to_read
 from dsh_takeback.handlers.store.compare import Comparison
 from dsh_takeback.handlers.store.entries import Difference, ObjectId, is_folder
 from dsh_takeback.handlers.store.paths import absolute, ancestors, child, folders_of, parent
+from dsh_takeback.handlers.store.reading import Objects
+from dsh_takeback.handlers.store.repository import Store
 
 Respelled = dict[bytes, bytes]
 """For each path that is removed while its twin is restored: that twin."""
@@ -49,6 +58,10 @@ def merge_twins(changes: Iterable[Difference], respelled: Mapping[bytes, bytes])
     return [each for each in merged.values() if each.before != each.after or is_folder(each.before)]
 
 
+_COMPARED_BYTES = 16 << 10
+_LARGEST_COMPARED_BYTES = 8 << 20
+_MOST_COMPARED = 1000
+_PIECE = re.compile(rb"[^\n\0]{1,64}")
 _CLOCK_TICK_NS = 10_000_000
 """The clock that dates files can lag this far behind the one that dates checkpoints."""
 
@@ -60,17 +73,34 @@ def carried_along(comparison: Comparison) -> dict[bytes, bytes]:
     return {path: now_at[target[path]] for path in target.keys() - present.keys() if target[path] in now_at}
 
 
-def moved_in(
-    root: bytes, candidates: Differences, taken_at_ms: int, stored: Callable[[], Container[ObjectId]]
-) -> list[bytes]:
-    """Files that are older than the checkpoint and not in it: from a folder left out, or from outside.
+class Checkpointed(NamedTuple):
+    """What the checkpoint holds, to be asked from a worker thread."""
 
-    `stored` gives all the content that the checkpoint has.
-    """
-    moment = taken_at_ms * 1_000_000 - _CLOCK_TICK_NS
+    store: Store
+    snapshot_id: SnapshotId
+    taken_at_ms: int
+
+    def object_ids(self) -> set[ObjectId]:
+        return {oid for _, oid in anyio.from_thread.run(self.store.listing, self.snapshot_id).values()}
+
+    def beginnings(self, oids: Collection[ObjectId]) -> list[bytes]:
+        def read(objects: Objects) -> list[bytes]:
+            small = (
+                oid for oid in islice(oids, _MOST_COMPARED) if objects.size(oid) <= _LARGEST_COMPARED_BYTES
+            )
+            return [objects.read(oid)[:_COMPARED_BYTES] for oid in small]
+
+        return anyio.from_thread.run(self.store.read, read)
+
+
+def moved_in(
+    root: bytes, comparison: Comparison, candidates: Differences, checkpoint: Checkpointed
+) -> list[bytes]:
+    """Files that are older than the checkpoint and not in it: from a folder left out, or from outside."""
+    moment = checkpoint.taken_at_ms * 1_000_000 - _CLOCK_TICK_NS
     wanted = {each.after.oid for each in candidates.values() if each.after}
     suspects: dict[bytes, ObjectId] = {}
-    sources: _Sources | None = None
+    edited = []
     for path, each in candidates.items():
         if not each.before or is_folder(each.before) or each.before.oid in wanted:
             continue
@@ -78,20 +108,59 @@ def moved_in(
         with suppress(OSError):
             status = os.lstat(absolute(root, path))
             is_edited = status.st_mtime_ns >= moment
-            if (replaces and is_edited) or not _is_only_name(status) or not is_older(root, path, taken_at_ms):
-                continue
-            if is_edited and (sources := sources or _Sources(candidates)).may_explain(path):
+            if (
+                (replaces and is_edited)
+                or not _is_only_name(status)
+                or not is_older(root, path, checkpoint.taken_at_ms)
+            ):
                 continue
             # `cp -p` dates a file back too, but leaves its folder's time alone.
-            if (
-                replaces
-                and os.lstat(absolute(root, parent(path))).st_mtime_ns < status.st_ctime_ns - _CLOCK_TICK_NS
-            ):
+            if replaces and not _has_changed_names(root, parent(path), status.st_ctime_ns - _CLOCK_TICK_NS):
                 continue
             if _was_moved_since(root, path, moment):
                 suspects[path] = each.before.oid
-    known = stored() if suspects else ()
+                edited += [path] * is_edited
+    if edited:
+        has_source = any(
+            _has_changed_names(root, path, moment)
+            for path, why in comparison.after.left_out.items()
+            if why == "ignored-folder"
+        )
+        for path in _renamed_and_edited(root, edited, candidates, checkpoint, has_source=has_source):
+            del suspects[path]
+    known = checkpoint.object_ids() if suspects else ()
     return [path for path, oid in suspects.items() if oid not in known]
+
+
+def _renamed_and_edited(
+    root: bytes, paths: list[bytes], candidates: Differences, checkpoint: Checkpointed, *, has_source: bool
+) -> Iterator[bytes]:
+    """Those that resemble a stored file which has gone or been replaced: by name, or else by content.
+
+    If no ignored folder has lost a name, and so `has_source` is false, a like extension will do.
+    """
+    lost = {path: each.after.oid for path, each in candidates.items() if each.after and each.after.oid}
+    stems = set(map(_stem, lost))
+    gone = (path for path in lost if not (before := candidates[path].before) or is_folder(before))
+    suffixes = set() if has_source else {os.path.splitext(path)[1] for path in gone}
+    unlike = {
+        path for path in paths if _stem(path) not in stems and os.path.splitext(path)[1] not in suffixes
+    }
+    yield from set(paths) - unlike
+    beginnings = tuple(filter(None, checkpoint.beginnings(set(lost.values())))) if unlike else ()
+    pieces = {piece for each in beginnings for piece in _PIECE.findall(each)}
+    for path in unlike if beginnings else ():
+        with suppress(OSError), open_to_read(absolute(root, path)) as file:
+            own = _PIECE.findall(content := file.read(_COMPARED_BYTES))
+            shared = sum(len(piece) for piece in own if piece in pieces)
+            if content.startswith(beginnings) or 2 * shared > sum(map(len, own)):
+                yield path
+
+
+def _has_changed_names(root: bytes, folder: bytes, since: int) -> bool:
+    with suppress(OSError):
+        return os.lstat(absolute(root, folder)).st_mtime_ns >= since
+    return False
 
 
 def is_older(root: bytes, path: bytes, taken_at_ms: int) -> bool:
@@ -99,25 +168,6 @@ def is_older(root: bytes, path: bytes, taken_at_ms: int) -> bool:
         location = absolute(root, path)
         return 0 < born_at(location, os.lstat(location)) < taken_at_ms * 1_000_000 - _CLOCK_TICK_NS
     return False
-
-
-class _Sources:
-    """The stored files that an edited one may be under a new name. Its content cannot tell."""
-
-    def __init__(self, candidates: Differences) -> None:
-        present = {each.before.oid for each in candidates.values() if each.before}
-        lost = [
-            each
-            for each in candidates.values()
-            if each.after and each.after.oid and each.after.oid not in present
-        ]
-        self._stems = {_stem(each.path) for each in lost}
-        self._suffixes = {
-            os.path.splitext(each.path)[1] for each in lost if not each.before or is_folder(each.before)
-        }
-
-    def may_explain(self, path: bytes) -> bool:
-        return _stem(path) in self._stems or os.path.splitext(path)[1] in self._suffixes
 
 
 def _stem(path: bytes) -> bytes:

@@ -229,9 +229,11 @@ async def after(engine, script):
 
 
 async def test_what_was_moved_in_and_then_edited_stays(engine, workspace):
-    checkpoint, _ = await after(engine, "mv data/a.csv . && echo more >> a.csv && rm src/b.py")
+    checkpoint, _ = await after(engine, "mv data/a.csv . && echo more >> a.csv && rm in.csv")
     preview = await engine.preview(checkpoint)
-    assert (actions(preview), reasons(preview)["a.csv"]) == ({"src/b.py": "restore"}, "moved")
+    assert (actions(preview), reasons(preview)["a.csv"]) == ({"in.csv": "restore"}, "moved")
+    assert [each.path for each in preview.uncovered if each.pickable] == ["a.csv"]
+    assert actions(await engine.preview(checkpoint, paths=("a.csv",))) == {"a.csv": "delete"}
 
 
 @pytest.mark.parametrize(
@@ -241,6 +243,9 @@ async def test_what_was_moved_in_and_then_edited_stays(engine, workspace):
         "mkdir old && mv src/*.py old && cp old/* src",
         "mv src/a.py renamed.py && echo more >> renamed.py",
         "mv in.csv in.csv.1 && echo more >> in.csv.1 && echo new > in.csv",
+        "mv src/a.py other.ts && echo more >> other.ts",
+        "mv src/a.py src/other.py && echo more >> src/other.py && echo 'import other' > src/a.py",
+        "cp src/a.py kept.py && mv src/a.py other.py && echo anew > other.py",
         "cp -p data/a.csv src/a.py",
     ],
 )

@@ -12,6 +12,7 @@ from dsh_takeback.handlers.core.events import Progress
 from dsh_takeback.handlers.housekeeping import schedule
 from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.plugin.demo.client import eventually
+from tests.engine import open_engine
 from tests.folders import git, write_files
 from tests.housekeeping import KB, open_keeper
 
@@ -229,3 +230,27 @@ async def test_a_junk_line_among_the_packed_refs_costs_no_checkpoint(keeper):
         {"data.bin": b"first"},
         {"data.bin": b"second"},
     ]
+
+
+@pytest.mark.parametrize("endpoint", ["storage/clean", "storage/delete"])
+async def test_a_recall_that_was_killed_is_taken_back_before_any_clean_up(keeper, endpoint):
+    applied = await keeper.recall_over(await keeper.message(b"earlier"), b"later")
+    keeper.context.catalog.operations.update({"id": applied.operation_id}, state="writing")
+    which = {"workspaceId": keeper.workspace.id, "all": True} if endpoint == "storage/delete" else {}
+    await keeper.call(endpoint, **which)
+    assert (keeper.folder / "data.bin").read_bytes() == b"later"
+
+
+async def test_a_limit_that_is_edited_by_hand_applies_after_any_request(tmp_path, workspace, monkeypatch):
+    monkeypatch.setattr(schedule, "IDLE_SECONDS", 0.01)
+    async with open_engine(tmp_path / "home", workspace, resident=True) as engine:
+        for _ in range(3):
+            await engine.snapshot()
+        ready = engine.context.catalog.checkpoints.ready_counts
+        engine.context.in_background(engine.app.housekeeping.start)
+        await engine.app.call("status", b"{}")
+        await eventually(lambda: engine.context.catalog.fact("last-sweep"))
+        await anyio.wait_all_tasks_blocked()
+        engine.context.state.settings.write_text('{"maxSnapshotsPerWorkspace": 1}')
+        await engine.app.call("status", b"{}")
+        await eventually(lambda: ready() == {engine.workspace.id: 1})

@@ -90,7 +90,7 @@ export const t = strings({
   'reason.incomplete': { en: 'Part of a database that is not all stored', zh: '所属数据库未完整保存' },
   'reason.in-use': { en: 'A program has this database open', zh: '有程序正在使用此数据库' },
   'reason.being-written': { en: 'A program is writing to it; tick to include it', zh: '有程序正在写入，勾选后一并还原' },
-  'reason.moved': { en: 'Moved here from a place that was not stored', zh: '从未保存的位置移动而来' },
+  'reason.moved': { en: 'Seems moved here from a place that was not stored', zh: '似乎是从未保存的位置移动而来' },
   'reason.mounted': { en: 'Another file system is or was mounted here', zh: '此处挂载着或曾挂载其他文件系统' },
   'reason.worktree': { en: 'A git worktree or submodule that was added', zh: '新增的 git 工作树或子模块' },
   'reason.over-limit': { en: 'Past the workspace’s limits', zh: '超出工作区上限' },
