@@ -3571,6 +3571,25 @@ function Page2() {
   ] });
 }
 
+// src/trash/staleRows.ts
+function dropStaleRows() {
+  let trashed = [];
+  function check() {
+    const { byId } = sessionList().getSnapshot();
+    if (!trashed.some(({ id }) => id in byId)) return;
+    trashed = [];
+    setTimeout(() => refreshSessions().catch(() => {
+    }));
+  }
+  async function follow2() {
+    trashed = (await call("trash/list")).items;
+    check();
+  }
+  const stops = [sessionList().subscribe(check), onEvent("trash.changed", () => void follow2().catch(() => {
+  }))];
+  return () => stops.forEach((stop) => stop());
+}
+
 // src/trash/trash.css
 var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash .tb-trash-search input::placeholder { color: var(--tb-muted); }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n.tb-trash-terminals { max-height: 30vh; margin: 4px 0 0; padding-inline-start: 18px; overflow-y: auto; overflow-wrap: anywhere; }\n";
 
@@ -3609,6 +3628,7 @@ function register4() {
   else slot("conversation.session.header.utilities", { id: "takeback-delete", order: 60 }, HeaderButton);
   whileLoaded(releaseRemovedSession);
   whileLoaded(followDrafts);
+  whileLoaded(dropStaleRows);
 }
 
 // src/index.ts

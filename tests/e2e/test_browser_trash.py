@@ -1,10 +1,10 @@
 """The trash by mouse, on each real host."""
 
 # ruff: noqa: RUF001
-
 import re
 import uuid
 
+import anyio
 import pytest
 from playwright.async_api import expect
 
@@ -247,3 +247,29 @@ async def test_a_draft_outlasts_the_trash_and_goes_with_a_purge(dsh, workspace, 
     assert await page.evaluate(is_stored, draft)
     await change(dsh, "trash/purge", session.id)
     await page.wait_for_function(f"draft => !({is_stored})(draft)", arg=draft, timeout=10_000)
+
+
+@pytest.mark.hosts("0.1.5", "0.2.1")
+async def test_a_list_that_was_on_its_way_during_a_delete_does_not_bring_the_row_back(
+    dsh, workspace, open_page
+):
+    session = await talk(dsh, workspace, title := unique("Overtaken"))
+    page = await open_page(dsh)
+    await show_session(page, title)
+    await click_delete(page, dsh, title)
+    fetched, deleted = anyio.Event(), anyio.Event()
+
+    async def hold(route):
+        response = await route.fetch()
+        fetched.set()
+        await deleted.wait()
+        await route.fulfill(response=response)
+
+    await page.route("**/session/list", hold, times=1)
+    await button(page.get_by_role("status").filter(has_text="is in the trash"), "Undo").click()
+    await fetched.wait()
+    await change(dsh, "trash/delete", session.id)
+    async with page.expect_response("**/session/list"):
+        deleted.set()
+    await page.wait_for_timeout(500)
+    await expect(sidebar_row(page, title)).to_have_count(0, timeout=5000)

@@ -19,6 +19,7 @@ import {
 import { askAndDelete } from './DeleteDialog'
 import { followDrafts } from './drafts'
 import { Page } from './Page'
+import { dropStaleRows } from './staleRows'
 import { t } from './strings'
 import css from './trash.css'
 
@@ -72,4 +73,5 @@ export function register(): void {
   else slot('conversation.session.header.utilities', { id: 'takeback-delete', order: 60 }, HeaderButton)
   whileLoaded(releaseRemovedSession)
   whileLoaded(followDrafts)
+  whileLoaded(dropStaleRows)
 }

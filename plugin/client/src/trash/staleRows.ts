@@ -1,0 +1,24 @@
+/** In DSH 0.1, a session list that was on its way during a delete brings the row back. */
+
+import { call, onEvent, refreshSessions, sessionList } from '../frame'
+import type { Trashed } from './api'
+
+export function dropStaleRows(): () => void {
+  let trashed: Trashed[] = []
+
+  function check() {
+    const { byId } = sessionList().getSnapshot()
+    if (!trashed.some(({ id }) => id in byId)) return
+    // Once for each change, and only when the stale answer has settled, or the host would share it with us.
+    trashed = []
+    setTimeout(() => refreshSessions().catch(() => {}))
+  }
+
+  async function follow() {
+    trashed = (await call<{ items: Trashed[] }>('trash/list')).items
+    check()
+  }
+
+  const stops = [sessionList().subscribe(check), onEvent('trash.changed', () => void follow().catch(() => {}))]
+  return () => stops.forEach(stop => stop())
+}
