@@ -39,6 +39,7 @@ async def measure(bench, dsh, page, size, changed):
     names = trees.generate(folder, size)
     session = await titled_session(dsh, folder)
     await session.checkpoint(await session.send("do the work"))
+    await quiet(sidecar(dsh))  # or the first edits would count as the turn's
     edited = trees.edit(folder, names, changed, seed=0)
     await log_in(page, dsh)
     chat = await show(page, session)
