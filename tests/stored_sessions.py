@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from contextlib import suppress
 
 import zstandard
 
@@ -58,7 +59,13 @@ def store_session(home, cwd, events=(), *, id=None, name="session.v4.jsonl.zstd"
 
 
 def files_under(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = {}
+    for path in folder.rglob("*"):
+        # A running DSH renames its temporary files at any time.
+        with suppress(FileNotFoundError):
+            if path.is_file():
+                files[path] = path.read_bytes()
+    return files
 
 
 def traces(home, *words):

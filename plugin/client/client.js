@@ -3578,8 +3578,8 @@ function dropStaleRows() {
     const { byId } = sessionList().getSnapshot();
     if (!trashed.some(({ id }) => id in byId)) return;
     trashed = [];
-    setTimeout(() => refreshSessions().catch(() => {
-    }));
+    refreshSessions().then(refreshSessions).catch(() => {
+    });
   }
   async function follow2() {
     trashed = (await call("trash/list")).items;

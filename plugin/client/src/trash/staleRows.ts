@@ -9,9 +9,9 @@ export function dropStaleRows(): () => void {
   function check() {
     const { byId } = sessionList().getSnapshot()
     if (!trashed.some(({ id }) => id in byId)) return
-    // Once for each change, and only when the stale answer has settled, or the host would share it with us.
+    // Once for each change. The first refresh may only join the stale request, so a second follows.
     trashed = []
-    setTimeout(() => refreshSessions().catch(() => {}))
+    refreshSessions().then(refreshSessions).catch(() => {})
   }
 
   async function follow() {
