@@ -110,7 +110,10 @@ class Presence:
         self.others_are_running()
 
     def others_are_running(self) -> bool:
-        return bool([*filter(_is_running, set(self._mine.parent.glob("host-*.lock")) - {self._mine})])
+        """Looks at every one, so that the files of all that have ended are removed."""
+        others = set(self._mine.parent.glob("host-*.lock")) - {self._mine}
+        running = [path for path in others if _is_running(path)]
+        return bool(running)
 
 
 def _is_running(lock_path: Path) -> bool:

@@ -34,9 +34,11 @@ def folders_of(paths: Iterable[bytes]) -> set[bytes]:
 
 def at_or_below(tops: Iterable[bytes], paths: Iterable[bytes]) -> dict[bytes, bytes]:
     """Those of `paths` that are one of `tops` or lie in one, each with the outermost such top."""
-    tops, paths = set(tops), set(paths)
+    if not (tops := set(tops)):
+        return {}
+    paths = set(paths)
     found: dict[bytes, bytes] = {}
-    for path in sorted(paths | folders_of(paths)) if tops else ():
+    for path in sorted(paths | folders_of(paths)):
         if top := found.get(parent(path)) or (path in tops and path):
             found[path] = top
     return {path: top for path, top in found.items() if path in paths}

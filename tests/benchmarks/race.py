@@ -54,35 +54,34 @@ class Race:
             assert trees.digests(engine.folder, expected) == expected, engine.name
         return times
 
-    async def previews_and_recalls(self, changed, rounds):
-        previews, recalls = Times(), Times()
+    async def edits_to_take_back(self, changed, rounds):
+        """Yields each engine after edits, with its checkpoint and their paths. Then checks they are gone."""
         before = {engine.name: await engine.checkpoint() for engine in self.engines}
         for _ in range(rounds):
             self.edits += 1
             async for engine in self.turns():
                 expected = trees.digests(engine.folder, trees.choose(self.names, changed, self.edits))
                 trees.edit(engine.folder, self.names, changed, self.edits)
-                with previews(engine.name):
-                    listed = await engine.preview(before[engine.name])
-                assert sorted(listed) == sorted(expected), engine.name
-                await quiet(self.sidecar)  # the person reads the plan
-                with recalls(engine.name):
-                    await engine.recall(before[engine.name])
+                yield engine, before[engine.name], expected
                 assert trees.digests(engine.folder, expected) == expected, engine.name
+
+    async def previews_and_recalls(self, changed, rounds):
+        previews, recalls = Times(), Times()
+        async for engine, checkpoint, expected in self.edits_to_take_back(changed, rounds):
+            with previews(engine.name):
+                listed = await engine.preview(checkpoint)
+            assert sorted(listed) == sorted(expected), engine.name
+            await quiet(self.sidecar)  # the person reads the plan
+            with recalls(engine.name):
+                await engine.recall(checkpoint)
         return previews, recalls
 
     async def recalls_at_once(self, changed, rounds):
         """With no time to read the plan, so that the scan which confirms it is counted."""
         times = Times()
-        before = {engine.name: await engine.checkpoint() for engine in self.engines}
-        for _ in range(rounds):
-            self.edits += 1
-            async for engine in self.turns():
-                expected = trees.digests(engine.folder, trees.choose(self.names, changed, self.edits))
-                trees.edit(engine.folder, self.names, changed, self.edits)
-                with times(engine.name):
-                    await self.go_back(engine, before[engine.name])
-                assert trees.digests(engine.folder, expected) == expected, engine.name
+        async for engine, checkpoint, _ in self.edits_to_take_back(changed, rounds):
+            with times(engine.name):
+                await self.go_back(engine, checkpoint)
         return times
 
     async def check_first_snapshots(self):

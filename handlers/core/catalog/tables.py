@@ -103,7 +103,8 @@ class MarkTable(Table[Mark]):
 
     def drop_with(self, checkpoint_ids: Collection[str]) -> None:
         # What the next mark has noted of its differences names files, and is of no use without these.
-        self.update({"previous": [each.seq for each in self.all(checkpoint_id=checkpoint_ids)]}, changes=None)
+        going = self._values(f"SELECT seq FROM marks WHERE checkpoint_id {AMONG}", among(checkpoint_ids))
+        self.update({"previous": going}, changes=None)
         self.delete(checkpoint_id=checkpoint_ids)
 
     def drop_before(self, checkpoint_ids: Collection[str]) -> None:

@@ -49,7 +49,7 @@ class Hazards:
 
     def added_to(self, uncovered: Reasons) -> Reasons:
         """A folder that is spared stands for all in it, and what has moved is listed where it is now."""
-        unlisted = {*self.carried_along, *(at_or_below(self.spared, uncovered) if self.spared else ())}
+        unlisted = {*self.carried_along, *at_or_below(self.spared, uncovered)}
         kept = {path: reason for path, reason in uncovered.items() if path not in unlisted}
         return kept | dict.fromkeys(self.carried_along.values(), "moved") | self.spared
 
@@ -114,7 +114,7 @@ def is_database_open(root: bytes, group: Group) -> bool:
 
 
 def _without(candidates: Differences, tops: Reasons) -> Differences:
-    spared = at_or_below(tops, candidates) if tops else {}
+    spared = at_or_below(tops, candidates)
     return {path: each for path, each in candidates.items() if path not in spared}
 
 
