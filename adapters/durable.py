@@ -2,15 +2,16 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 
-def write_durably(path: Path, content: bytes, *, sync: bool = True) -> None:
+def write_durably(path: Path, content: bytes | Iterable[bytes], *, sync: bool = True) -> None:
     """Readers see the old content or the new, whole. Caches, which may be lost, turn `sync` off."""
     temporary = path.with_name(f"{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         with open(temporary, "xb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             if sync:
                 file.flush()
                 os.fsync(file.fileno())

@@ -36,7 +36,7 @@ class Status(Answer, frozen=True):
 class App:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.workspaces = Workspaces(context)
+        self.workspaces = Workspaces(context, context.in_background if context.resident else None)
         self.recall = Recall(context, self.workspaces, lambda locked: self.housekeeping.make_room(locked))
         self._request_types: dict[str, type[Request]] = {}
 
@@ -113,7 +113,7 @@ async def open_app(
     settings = SettingsFile(state, problems, overrides)
     with closing(Catalog(state, problems)) as catalog:
         async with anyio.create_task_group() as tasks:
-            app = App(Context(state, settings, catalog, problems, host, publish, tasks, resident))
+            app = App(Context(state, settings, catalog, problems, publish, host, tasks, resident))
             try:
                 yield app
                 await app.workspaces.close()

@@ -29,14 +29,25 @@ Endpoint = Callable[[Any], Awaitable[object]]
 """Takes one parameter, `request`, annotated with its `Request` type. A `Path` answer is sent as that file."""
 
 
+InBackground = Callable[[Callable[[], Awaitable[object]]], None]
+
+
 @dataclass(frozen=True)
-class Context:
+class Core:
+    """What the plugin keeps and says. A part that is given this cannot reach DSH or start a task."""
+
     state: StateFolder
     settings: SettingsFile
     catalog: Catalog
     problems: Problems
-    host: Host
     publish: Publish
+
+
+@dataclass(frozen=True)
+class Context(Core):
+    """Only a feature's `api` is given it, and hands its parts what each needs."""
+
+    host: Host
     tasks: TaskGroup
     """Owns background work, which is cancelled when the program ends."""
     resident: bool

@@ -12,9 +12,9 @@ from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.adapters.events import SessionDeleted
 from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import Notice
-from dsh_takeback.adapters.sessions.protocol import HIDDEN_FILE, Placement, Survey
+from dsh_takeback.adapters.sessions.protocol import HIDDEN_FILE, Placement, Sessions, Survey
 from dsh_takeback.handlers.core.catalog.records import TrashRow
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import NotFound
 from dsh_takeback.handlers.core.events import Result
 from dsh_takeback.handlers.core.ids import CLOCK_SLACK_MS, DAY_MS, now
@@ -76,10 +76,10 @@ class TrashEntry(msgspec.Struct, frozen=True):
 
 
 class TrashRecords:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._catalog = context.catalog
-        self._hidden_file = context.state.root / HIDDEN_FILE
+    def __init__(self, core: Core) -> None:
+        self._core = core
+        self._catalog = core.catalog
+        self._hidden_file = core.state.root / HIDDEN_FILE
         self._turn = anyio.Lock()
 
     @asynccontextmanager
@@ -87,7 +87,7 @@ class TrashRecords:
         """Every change to the trash is made under this lock, which all processes share."""
         async with self._turn:
             self._catalog.follow_replacement()
-            async with file_lock(self._context.state.locks / "trash.lock"):
+            async with file_lock(self._core.state.locks / "trash.lock"):
                 yield
 
     def all(self) -> dict[str, TrashEntry]:
@@ -136,19 +136,16 @@ class TrashRecords:
             write_durably(self._hidden_file, msgspec.json.encode(sorted(hidden)))
         return (before or set()) - hidden
 
-    async def described(self, entries: Sequence[TrashEntry], survey: Survey) -> list[TrashEntry]:
-        """With the title, subagents and figures that are on disk now. Each must be in the survey."""
-        summaries = await self._context.host.sessions.summaries([survey.sessions[one.id] for one in entries])
-        return [_describe(entry, survey, summaries[entry.id]) for entry in entries]
-
-    async def adopt(self, entries: Sequence[TrashEntry]) -> tuple[list[str], dict[str, Notice]]:
+    async def adopt(
+        self, sessions: Sessions, entries: Sequence[TrashEntry]
+    ) -> tuple[list[str], dict[str, Notice]]:
         """Take over sessions that another plugin has deleted. Gives the ids added, and why others were not.
 
         Only `id`, `deleted_at`, `placement` and `title` are believed: a list of members may hold a fork.
         A session that is in the trash already is in neither answer.
         """
         async with self.locked():
-            survey = await self._context.host.sessions.survey()
+            survey = await sessions.survey()
             known = self.hidden() | self.all().keys()
             # The person chose the limit for our trash, so the time in another plugin's does not count.
             since = kept_since(now(), survey) or now()
@@ -158,13 +155,19 @@ class TrashRecords:
                 if entry.id not in known
             }
             missing = {gone: no_session(gone).notice for gone in new if gone not in survey.sessions}
-            added = await self.described([new[one] for one in new if one not in missing], survey)
+            added = await described(sessions, [new[one] for one in new if one not in missing], survey)
             self.put(added)
             self.tell_hosts()
         for entry in added:
-            self._context.publish(SessionDeleted(entry.id, entry.cwd))
-        self._context.publish(TrashChanged())
+            self._core.publish(SessionDeleted(entry.id, entry.cwd))
+        self._core.publish(TrashChanged())
         return [entry.id for entry in added], missing
+
+
+async def described(sessions: Sessions, entries: Sequence[TrashEntry], survey: Survey) -> list[TrashEntry]:
+    """With the title, subagents and figures that are on disk now. Each must be in the survey."""
+    summaries = await sessions.summaries([survey.sessions[one.id] for one in entries])
+    return [_describe(entry, survey, summaries[entry.id]) for entry in entries]
 
 
 def kept_since(time: int, survey: Survey) -> int:

@@ -8,6 +8,7 @@ from dsh_takeback.handlers.core.settings import Settings
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.housekeeping.cleanup import CleanUp
 from dsh_takeback.handlers.housekeeping.failures import Failures
+from dsh_takeback.handlers.housekeeping.imports import exclude_list
 from dsh_takeback.handlers.housekeeping.limits import ClockWatch
 from dsh_takeback.handlers.housekeeping.orphans import Orphans
 from dsh_takeback.handlers.housekeeping.preferences import Preferences
@@ -27,12 +28,14 @@ class Housekeeping:
         self._workspaces = workspaces
         self._schedule = Schedule(workspaces.leases)
         self._settings_seen: Settings | None = None
-        self._orphans = Orphans(context, workspaces)
+        self._orphans = Orphans(context, context.host.sessions, workspaces)
         self._failures = Failures(context.problems)
         self._clock = ClockWatch(context.catalog)
         self._pressure = Pressure(context, workspaces)
         self.preferences = Preferences(context, workspaces, recover)
-        self.storage = Storage(context, workspaces, self._schedule, recover)
+        self.storage = Storage(context, context.host.sessions, workspaces, self._schedule, recover)
+        if context.resident:
+            exclude_list.announce(context)
 
     def endpoints(self) -> Mapping[str, Endpoint]:
         return {
@@ -66,7 +69,8 @@ class Housekeeping:
 
     def follow_changes(self) -> None:
         """To the settings and the exclude list. Nothing tells us when they are edited by hand."""
-        self.preferences.exclusions.notice_edits()
+        if self._context.resident and self.preferences.exclusions.were_edited():
+            self._context.in_background(self.preferences.exclusions.sweep)
         if (settings := self._context.settings.read()) != self._settings_seen:
             self._settings_seen = settings
             self._schedule.stir()
@@ -108,7 +112,7 @@ class Housekeeping:
         from dsh_takeback.handlers.housekeeping.imports.sources import import_all
 
         async with self._schedule.paused():
-            return await import_all(self._context, self._workspaces)
+            return await import_all(self._context, self._context.host.sessions, self._workspaces)
 
     def _clean_up(self, *, thorough: bool) -> CleanUp:
         self._clock.look()

@@ -6,7 +6,7 @@ import anyio.lowlevel
 
 from dsh_takeback.adapters.notice import notice
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.ids import DAY_MS, HOUR_MS, now
 from dsh_takeback.handlers.housekeeping import limits
 from dsh_takeback.handlers.housekeeping.failures import Failures
@@ -27,15 +27,15 @@ class CleanUp:
 
     def __init__(
         self,
-        context: Context,
+        core: Core,
         workspaces: Workspaces,
         orphans: Orphans,
         failures: Failures,
         *,
         thorough: bool,
     ) -> None:
-        self._context = context
-        self._catalog = context.catalog
+        self._core = core
+        self._catalog = core.catalog
         self._workspaces = workspaces
         self._orphans = orphans
         self._failures = failures
@@ -48,16 +48,16 @@ class CleanUp:
 
     async def run(self) -> Cleaned:
         await self._workspaces.git()
-        if broken := self._context.settings.broken:
+        if broken := self._core.settings.broken:
             self._result.failed.append(
                 notice(
                     "refused", "No limit was applied, since the settings are broken: {cause}", cause=broken
                 )
             )
         with self._attempt():
-            self._result.freed += await sweep_roots(self._context, self._workspaces.roots)
+            self._result.freed += await sweep_roots(self._core, self._workspaces.roots)
         if self._thorough or not 0 <= now() - (self._catalog.fact(_SWEPT) or 0) < DAY_MS:
-            self._context.problems.resolve(ROOM_MADE)
+            self._core.problems.resolve(ROOM_MADE)
             await self._drop_orphans()
         # A plan lasts half an hour. One made before the clock was set back would seem to last longer.
         self._catalog.pins.end_by(now() + HOUR_MS)
@@ -66,9 +66,9 @@ class CleanUp:
             with self._attempt(workspace):
                 await self._tend(workspace)
         with self._attempt():
-            await Room(self._context, self._workspaces, self._failures, self._result).make()
+            await Room(self._core, self._workspaces, self._failures, self._result).make()
         if self._result.freed or self._result.dropped:
-            self._context.publish(StorageChanged())
+            self._core.publish(StorageChanged())
         return self._result
 
     def _attempt(self, workspace: Workspace | None = None) -> AbstractContextManager[None]:
@@ -103,8 +103,8 @@ class CleanUp:
                 store = await locked.open_store()
         if store is None:
             return
-        settings = self._context.settings.read()
-        if not self._context.settings.broken:
+        settings = self._core.settings.read()
+        if not self._core.settings.broken:
             await self._apply_limits(workspace)
         if not compaction.is_tidy(self._catalog, workspace, store):
             compacted = compaction.last_compacted(store)
@@ -116,13 +116,13 @@ class CleanUp:
                 await self._compact(workspace, hasty=True)
             elif settings.gc_hours:
                 self.due.append(stale_at)
-        if store.path.parent != self._workspaces.roots.current() and not self._context.settings.broken:
-            await relocate(self._context, self._workspaces.roots, workspace)
-            self._context.publish(StorageChanged())
+        if store.path.parent != self._workspaces.roots.current() and not self._core.settings.broken:
+            await relocate(self._core, self._workspaces.roots, workspace)
+            self._core.publish(StorageChanged())
             self._wake_when_plans_end(workspace)
 
     async def _apply_limits(self, workspace: Workspace) -> None:
-        settings = self._context.settings.read()
+        settings = self._core.settings.read()
         if not (settings.retention_days or settings.max_snapshots_per_workspace):
             return
         if limits.past_limits(self._droppable(workspace), settings):
@@ -142,5 +142,5 @@ class CleanUp:
 
     async def _compact(self, workspace: Workspace, *, hasty: bool = False) -> None:
         self._result.freed += await compaction.compact(
-            self._context, workspace, keep_warm=True, hasty=hasty, may_leave_some=True
+            self._core, workspace, keep_warm=True, hasty=hasty, may_leave_some=True
         )

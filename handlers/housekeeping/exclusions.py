@@ -8,7 +8,7 @@ import anyio
 
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.context import Context, Endpoint, Request
+from dsh_takeback.handlers.core.context import Core, Endpoint, Request
 from dsh_takeback.handlers.core.errors import Busy, Refused, Stale, TakebackError, explain
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.ids import SnapshotId
@@ -30,10 +30,10 @@ _PATHS_SHOWN = 20
 
 
 class Exclusions:
-    def __init__(self, context: Context, workspaces: Workspaces, recover: Recover) -> None:
+    def __init__(self, core: Core, workspaces: Workspaces, recover: Recover) -> None:
         self._recover = recover
-        self._context = context
-        self._catalog = context.catalog
+        self._core = core
+        self._catalog = core.catalog
         self._workspaces = workspaces
         self._turn = anyio.Lock()
         self._noticed = ""
@@ -45,7 +45,7 @@ class Exclusions:
         answer = wire.HeldAnswer(self._version(), [], [])
         for workspace in await self._workspaces.all():
             with _noting(answer.failed):
-                async with clean_up_lock(self._context.state, workspace.id):
+                async with clean_up_lock(self._core.state, workspace.id):
                     if item := await self._held_in(workspace):
                         answer.items.append(item)
         return answer
@@ -60,19 +60,19 @@ class Exclusions:
         async with self._turn:
             with suppress(Refused, Stale, OSError):  # Broken or changing patterns are swept when they settle.
                 if (version := self._version()) != self._catalog.fact(_SWEPT):
-                    self._context.problems.resolve(_SWEPT)
+                    self._core.problems.resolve(_SWEPT)
                     for failure in (await self._take_out_everywhere(version, from_checkpoints=False)).failed:
-                        self._context.problems.report(_SWEPT, failure)
+                        self._core.problems.report(_SWEPT, failure)
 
-    def notice_edits(self) -> None:
+    def were_edited(self) -> bool:
+        """Since this was last asked, and with a store to sweep."""
         with suppress(Refused, OSError):
-            if (version := self._version()) != self._noticed:
-                self._noticed = version
-                if self._context.resident and self._catalog.workspaces.last():
-                    self._context.in_background(self.sweep)
+            noticed, self._noticed = self._noticed, self._version()
+            return noticed != self._noticed and self._catalog.workspaces.last() is not None
+        return False
 
     def _version(self) -> str:
-        settings = self._context.settings
+        settings = self._core.settings
         return hashlib.sha256(
             repr((settings.read().base_excludes, settings.exclude_text())).encode()
         ).hexdigest()
@@ -121,7 +121,7 @@ class Exclusions:
     async def _take_out(
         self, workspace: Workspace, exclusion: Exclusion, result: wire.Cleaned, *, from_checkpoints: bool
     ) -> None:
-        async with clean_up_lock(self._context.state, workspace.id):
+        async with clean_up_lock(self._core.state, workspace.id):
             # Waits for a snapshot that began under the old patterns.
             async with workspace.lock():
                 if not (store := await workspace.find_store()):
@@ -148,12 +148,12 @@ class Exclusions:
                 clear_traces(self._catalog, locked, store)
         base = workspace.next_base
         result.freed += await compact(
-            self._context, workspace, keep_warm=bool(base and base.id not in held.paths)
+            self._core, workspace, keep_warm=bool(base and base.id not in held.paths)
         )
         if store := await workspace.find_store():
             (store.path / _UNFINISHED).unlink(missing_ok=True)
-        self._context.publish(CheckpointsChanged())
-        self._context.publish(wire.StorageChanged())
+        self._core.publish(CheckpointsChanged())
+        self._core.publish(wire.StorageChanged())
 
     async def _replace(
         self, workspace: Locked, old: SnapshotId, held: Held, *, from_checkpoints: bool
@@ -178,7 +178,7 @@ class Exclusions:
 
     async def _renew_base(self, locked: Locked, base: Snapshot | None, held: Held) -> None:
         """Once the snapshot that the next is built on has gone, a message would have to read every file."""
-        if base and base.id in held.paths and self._context.settings.read().snapshot_enabled:
+        if base and base.id in held.paths and self._core.settings.read().snapshot_enabled:
             with suppress(TakebackError):  # The next message meets the same failure, and tells of it.
                 await locked.snapshot()
 

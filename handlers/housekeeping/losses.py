@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import anyio.to_thread
 import msgspec
 
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.settings import LIMITS, Settings
 from dsh_takeback.handlers.core.trash_records import TrashRecords
@@ -14,22 +14,22 @@ from dsh_takeback.handlers.workspaces.compaction import disk_usage
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 
 
-async def losses_by(changes: Mapping[str, object], context: Context, workspaces: Workspaces) -> wire.Losses:
-    tighter = _only_tighter(changes, context.settings.read())
+async def losses_by(changes: Mapping[str, object], core: Core, workspaces: Workspaces) -> wire.Losses:
+    tighter = _only_tighter(changes, core.settings.read())
     dropped, sessions, excess = [], [], 0
     if tighter.retention_days or tighter.max_snapshots_per_workspace:
         for workspace in await workspaces.all():
             candidates = limits.droppable(
-                context.catalog, workspace.id, workspaces.leases.workers(workspace.root)
+                core.catalog, workspace.id, workspaces.leases.workers(workspace.root)
             )
             if count := sum(len(ids) for _, ids in limits.past_limits(candidates, tighter)):
                 dropped.append(wire.WorkspaceLoss(workspace.name, count))
     if days := tighter.trash_retention_days:
-        entries = TrashRecords(context).all().values()
+        entries = TrashRecords(core).all().values()
         sessions = [each.title for each in entries if each.is_listed and each.expires_at(days) <= now()]
     if limit := tighter.max_store_bytes:
         await workspaces.adopt_stores()
-        stores = [record.store_path for record in context.catalog.workspaces.all()]
+        stores = [record.store_path for record in core.catalog.workspaces.all()]
         excess = max(0, await anyio.to_thread.run_sync(sum, map(disk_usage, stores)) - limit)
     return wire.Losses(bool(dropped or sessions or excess), dropped, sessions, excess)
 

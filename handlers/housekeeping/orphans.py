@@ -4,7 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from dsh_takeback.adapters.notice import HostError, Notice
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.adapters.sessions.protocol import Sessions
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.workspaces.forgetting import finish_forgetting, forget_sessions
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 
@@ -12,11 +13,11 @@ _FOLDERS = "session-folders"
 
 
 class Orphans:
-    def __init__(self, context: Context, workspaces: Workspaces) -> None:
-        self._context = context
-        self._catalog = context.catalog
-        self._home = context.state.home
-        self._sessions = context.host.sessions
+    def __init__(self, core: Core, sessions: Sessions, workspaces: Workspaces) -> None:
+        self._core = core
+        self._catalog = core.catalog
+        self._home = core.state.home
+        self._sessions = sessions
         self._workspaces = workspaces
         self._noted = False
 
@@ -31,7 +32,7 @@ class Orphans:
 
     async def drop(self) -> Notice | None:
         """Gives the reason if it cannot tell which sessions are gone."""
-        await finish_forgetting(self._context, self._workspaces)
+        await finish_forgetting(self._core, self._sessions, self._workspaces)
         # Read before the survey, so that a session which begins meanwhile is not taken for gone.
         known = self._catalog.checkpoints.sessions_depended_on()
         leases = self._workspaces.leases
@@ -50,7 +51,7 @@ class Orphans:
         if gap := survey.gap or listing.gap:
             return gap
         if gone:
-            await forget_sessions(self._context, self._workspaces, gone, listing.message_ids)
+            await forget_sessions(self._core, self._workspaces, gone, listing.message_ids)
         return None
 
     def _name(self, logs: Path) -> bytes:

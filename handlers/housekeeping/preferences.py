@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Mapping
 
-from dsh_takeback.handlers.core.context import Context, Endpoint, Request
+from dsh_takeback.handlers.core.context import Core, Endpoint, Request
 from dsh_takeback.handlers.core.errors import BadRequest, Refused, Stale, TakebackError, explain
 from dsh_takeback.handlers.core.settings import FIELDS, Settings, check_setting
 from dsh_takeback.handlers.housekeeping import wire
@@ -16,14 +16,12 @@ from dsh_takeback.handlers.workspaces.registry import Recover, Workspaces
 
 
 class Preferences:
-    def __init__(self, context: Context, workspaces: Workspaces, recover: Recover) -> None:
+    def __init__(self, core: Core, workspaces: Workspaces, recover: Recover) -> None:
         self._workspaces = workspaces
-        self._settings = context.settings
-        self._publish = context.publish
-        self._context = context
-        self.exclusions = Exclusions(context, workspaces, recover)
-        if context.resident:
-            exclude_list.announce(context)
+        self._settings = core.settings
+        self._publish = core.publish
+        self._core = core
+        self.exclusions = Exclusions(core, workspaces, recover)
 
     def endpoints(self) -> Mapping[str, Endpoint]:
         return {
@@ -54,7 +52,7 @@ class Preferences:
 
     async def preview(self, request: wire.UpdateRequest) -> wire.Losses:
         self._check(request.changes)
-        return await losses_by(request.changes, self._context, self._workspaces)
+        return await losses_by(request.changes, self._core, self._workspaces)
 
     async def update(self, request: wire.UpdateRequest) -> wire.SettingsAnswer:
         """All of the changes, or none."""
@@ -95,7 +93,7 @@ class Preferences:
         return {"pattern": pattern}
 
     async def answer_offer(self, request: wire.OfferAnswer) -> wire.SettingsAnswer:
-        exclude_list.answer(self._context, accept=request.accept)
+        exclude_list.answer(self._core, accept=request.accept)
         return await self._changed()
 
     async def _changed(self, *, patterns: bool = True) -> wire.SettingsAnswer:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import anyio
 import anyio.lowlevel
 
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.housekeeping.failures import Failures
 from dsh_takeback.handlers.housekeeping.room import HEADROOM, Room
@@ -43,28 +43,28 @@ class _Stuck(NamedTuple):
 
 
 class Pressure:
-    def __init__(self, context: Context, workspaces: Workspaces) -> None:
-        self._context = context
+    def __init__(self, core: Core, workspaces: Workspaces) -> None:
+        self._core = core
         self._workspaces = workspaces
         self._stuck: dict[str, _Stuck] = {}
 
     async def relieve(self, workspace: Locked) -> None:
         """Raises if its next snapshot would only fill the disk."""
-        context, limit = self._context, self._context.settings.read().max_store_bytes
-        total = sum(measure_sizes(context.catalog).values())
-        if context.settings.broken or total <= limit * CROWDED:
+        core, limit = self._core, self._core.settings.read().max_store_bytes
+        total = sum(measure_sizes(core.catalog).values())
+        if core.settings.broken or total <= limit * CROWDED:
             return
         stuck = self._stuck.get(workspace.id)
         if not (stuck and stuck.still_holds(limit, total)):
-            room = _UrgentRoom(context, self._workspaces, workspace)
+            room = _UrgentRoom(core, self._workspaces, workspace)
             await room.make()
-            context.publish(StorageChanged())
-            total = sum(measure_sizes(context.catalog).values())
+            core.publish(StorageChanged())
+            total = sum(measure_sizes(core.catalog).values())
             if total <= limit * CROWDED:
                 self._stuck.pop(workspace.id, None)
                 return
             stuck = _Stuck(limit, total, time.monotonic() + _RETRY_SECONDS, await room.is_filled_by_caller())
-            if context.catalog.workspaces.get(workspace.id):
+            if core.catalog.workspaces.get(workspace.id):
                 self._stuck[workspace.id] = stuck
         if stuck.refused:
             raise Refused(
@@ -79,12 +79,12 @@ class _UrgentRoom(Room):
 
     _long = False
 
-    def __init__(self, context: Context, workspaces: Workspaces, caller: Locked) -> None:
+    def __init__(self, core: Core, workspaces: Workspaces, caller: Locked) -> None:
         # A store whose clean-up failed earlier gets no rest from this, or it could grow freely meanwhile.
-        super().__init__(context, workspaces, Failures(context.problems), Cleaned())
+        super().__init__(core, workspaces, Failures(core.problems), Cleaned())
         self._caller = caller
         # Most of the time for which a tool waits is left for dropping, and for the snapshot itself.
-        self._compress_until = time.monotonic() + context.settings.read().gate_timeout_ms / 1000 / 4
+        self._compress_until = time.monotonic() + core.settings.read().gate_timeout_ms / 1000 / 4
 
     async def is_filled_by_caller(self) -> bool:
         """With its history. One whose files are just larger than the limit gains nothing by a refusal."""
@@ -120,7 +120,7 @@ class _UrgentRoom(Room):
     ) -> None:
         async with self._lock(workspace) as locked:
             if locked:
-                await compaction.compact_until(self._context, workspace, locked, enough, keep_warm=keep_warm)
+                await compaction.compact_until(self._core, workspace, locked, enough, keep_warm=keep_warm)
 
     @asynccontextmanager
     async def _lock(self, workspace: Workspace) -> AsyncIterator[Locked | None]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import anyio.to_thread
 
 from dsh_takeback.adapters.durable import sync_folder, write_durably
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Refused, Unavailable
 from dsh_takeback.handlers.core.processes import file_lock
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES
@@ -25,9 +26,9 @@ _STORE = "[0-9a-f]" * 20
 """A workspace's id. `storeRoot` may have had a folder `stores` of the person's own."""
 
 
-async def relocate(context: Context, roots: StoreRoots, workspace: Workspace) -> None:
+async def relocate(core: Core, roots: StoreRoots, workspace: Workspace) -> None:
     """The bulk is copied without the workspace's lock. It may be cancelled or killed."""
-    async with clean_up_lock(context.state, workspace.id):
+    async with clean_up_lock(core.state, workspace.id):
         store = await workspace.find_store()
         if store is None or store.path.parent == roots.current():
             return
@@ -46,26 +47,26 @@ async def relocate(context: Context, roots: StoreRoots, workspace: Workspace) ->
             await anyio.to_thread.run_sync(_mirror, store.packs, packs)
         async with workspace.lock():
             # An open plan reads from the old place.
-            if context.catalog.pins.live(workspace_id=workspace.id):
+            if core.catalog.pins.live(workspace_id=workspace.id):
                 return
             await anyio.to_thread.run_sync(_mirror, store.path, staging)
             Store(store.git, staging).raise_generation()
             staging.rename(target)
             sync_folder(target.parent)
-            context.catalog.workspaces.update({"id": workspace.id}, store=bytes(target))
+            core.catalog.workspaces.update({"id": workspace.id}, store=bytes(target))
             discard(store.path)
             (target / _MOVING).unlink()
 
 
-async def sweep_roots(context: Context, roots: StoreRoots) -> int:
+async def sweep_roots(core: Core, roots: StoreRoots) -> int:
     """Remove what a killed move or removal has left. Gives the bytes freed."""
     freed = 0
     for root in roots.all():
         marked = [marker.parent for marker in root.glob(f"{_STORE}.git/{_MOVING}")]
         for path in [*root.glob(f"{_STORE}.new"), *root.glob(f"{_STORE}.moving"), *marked]:
-            lock = context.state.locks / f"{path.stem}.lock"
-            async with clean_up_lock(context.state, path.stem), file_lock(lock):
-                if path.exists() and _is_left_over(context.catalog, roots, path):
+            lock = core.state.locks / f"{path.stem}.lock"
+            async with clean_up_lock(core.state, path.stem), file_lock(lock):
+                if path.exists() and _is_left_over(core.catalog, roots, path):
                     freed += disk_usage(path)
                     (discard if path.suffix == ".git" else remove_folder)(path)
     return freed
@@ -91,16 +92,12 @@ def _mirror(source: Path, copy: Path) -> None:
         if (source / name).is_dir():
             _mirror(source / name, copy / name)
         elif not (name.startswith("pack-") and (copy / name).exists()):
-            _copy(source / name, copy / name)
+            write_durably(copy / name, _chunks(source / name))
     sync_folder(copy)
 
 
-def _copy(source: Path, copy: Path) -> None:
-    partial = copy.with_name(f"tmp_{copy.name}")
-    with open(source, "rb") as original, open(partial, "wb") as file:
-        while chunk := original.read(CHUNK_BYTES):
+def _chunks(source: Path) -> Iterator[bytes]:
+    with open(source, "rb") as file:
+        while chunk := file.read(CHUNK_BYTES):
             anyio.from_thread.check_cancelled()
-            file.write(chunk)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(copy)
+            yield chunk

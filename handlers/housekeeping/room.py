@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dsh_takeback.adapters.notice import notice
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.housekeeping import limits
 from dsh_takeback.handlers.housekeeping.failures import Failures
@@ -38,13 +38,13 @@ class Room:
 
     _long = True
 
-    def __init__(self, context: Context, workspaces: Workspaces, failures: Failures, result: Cleaned) -> None:
-        self._context = context
-        self._catalog = context.catalog
+    def __init__(self, core: Core, workspaces: Workspaces, failures: Failures, result: Cleaned) -> None:
+        self._core = core
+        self._catalog = core.catalog
         self._workspaces = workspaces
         self._failures = failures
         self._result = result
-        self._limit = 0 if context.settings.broken else context.settings.read().max_store_bytes
+        self._limit = 0 if core.settings.broken else core.settings.read().max_store_bytes
 
     async def make(self) -> None:
         if self._limit and self._total() > self._limit:
@@ -60,9 +60,9 @@ class Room:
                         "The store is larger than maxStoreBytes, and no limit may drop what is left. "
                         "Delete checkpoints in the storage manager, or raise the limit.",
                     )
-                    self._context.problems.report(OVER_LIMIT, told)
+                    self._core.problems.report(OVER_LIMIT, told)
                     return
-        self._context.problems.resolve(OVER_LIMIT)
+        self._core.problems.resolve(OVER_LIMIT)
 
     async def _drop_until_it_fits(self) -> None:
         while (before := self._total()) > self._limit:
@@ -79,7 +79,7 @@ class Room:
 
     async def _remove_dropped(self, workspace: Workspace, *, keep_warm: bool) -> None:
         self._result.freed += await compaction.compact(
-            self._context, workspace, keep_warm=keep_warm, may_leave_some=True
+            self._core, workspace, keep_warm=keep_warm, may_leave_some=True
         )
 
     @asynccontextmanager
@@ -190,4 +190,4 @@ class Room:
         told = notice(
             "store-limit", "The store reached maxStoreBytes, so its oldest checkpoints were dropped."
         )
-        self._context.problems.report(ROOM_MADE, told)
+        self._core.problems.report(ROOM_MADE, told)

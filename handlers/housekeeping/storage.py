@@ -9,9 +9,9 @@ from pathlib import Path
 import anyio.to_thread
 
 from dsh_takeback.adapters.notice import Notice, notice
-from dsh_takeback.adapters.sessions.protocol import Listed
+from dsh_takeback.adapters.sessions.protocol import Listed, Sessions
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.context import Context, Endpoint, Request
+from dsh_takeback.handlers.core.context import Core, Endpoint, Request
 from dsh_takeback.handlers.core.errors import BadRequest, Busy, NotFound, Refused
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.housekeeping.damaged import damaged_files
@@ -30,11 +30,12 @@ _LARGEST_SHOWN = 10
 
 class Storage:
     def __init__(
-        self, context: Context, workspaces: Workspaces, schedule: Schedule, recover: Recover
+        self, core: Core, sessions: Sessions, workspaces: Workspaces, schedule: Schedule, recover: Recover
     ) -> None:
         self._recover = recover
-        self._context = context
-        self._catalog = context.catalog
+        self._core = core
+        self._sessions = sessions
+        self._catalog = core.catalog
         self._workspaces = workspaces
         self._schedule = schedule
 
@@ -67,14 +68,14 @@ class Storage:
         items = sorted(await anyio.to_thread.run_sync(measure), key=lambda item: -item.bytes)
         damaged = [
             wire.DamagedItem(path.name, shown(bytes(path)), size)
-            for path, size in damaged_files(self._context.state, self._workspaces.roots).items()
+            for path, size in damaged_files(self._core.state, self._workspaces.roots).items()
         ]
-        limit = self._context.settings.read().max_store_bytes
+        limit = self._core.settings.read().max_store_bytes
         return wire.Usage(sum(item.bytes for item in items), limit, items, damaged)
 
     async def contents(self, request: wire.WorkspaceRequest) -> wire.Contents:
         workspace = self._workspaces.by_id(request.workspace_id)
-        listing = await self._context.host.sessions.listing()
+        listing = await self._sessions.listing()
         return wire.Contents(
             _by_session(self._ready(workspace), listing.sessions), await self._largest(workspace)
         )
@@ -85,9 +86,7 @@ class Storage:
         workspace = self._workspaces.by_id(request.workspace_id)
         ids = request.checkpoint_ids
         if request.session_id is not None:
-            groups = _by_session(
-                self._ready(workspace), (await self._context.host.sessions.listing()).sessions
-            )
+            groups = _by_session(self._ready(workspace), (await self._sessions.listing()).sessions)
             ids = [
                 each.id for group in groups if group.id == request.session_id for each in group.checkpoints
             ]
@@ -100,16 +99,16 @@ class Storage:
                 store = await locked.open_store()
                 dropped = self._drop(locked, ids)
                 clear_traces(self._catalog, locked, store)
-            freed = await compact(self._context, workspace)
-        self._context.publish(wire.StorageChanged())
+            freed = await compact(self._core, workspace)
+        self._core.publish(wire.StorageChanged())
         return wire.Cleaned(freed, dropped)
 
     async def delete_damaged(self, request: wire.DamagedRequest) -> wire.Cleaned:
-        for path, size in damaged_files(self._context.state, self._workspaces.roots).items():
+        for path, size in damaged_files(self._core.state, self._workspaces.roots).items():
             if path.name == request.damaged_id:
                 await anyio.to_thread.run_sync(remove_folder if path.is_dir() else Path.unlink, path)
-                self._context.problems.resolve(f"store:{path.stem}" if path.stem.isalnum() else "catalog")
-                self._context.publish(wire.StorageChanged())
+                self._core.problems.resolve(f"store:{path.stem}" if path.stem.isalnum() else "catalog")
+                self._core.publish(wire.StorageChanged())
                 return wire.Cleaned(size)
         raise NotFound("Nothing was set aside as {name}.", name=request.damaged_id[:200])
 

@@ -48,12 +48,23 @@ class Recall:
         self._recalled_texts = RecalledTexts(context.host)
         self.checkpoints = Checkpoints(context, workspaces, make_room)
         files = FileChanges(context, self.checkpoints)
-        self._recovery = Recovery(context, workspaces, self.checkpoints, files)
-        self.previews = Previews(context, workspaces.leases, self._recovery)
-        self.applier = Applier(
-            context, workspaces.leases, self.checkpoints, files, self._recovery, self.previews
+        self._recovery = Recovery(context, context.host, workspaces, self.checkpoints, files)
+        self.previews = Previews(
+            context.catalog, context.host, context.in_background, workspaces.leases, self._recovery
         )
-        self._turns = Turns(context, workspaces, self.checkpoints, self._recovery)
+        self.applier = Applier(
+            context,
+            context.host,
+            context.tasks,
+            workspaces.leases,
+            self.checkpoints,
+            files,
+            self._recovery,
+            self.previews,
+        )
+        self._turns = Turns(
+            context, context.host, context.in_background, workspaces, self.checkpoints, self._recovery
+        )
 
     def endpoints(self) -> Mapping[str, Endpoint]:
         return {

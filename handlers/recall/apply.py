@@ -6,13 +6,13 @@ from contextlib import asynccontextmanager, nullcontext, suppress
 
 import anyio
 import msgspec
-from anyio.abc import TaskStatus
+from anyio.abc import TaskGroup, TaskStatus
 
-from dsh_takeback.adapters.host import Fork
+from dsh_takeback.adapters.host import Fork, Host
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.catalog.records import Operation
-from dsh_takeback.handlers.core.context import Context, let_answer_leave
+from dsh_takeback.handlers.core.context import Core, let_answer_leave
 from dsh_takeback.handlers.core.errors import (
     BadRequest,
     NotFound,
@@ -48,16 +48,19 @@ from dsh_takeback.handlers.workspaces.locked import Locked
 class Applier:
     def __init__(
         self,
-        context: Context,
+        core: Core,
+        host: Host,
+        tasks: TaskGroup,
         leases: Leases,
         checkpoints: Checkpoints,
         files: FileChanges,
         recovery: Recovery,
         previews: Previews,
     ) -> None:
-        self._context = context
-        self._catalog = context.catalog
-        self._host = context.host
+        self._core = core
+        self._catalog = core.catalog
+        self._host = host
+        self._tasks = tasks
         self._leases = leases
         self._checkpoints = checkpoints
         self._files = files
@@ -88,20 +91,20 @@ class Applier:
         if shown.files:
             await self._previews.confirmed(workspace)
         try:
-            fork, warnings = await self._context.tasks.start(self._carry_out, shown, operation)
+            fork, warnings = await self._tasks.start(self._carry_out, shown, operation)
         except TakebackError as failure:
             await announce_failure(self._host, workspace.name, operation, failure)
             raise
         shown_id = operation.shown_session_id
-        self._context.publish(RecallCompleted(operation.id, operation.kind, operation.session_id, shown_id))
+        self._core.publish(RecallCompleted(operation.id, operation.kind, operation.session_id, shown_id))
         draft = None
         if fork and message:
             draft, failures = await draft_or_resend(
-                self._context, operation, fork, message, target.choices.edit
+                self._host, self._core.settings.read(), operation, fork, message, target.choices.edit
             )
             warnings += failures
         warnings += await tell_model(self._host, operation)
-        await announce_recall(self._context, workspace.name, operation, fork)
+        await announce_recall(self._host, self._core.settings.read(), workspace.name, operation, fork)
         return Applied(operation.id, shown_id, operation.changed, draft, warnings)
 
     async def _carry_out(
@@ -135,7 +138,7 @@ class Applier:
             task_status.started((fork, warnings + told))
             if plan:
                 await let_answer_leave()
-                await self._context.problems.contain(lambda: self._files.wind_up(locked, operation))
+                await self._core.problems.contain(lambda: self._files.wind_up(locked, operation))
 
     async def _write_and_switch(
         self, locked: Locked, target: Target, operation: Operation, plan: Plan | None, *, archive: bool
@@ -155,7 +158,9 @@ class Applier:
             fork, warnings = await self._move_conversation(operation, has_files=bool(plan), archive=archive)
         # The conversation has moved, so the files stay: what fails from here on, recovery finishes.
         if fork:
-            warnings = await show_fork(self._context, operation, fork, archive=archive)
+            warnings = await show_fork(
+                self._host, self._core.settings.read(), operation, fork, archive=archive
+            )
         await self._finish(locked, target, operation)
         return fork, warnings
 
@@ -204,7 +209,7 @@ class Applier:
                 self._catalog.operations.update({"id": operation.id}, state="writing")
                 self._files.copies.save(msgspec.structs.replace(operation, state="writing"))
             if told := await self._files.put_back(locked, operation, after_crash=False):
-                self._context.problems.report(f"operation:{operation.id}", told)
+                self._core.problems.report(f"operation:{operation.id}", told)
         except Exception as second:
             raise Unavailable(
                 "{cause} The files could not all be put back yet ({second}). Nothing is lost: the next "

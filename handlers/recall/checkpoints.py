@@ -9,7 +9,7 @@ from typing import Literal
 from dsh_takeback.adapters.host import Conversation
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog.records import Checkpoint, Mark
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import BadRequest, TakebackError, explain
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.problems import log_failure
@@ -57,9 +57,9 @@ class _Backoff:
 
 
 class Checkpoints:
-    def __init__(self, context: Context, workspaces: Workspaces, make_room: MakeRoom) -> None:
-        self._context = context
-        self._catalog = context.catalog
+    def __init__(self, core: Core, workspaces: Workspaces, make_room: MakeRoom) -> None:
+        self._core = core
+        self._catalog = core.catalog
         self._workspaces = workspaces
         self._make_room = make_room
         self._backoffs: dict[str, _Backoff] = {}
@@ -104,7 +104,7 @@ class Checkpoints:
     async def take_on_leaving(self, locked: Locked, session_id: str | None) -> str | None:
         """The files as a conversation leaves them, if they can be had."""
         checkpoint = self.new(locked.id, "safety", session_id)
-        if self._context.settings.read().snapshot_enabled:
+        if self._core.settings.read().snapshot_enabled:
             with suppress(TakebackError):
                 await self.take(locked, checkpoint, self._snapshot_unless_paused)
         return checkpoint.id if checkpoint.state == "ready" else None
@@ -160,7 +160,7 @@ class Checkpoints:
             note_size(self._catalog, locked.id)
         for checkpoint in ready:
             if checkpoint.kind != "safety":
-                self._context.publish(
+                self._core.publish(
                     CheckpointReady(checkpoint.session_id, checkpoint.id, checkpoint.message_id)
                 )
 
@@ -168,7 +168,7 @@ class Checkpoints:
         """For good, whatever becomes of their snapshot."""
         for checkpoint in (each for each in checkpoints if each.state == "pending"):
             self._record_failure(checkpoint, reason)
-            self._context.publish(
+            self._core.publish(
                 CheckpointFailed(checkpoint.session_id, checkpoint.id, checkpoint.message_id, reason)
             )
 
@@ -194,7 +194,7 @@ class Checkpoints:
 
     async def _require_room(self, locked: Locked) -> None:
         """Not for a safety snapshot: no limit may delay a recall, or drop what it is going back to."""
-        if is_crowded(self._context):
+        if is_crowded(self._catalog, self._core.settings.read().max_store_bytes):
             await self._make_room(locked)
 
     async def _snapshot_unless_paused(
@@ -202,7 +202,7 @@ class Checkpoints:
     ) -> Snapshot:
         subject, started = f"snapshot:{locked.id}", time.monotonic()
         await self._workspaces.git()
-        circumstances = self._context.settings.read(), self._context.settings.exclude_stamp()
+        circumstances = self._core.settings.read(), self._core.settings.exclude_stamp()
         backoff = self._backoffs.get(locked.id)
         if backoff is None or backoff.circumstances != circumstances:
             backoff = self._backoffs[locked.id] = _Backoff(circumstances)
@@ -213,10 +213,10 @@ class Checkpoints:
         except Exception as cause:
             log_failure("snapshot.failed", cause)
             backoff.failed(failure := explain(cause), time.monotonic() - started)
-            self._context.problems.report(subject, failure.notice)
+            self._core.problems.report(subject, failure.notice)
             raise failure from None
         del self._backoffs[locked.id]
-        self._context.problems.resolve(subject)
+        self._core.problems.resolve(subject)
         if not description and confirm:
             # That of a session being opened is stored and never recorded.
             note_size(self._catalog, locked.id)

@@ -4,20 +4,22 @@ from dsh_takeback.adapters.host import Fork, Host
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError, Notice
 from dsh_takeback.handlers.core.catalog.records import Operation
-from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
 from dsh_takeback.handlers.core.ids import now
+from dsh_takeback.handlers.core.settings import Settings
 from dsh_takeback.handlers.recall.wire import Draft
 from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.store.compare import listed
 from dsh_takeback.handlers.store.paths import some_of
 
 
-async def show_fork(context: Context, operation: Operation, fork: Fork, *, archive: bool) -> list[Notice]:
+async def show_fork(
+    host: Host, settings: Settings, operation: Operation, fork: Fork, *, archive: bool
+) -> list[Notice]:
     operation.result_session_id = fork.session_id
-    archive = archive and context.settings.read().archive_original
+    archive = archive and settings.archive_original
     try:
-        return [*fork.warnings, *await show_result(context.host, operation, archive=archive)]
+        return [*fork.warnings, *await show_result(host, operation, archive=archive)]
     except HostError as failure:
         return [*fork.warnings, failure.notice]
 
@@ -28,19 +30,17 @@ async def show_result(host: Host, operation: Operation, *, archive: bool) -> lis
 
 
 async def draft_or_resend(
-    context: Context, operation: Operation, fork: Fork, message: Message, edit: str | None
+    host: Host, settings: Settings, operation: Operation, fork: Fork, message: Message, edit: str | None
 ) -> tuple[Draft | None, list[Notice]]:
     """An edit that is not sent, and prompts that were waiting, come back whatever `refillDraft` says."""
     assert operation.session_id
-    settings, warnings = context.settings.read(), []
+    warnings = []
     returning = [message] if settings.refill_draft else []
     if edit is not None:
         returning = [Message(message.id, edit, message.time, message.attachments)]
         if settings.edit_submits_immediately:
             try:
-                await context.host.prompt(
-                    fork.session_id, edit, attachments_of=(operation.session_id, message.id)
-                )
+                await host.prompt(fork.session_id, edit, attachments_of=(operation.session_id, message.id))
                 returning = []
             except HostError as failure:
                 warnings.append(failure.notice)
@@ -80,16 +80,18 @@ def _common(workspace: str, operation: Operation) -> dict[str, object]:
     }
 
 
-async def announce_recall(context: Context, workspace: str, operation: Operation, fork: Fork | None) -> None:
+async def announce_recall(
+    host: Host, settings: Settings, workspace: str, operation: Operation, fork: Fork | None
+) -> None:
     if operation.message_id:
         outcome = {
             "childSessionId": fork and fork.session_id,
             "cutSeq": fork and fork.cut_seq,
             "count": operation.changed,
             "chatReverted": fork is not None,
-            "archiveRequested": fork is not None and context.settings.read().archive_original,
+            "archiveRequested": fork is not None and settings.archive_original,
         }
-        await context.host.announce("dsh-recall/complete", _common(workspace, operation) | outcome)
+        await host.announce("dsh-recall/complete", _common(workspace, operation) | outcome)
 
 
 async def announce_failure(host: Host, workspace: str, operation: Operation, failure: TakebackError) -> None:

@@ -19,7 +19,7 @@ from dsh_takeback.handlers.recall.attribution import intervals_until_now, summar
 from dsh_takeback.handlers.recall.diff import Texts
 from dsh_takeback.handlers.recall.hazards import Hazards, find_hazards, in_use
 from dsh_takeback.handlers.recall.hazards.groups import databases_of
-from dsh_takeback.handlers.recall.hazards.names import Checkpointed
+from dsh_takeback.handlers.recall.hazards.moves import Checkpointed
 from dsh_takeback.handlers.recall.later_writes import LaterWrites
 from dsh_takeback.handlers.recall.screening import Differences, Reasons, screen, screen_imported
 from dsh_takeback.handlers.recall.selection import Selection

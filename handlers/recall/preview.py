@@ -12,8 +12,9 @@ import msgspec
 
 from dsh_takeback.adapters.host import Host
 from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Pin
-from dsh_takeback.handlers.core.context import Context, let_answer_leave
+from dsh_takeback.handlers.core.context import InBackground, let_answer_leave
 from dsh_takeback.handlers.core.errors import BadRequest, Busy, NoCheckpoint, NotFound, TakebackError
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.processes import Leases, overlap
@@ -50,9 +51,12 @@ class _Scan:
 
 
 class Previews:
-    def __init__(self, context: Context, leases: Leases, recovery: Recovery) -> None:
-        self._context = context
-        self._catalog = context.catalog
+    def __init__(
+        self, catalog: Catalog, host: Host, in_background: InBackground, leases: Leases, recovery: Recovery
+    ) -> None:
+        self._catalog = catalog
+        self._host = host
+        self._in_background = in_background
         self._leases = leases
         self._recovery = recovery
         self._open: dict[str, OpenPlan] = {}
@@ -120,7 +124,7 @@ class Previews:
             finally:
                 scan.ended.set()
 
-        self._context.in_background(run)
+        self._in_background(run)
 
     async def confirmed(self, workspace: Workspace) -> None:
         """Returns once a scan that began after the latest plan has ended."""
@@ -158,7 +162,7 @@ class Previews:
         if read := self._open.pop(follows or "", None):
             self._keep(read)
         plan = await self.make(target, to_show=True)
-        blockers = await blockers_of(target.workspace.root, self._context.host, self._leases)
+        blockers = await blockers_of(target.workspace.root, self._host, self._leases)
         if (files := plan.files) is None:
             going_on = [blocker for blocker in blockers if blocker.session_id == target.session_id]
             return Preview(plan.id, target.scope, [], [], work_continues(going_on), [])

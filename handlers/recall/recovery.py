@@ -5,9 +5,10 @@ from contextlib import asynccontextmanager, suppress
 
 import anyio
 
+from dsh_takeback.adapters.host import Host
 from dsh_takeback.adapters.notice import HostError, Notice, notice
 from dsh_takeback.handlers.core.catalog.records import Operation
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.conversation import announce_recall, show_fork, show_result
@@ -23,11 +24,11 @@ from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 class Recovery:
     def __init__(
-        self, context: Context, workspaces: Workspaces, checkpoints: Checkpoints, files: FileChanges
+        self, core: Core, host: Host, workspaces: Workspaces, checkpoints: Checkpoints, files: FileChanges
     ) -> None:
-        self._context = context
-        self._catalog = context.catalog
-        self._host = context.host
+        self._core = core
+        self._catalog = core.catalog
+        self._host = host
         self._workspaces = workspaces
         self._checkpoints = checkpoints
         self._files = files
@@ -77,7 +78,7 @@ class Recovery:
             await self._files.put_back(locked, operation, after_crash=True)
         elif identify(locked.root) == journal.identity:
             told = await self._take_back(locked, operation)
-            self._context.problems.report(f"operation:{operation.id}", told)
+            self._core.problems.report(f"operation:{operation.id}", told)
         # In any other folder nothing was written by us. The journal stays: the right one may come back.
         elif not self._catalog.fact(f"told:{operation.id}"):
             self._catalog.set_fact(f"told:{operation.id}", True)
@@ -88,7 +89,7 @@ class Recovery:
                 workspace=locked.name,
                 id=operation.safety_id,
             )
-            self._context.problems.report(f"operation:{operation.id}", told)
+            self._core.problems.report(f"operation:{operation.id}", told)
 
     async def _take_back(self, locked: Locked, operation: Operation) -> Notice:
         # Work done by hand since is stored first, although it is not going to be touched.
@@ -111,7 +112,7 @@ class Recovery:
                 fork = await self._host.find_fork(operation.session_id, operation.message_id, operation.time)
                 if fork is None:
                     return False
-                await show_fork(self._context, operation, fork, archive=True)
+                await show_fork(self._host, self._core.settings.read(), operation, fork, archive=True)
         except HostError as failure:
             if failure.notice.code == "not-found":
                 return False
@@ -119,10 +120,10 @@ class Recovery:
             return True
         await self._files.clear_up(locked, operation)
         self._catalog.operations.finish(operation, is_whole_undo=True)
-        self._context.publish(
+        self._core.publish(
             RecallCompleted(operation.id, operation.kind, operation.session_id, operation.result_session_id)
         )
-        await announce_recall(self._context, locked.name, operation, fork)
+        await announce_recall(self._host, self._core.settings.read(), locked.name, operation, fork)
         return True
 
     async def _leave_conversation(self, locked: Locked, operation: Operation, cause: Notice) -> None:
@@ -140,4 +141,4 @@ class Recovery:
             workspace=locked.name,
             cause=cause,
         )
-        self._context.problems.report(f"operation:{operation.id}", told)
+        self._core.problems.report(f"operation:{operation.id}", told)

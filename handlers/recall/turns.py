@@ -17,9 +17,10 @@ from dsh_takeback.adapters.events import (
     WorkEnded,
     WorkStarted,
 )
+from dsh_takeback.adapters.host import Host
 from dsh_takeback.adapters.notice import HostError, notice
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.context import Context, let_answer_leave
+from dsh_takeback.handlers.core.context import Core, InBackground, let_answer_leave
 from dsh_takeback.handlers.core.errors import TakebackError, explain
 from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.core.processes import Lease
@@ -55,9 +56,17 @@ class _Work:
 
 class Turns:
     def __init__(
-        self, context: Context, workspaces: Workspaces, checkpoints: Checkpoints, recovery: Recovery
+        self,
+        core: Core,
+        host: Host,
+        in_background: InBackground,
+        workspaces: Workspaces,
+        checkpoints: Checkpoints,
+        recovery: Recovery,
     ) -> None:
-        self._context = context
+        self._core = core
+        self._host = host
+        self._in_background = in_background
         self._workspaces = workspaces
         self._leases = workspaces.leases
         self._checkpoints = checkpoints
@@ -77,13 +86,13 @@ class Turns:
             case WorkEnded() if work := self._by_session.pop(event.session_id, None):
                 await self._end(work)
             case SessionForked():
-                self._context.publish(Forked(event.session_id, event.parent_id))
+                self._core.publish(Forked(event.session_id, event.parent_id))
             case SessionOpened():
                 await self._warm_up(self._workspaces.at(event.cwd))
 
     @property
     def _enabled(self) -> bool:
-        return self._context.settings.read().snapshot_enabled
+        return self._core.settings.read().snapshot_enabled
 
     def _work(self, event: SessionEvent) -> _Work:
         if event.session_id not in self._by_session:
@@ -114,7 +123,7 @@ class Turns:
                 await self._snapshot_and_record(work, start, event.message_ids[-1])
 
     def _add_pending(self, work: _Work, start: _Start, event: MessageSent) -> None:
-        catalog = self._context.catalog
+        catalog = self._core.catalog
         catalog.follow_replacement()
         with catalog.transaction(durable=False):
             for message_id in event.message_ids:
@@ -126,7 +135,7 @@ class Turns:
                     start.checkpoints.append(checkpoint)
                     catalog.checkpoints.put(checkpoint)
         for checkpoint in start.checkpoints:
-            self._context.publish(CheckpointPending(event.session_id, checkpoint.id, checkpoint.message_id))
+            self._core.publish(CheckpointPending(event.session_id, checkpoint.id, checkpoint.message_id))
 
     @contextmanager
     def _settling(self, work: _Work, start: _Start) -> Iterator[None]:
@@ -162,7 +171,7 @@ class Turns:
     async def _has_background_work(self, work: _Work) -> bool:
         if len(work.starts) > 1:
             with suppress(HostError):
-                activity = await self._context.host.activity()
+                activity = await self._host.activity()
                 return any(
                     each.session_id == work.lease.session_id and each.kind != "turn" for each in activity
                 )
@@ -171,9 +180,9 @@ class Turns:
     async def _gate(self, work: _Work, event: ToolAboutToRun) -> None:
         if not work.starts and self._enabled:
             work.starts.append(unprompted := _Start([]))
-            self._context.in_background(lambda: self._mark_unprompted(work, unprompted))
+            self._in_background(lambda: self._mark_unprompted(work, unprompted))
         starts = list(work.starts)
-        timeout = self._context.settings.read().gate_timeout_ms
+        timeout = self._core.settings.read().gate_timeout_ms
         with anyio.move_on_after(timeout / 1000):
             for start in starts:
                 await start.settled.wait()
@@ -191,7 +200,7 @@ class Turns:
     async def _mark_unprompted(self, work: _Work, start: _Start) -> None:
         """A scheduled task or a goal goes on from the latest message."""
         with self._settling(work, start):
-            conversation = await self._context.host.conversation(work.lease.session_id)
+            conversation = await self._host.conversation(work.lease.session_id)
             await self._snapshot_and_record(
                 work, start, conversation.message_ids[-1] if conversation.message_ids else new_id()
             )
@@ -213,9 +222,7 @@ class Turns:
                     start.snapshot = await locked.supplement(
                         start.snapshot, [path], describe(ready), start.moment
                     )
-                    self._context.catalog.checkpoints.supplement(
-                        ready, start.snapshot.id, start.snapshot.tree
-                    )
+                    self._core.catalog.checkpoints.supplement(ready, start.snapshot.id, start.snapshot.tree)
 
     async def _end(self, work: _Work) -> None:
         workspace = work.workspace
@@ -237,7 +244,7 @@ class Turns:
                     snapshot = await locked.supplement(snapshot, sorted(hidden))
                 self._checkpoints.record(locked, [], snapshot, before, self._leases.workers(workspace.root))
                 store = await locked.open_store()
-            await catch_up(self._context.catalog, store, workspace.id)
+            await catch_up(self._core.catalog, store, workspace.id)
         except TakebackError:
             pass  # It has been reported, and the next mark shows that this work ended unmarked.
         finally:

@@ -80,8 +80,8 @@ class Trash:
         self._sessions = context.host.sessions
         self._trash = TrashRecords(context)
         self._presence = Presence(context.state.locks)
-        self._moves = Moves(context, self._trash, workspaces.leases)
-        self._purge = Purge(context, workspaces, self._trash, self._moves, self._presence)
+        self._moves = Moves(context, context.host, self._trash, workspaces.leases)
+        self._purge = Purge(context, self._sessions, workspaces, self._trash, self._moves, self._presence)
         self._retention = Retention(context, self._trash)
 
     def endpoints(self) -> Mapping[str, Endpoint]:
@@ -179,12 +179,15 @@ class Trash:
         return batch.outcome()
 
     async def scan(self, request: Request) -> ghosts.Ghosts:
-        return await ghosts.scan(self._context, self._trash.hidden())
+        return await ghosts.scan(self._context.catalog, self._sessions, self._trash.hidden())
 
     async def clean(self, request: Many) -> Outcome:
         async with self._changing(request) as batch:
             hidden = self._trash.hidden()
-            found = {ghost.id: ghost for ghost in (await ghosts.scan(self._context, hidden)).items}
+            found = {
+                ghost.id: ghost
+                for ghost in (await ghosts.scan(self._context.catalog, self._sessions, hidden)).items
+            }
             stale: list[str] = []
             stored: list[str] = []
             for session_id in (one for one in batch.ids if one not in hidden):

@@ -4,8 +4,9 @@ from typing import Literal
 
 from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import HostError, Notice, notice
-from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Survey
-from dsh_takeback.handlers.core.context import Answer, Context
+from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Sessions, Survey
+from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.context import Answer
 from dsh_takeback.handlers.core.ids import now
 
 NEW_FOR_MS = 3_600_000
@@ -29,8 +30,7 @@ class Ghosts(Answer, frozen=True):
     warnings: list[Notice]
 
 
-async def scan(context: Context, hidden: set[str]) -> Ghosts:
-    sessions = context.host.sessions
+async def scan(catalog: Catalog, sessions: Sessions, hidden: set[str]) -> Ghosts:
     warnings = []
     # In this order, a session that is created meanwhile is never taken for a record without a log.
     try:
@@ -41,7 +41,7 @@ async def scan(context: Context, hidden: set[str]) -> Ghosts:
         mentioned, survey, records = {}, await sessions.survey(), Records()
     candidates = [session for session in survey.sessions.values() if session.id not in hidden]
     summaries = await sessions.summaries(candidates)
-    in_use = context.catalog.operations.result_sessions() | context.catalog.checkpoints.sessions_with_any()
+    in_use = catalog.operations.result_sessions() | catalog.checkpoints.sessions_with_any()
     ghosts = []
     for session in candidates:
         summary = summaries[session.id]

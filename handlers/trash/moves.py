@@ -4,21 +4,28 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 from dsh_takeback.adapters.events import SessionDeleted
-from dsh_takeback.adapters.host import Activity
+from dsh_takeback.adapters.host import Activity, Host
 from dsh_takeback.adapters.notice import HostError
 from dsh_takeback.adapters.sessions.protocol import Placement, Records, SessionFolder, Survey, Terminal
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.processes import Leases
-from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords, kept_since, no_session
+from dsh_takeback.handlers.core.trash_records import (
+    TrashEntry,
+    TrashRecords,
+    described,
+    kept_since,
+    no_session,
+)
 from dsh_takeback.handlers.trash.outcome import Batch
 
 
 class Moves:
-    def __init__(self, context: Context, trash: TrashRecords, leases: Leases) -> None:
-        self._context = context
-        self._sessions = context.host.sessions
+    def __init__(self, core: Core, host: Host, trash: TrashRecords, leases: Leases) -> None:
+        self._core = core
+        self._host = host
+        self._sessions = host.sessions
         self._trash = trash
         self._leases = leases
 
@@ -42,7 +49,7 @@ class Moves:
             TrashEntry(one, time, placement, kept_since=since, rank=rank, version_of=version_of.get(one))
             for one, placement in placements.items()
         ]
-        entries = await self._trash.described(admitted, survey)
+        entries = await described(self._sessions, admitted, survey)
         self._trash.put(entries)
         try:
             self._trash.tell_hosts()
@@ -58,13 +65,13 @@ class Moves:
             if any(entry.id in records.loaded for entry in entries):
                 # Unloading writes out what a session had only in memory.
                 survey = await self._sessions.survey()
-                entries = await self._trash.described(
-                    [one for one in entries if one.id in survey.sessions], survey
+                entries = await described(
+                    self._sessions, [one for one in entries if one.id in survey.sessions], survey
                 )
             self._trash.put(entries)
             self._trash.tell_hosts()
         for entry in entries:
-            self._context.publish(SessionDeleted(entry.id, entry.cwd))
+            self._core.publish(SessionDeleted(entry.id, entry.cwd))
 
     async def _busy_terminals(self) -> dict[str, Terminal]:
         return {terminal.session_id: terminal for terminal in await self._sessions.busy_terminals()}
@@ -78,7 +85,7 @@ class Moves:
         terminals: Mapping[str, Terminal],
         ghosts: bool,
     ) -> dict[str, Placement]:
-        at_work = {activity.session_id: activity for activity in await self._context.host.activity()}
+        at_work = {activity.session_id: activity for activity in await self._host.activity()}
         at_work_elsewhere = {lease.session_id for lease in self._leases.others()}
         known, hidden = self._trash.all(), self._trash.hidden()
         admitted = {}
@@ -180,10 +187,10 @@ class Moves:
             and session.modified_ns != entry.modified_ns
         ]
         used, unused = [], []
-        for before, after in zip(changed, await self._trash.described(changed, survey), strict=True):
+        for before, after in zip(changed, await described(self._sessions, changed, survey), strict=True):
             if (after.messages or 0) > (before.messages or 0):
                 used.append(after.now("restoring"))
-                self._context.problems.report(f"trash:{after.id}", _in_use_again(after).notice)
+                self._core.problems.report(f"trash:{after.id}", _in_use_again(after).notice)
             else:
                 unused.append(after)
         self._trash.put(used + unused)

@@ -9,8 +9,8 @@ import msgspec
 from dsh_takeback.adapters import notes
 from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import Notice, notice
-from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Survey
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Sessions, Survey
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
 from dsh_takeback.handlers.core.processes import Presence
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
@@ -25,10 +25,16 @@ _SESSIONS_PER_HOST_CALL = 100
 
 class Purge:
     def __init__(
-        self, context: Context, workspaces: Workspaces, trash: TrashRecords, moves: Moves, presence: Presence
+        self,
+        core: Core,
+        sessions: Sessions,
+        workspaces: Workspaces,
+        trash: TrashRecords,
+        moves: Moves,
+        presence: Presence,
     ) -> None:
-        self._context = context
-        self._sessions = context.host.sessions
+        self._core = core
+        self._sessions = sessions
         self._workspaces = workspaces
         self._trash = trash
         self._moves = moves
@@ -58,13 +64,13 @@ class Purge:
                 batch.warnings += self._damaged_catalogs(removed)
 
     async def finish_earlier(self) -> None:
-        await finish_forgetting(self._context, self._workspaces)
+        await finish_forgetting(self._core, self._sessions, self._workspaces)
 
     def _versions_that_stay(
         self, entries: Sequence[TrashEntry], survey: Survey, records: Records
     ) -> Iterator[Notice]:
         session_ids = [entry.id for entry in entries]
-        if versions := earlier_versions(self._context.catalog, self._trash, session_ids, survey, records):
+        if versions := earlier_versions(self._core.catalog, self._trash, session_ids, survey, records):
             yield notice(
                 "versions-stay",
                 "Earlier versions of what was purged are still archived, with their checkpoints ({count} in "
@@ -73,7 +79,7 @@ class Purge:
             )
 
     def _damaged_catalogs(self, entries: Sequence[TrashEntry]) -> Iterator[Notice]:
-        for path in self._context.catalog.damaged_copies():
+        for path in self._core.catalog.damaged_copies():
             content = path.read_bytes()
             if any(entry.id.encode() in content for entry in entries):
                 yield notice(
@@ -103,10 +109,10 @@ class Purge:
             gone_already = [member for member in entry.subagent_ids if member not in survey.sessions]
             subagent_ids = (*(member for member in member_ids if member != entry.id), *gone_already)
             entry = msgspec.structs.replace(entry, state="purging", subagent_ids=subagent_ids)
-            with self._context.catalog.transaction():
+            with self._core.catalog.transaction():
                 self._trash.put([entry])
                 if isinstance(summary := summaries.get(entry.id), Summary):
-                    self._context.catalog.checkpoints.claim(entry.id, summary.message_ids)
+                    self._core.catalog.checkpoints.claim(entry.id, summary.message_ids)
             await remove()
         return entry
 
@@ -121,9 +127,9 @@ class Purge:
             await self.forget_in_host(session_ids, tasks=True)
         await self._sessions.drop_cache(session_ids)
         for session_id in session_ids:
-            notes.discard(self._context.state.root, session_id)
-        staying = await forget_purged(self._context, self._workspaces, session_ids)
-        catalog = self._context.catalog
+            notes.discard(self._core.state.root, session_id)
+        staying = await forget_purged(self._core, self._sessions, self._workspaces, session_ids)
+        catalog = self._core.catalog
         with catalog.transaction():
             catalog.owe_scrub()
             self._trash.drop_links_to(session_ids)

@@ -6,14 +6,14 @@ from collections.abc import Awaitable, Callable
 import anyio
 import msgspec
 
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.ids import CLOCK_SLACK_MS, DAY_MS, booted_at, now
 from dsh_takeback.handlers.core.trash_records import TrashChanged, TrashRecords
 
 
 class Retention:
-    def __init__(self, context: Context, trash: TrashRecords) -> None:
-        self._context = context
+    def __init__(self, core: Core, trash: TrashRecords) -> None:
+        self._core = core
         self._trash = trash
         self._changed = anyio.Event()
         self._booted = booted_at()
@@ -28,7 +28,7 @@ class Retention:
 
     def _days(self) -> int:
         """No limit holds while the settings are broken, since the real one is unknown."""
-        settings = self._context.settings
+        settings = self._core.settings
         return 0 if settings.broken else settings.read().trash_retention_days
 
     def expiries(self) -> dict[str, int]:
@@ -44,10 +44,10 @@ class Retention:
     async def run(self, purge_expired: Callable[[], Awaitable[None]]) -> None:
         while True:
             self._changed, self._slept_on = anyio.Event(), self._days()
-            await self._context.problems.contain(self._allow_for_clock_jump)
+            await self._core.problems.contain(self._allow_for_clock_jump)
             began = now()
             if self.expired():
-                await self._context.problems.contain(purge_expired)
+                await self._core.problems.contain(purge_expired)
             # What was refused is tried again a day later.
             waits = [due - now() if due > began else DAY_MS for due in self.expiries().values()]
             with anyio.move_on_after(min(waits, default=math.inf) / 1000):
@@ -62,5 +62,5 @@ class Retention:
                     msgspec.structs.replace(entry, kept_since=min(entry.expires_at(0) + jump, now()))
                     for entry in self._trash.all().values()
                 )
-            self._context.publish(TrashChanged())
+            self._core.publish(TrashChanged())
         self._booted += jump

@@ -13,7 +13,7 @@ from pathlib import Path
 import anyio
 
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import TakebackError, Unavailable
 from dsh_takeback.handlers.core.events import Progress
 from dsh_takeback.handlers.core.processes import file_lock
@@ -90,7 +90,7 @@ def remove_folder(folder: Path) -> None:
 
 
 async def compact(
-    context: Context,
+    core: Core,
     workspace: Workspace,
     *,
     keep_warm: bool = False,
@@ -103,17 +103,15 @@ async def compact(
     that the next one is built on. `hasty` does not rewrite a large store for the sake of a few new snapshots.
     `may_leave_some` passes over a pack that there is no room to copy, and so is not for erasing content.
     """
-    async with clean_up_lock(context.state, workspace.id):
+    async with clean_up_lock(core.state, workspace.id):
         while True:
             with suppress(Overtaken):
-                compaction = _Compaction(
-                    context, workspace, workspace.lock, None, may_leave_some=may_leave_some
-                )
+                compaction = _Compaction(core, workspace, workspace.lock, None, may_leave_some=may_leave_some)
                 return await compaction.run(keep_warm=keep_warm, hasty=hasty)
 
 
 async def compact_until(
-    context: Context, workspace: Workspace, locked: Locked, enough: Callable[[], bool], *, keep_warm: bool
+    core: Core, workspace: Workspace, locked: Locked, enough: Callable[[], bool], *, keep_warm: bool
 ) -> None:
     """As `compact`, while a checkpoint waits. It stops once it is `enough`.
 
@@ -121,7 +119,7 @@ async def compact_until(
     """
     # Under the lock, that happens only if the store is found damaged and set aside.
     with suppress(Overtaken):
-        await _Compaction(context, workspace, lambda: nullcontext(locked), enough, may_leave_some=True).run(
+        await _Compaction(core, workspace, lambda: nullcontext(locked), enough, may_leave_some=True).run(
             keep_warm=keep_warm, hasty=False
         )
 
@@ -129,34 +127,34 @@ async def compact_until(
 class _Compaction:
     def __init__(
         self,
-        context: Context,
+        core: Core,
         workspace: Workspace,
         lock: Callable[[], AbstractAsyncContextManager[Locked]],
         enough: Callable[[], bool] | None,
         *,
         may_leave_some: bool,
     ) -> None:
-        self._context = context
+        self._core = core
         self._workspace = workspace
         self._may_leave_some = may_leave_some
         self._urgent = enough is not None
         self._enough = enough or (lambda: False)
         self._lock = lock
-        self._limit = context.settings.read().max_store_bytes
+        self._limit = core.settings.read().max_store_bytes
         self._left_some = False
 
     async def run(self, *, keep_warm: bool, hasty: bool) -> int:
-        context, workspace = self._context, self._workspace
+        core, workspace = self._core, self._workspace
         async with self._lock() as locked:
             if not await workspace.find_store():
                 return 0
             store = await locked.open_store()
             size = disk_usage(store.path)
             if not await _drop_unused(
-                context.catalog, workspace, store, workspace.next_base if keep_warm else None
+                core.catalog, workspace, store, workspace.next_base if keep_warm else None
             ):
                 locked.release()
-                context.catalog.workspaces.delete(id=workspace.id)
+                core.catalog.workspaces.delete(id=workspace.id)
                 discard(store.path)
                 return size
             has_garbage = (store.path / _UNFINISHED).exists()
@@ -178,7 +176,7 @@ class _Compaction:
             raise
         finally:
             repacker.close()
-            context.publish(Progress("clean-up", workspace.name, 2, 2))
+            core.publish(Progress("clean-up", workspace.name, 2, 2))
         return max(0, size - disk_usage(store.path))
 
     async def _rewrite(
@@ -188,7 +186,7 @@ class _Compaction:
         piece = min(max(piece, _SMALLEST_PIECE_BYTES), _LARGEST_PIECE_BYTES)
         small = piece // 2
 
-        self._context.publish(Progress("clean-up", self._workspace.name, 0, 2))
+        self._core.publish(Progress("clean-up", self._workspace.name, 0, 2))
         packs = packs_in(store)
         if has_garbage and not hasty and sum(pack.size for pack in packs) >= small:
             packs = await weigh(store, piece // 64, long=not self._urgent)
@@ -198,7 +196,7 @@ class _Compaction:
         for batch in self._batches(sorted(wanted, key=lambda pack: pack.used / max(1, pack.size)), piece):
             await repacker.replace(batch, piece)
 
-        self._context.publish(Progress("clean-up", self._workspace.name, 1, 2))
+        self._core.publish(Progress("clean-up", self._workspace.name, 1, 2))
         raw = raw_packs(store)
         unmerged = [pack for pack in packs_in(store) if pack.size < small and pack.name not in raw]
         self._left_some |= hasty
@@ -227,7 +225,7 @@ class _Compaction:
 
     def _room(self) -> int | None:
         """Under the ceiling. None if there is no limit, or if the stores are above the ceiling already."""
-        room = self._limit and int(self._limit * _CEILING) - sum(store_sizes(self._context.catalog).values())
+        room = self._limit and int(self._limit * _CEILING) - sum(store_sizes(self._core.catalog).values())
         return room if room > 0 else None
 
 

@@ -8,9 +8,10 @@ from collections.abc import Collection
 from pathlib import Path
 
 from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.adapters.sessions.protocol import Sessions
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import TakebackError, explain
 from dsh_takeback.handlers.workspaces.compaction import compact
 from dsh_takeback.handlers.workspaces.registry import Workspaces
@@ -22,26 +23,26 @@ _UNPACKED = "unpacked-stores"
 
 
 async def forget_purged(
-    context: Context, workspaces: Workspaces, session_ids: Collection[str]
+    core: Core, sessions: Sessions, workspaces: Workspaces, session_ids: Collection[str]
 ) -> list[Notice]:
     """Forget these sessions, and finish for those purged earlier. Gives what has to stay for now.
 
     The caller scrubs the catalog.
     """
-    catalog = context.catalog
+    catalog = core.catalog
     await workspaces.adopt_stores()
-    listing = await context.host.sessions.listing()
+    listing = await sessions.listing()
     undecided = _undecided(listing.root)
     waiting = catalog.members(undecided)
     candidates = catalog.checkpoints.of_sessions(session_ids)
     candidates += catalog.checkpoints.all(id=waiting)
     unheld = _unheld(catalog, candidates, listing.message_ids, session_ids)
     catalog.change_members(undecided, add=unheld)
-    unpacked = await _forget(context, workspaces, session_ids, {} if listing.gap else unheld)
+    unpacked = await _forget(core, workspaces, session_ids, {} if listing.gap else unheld)
     settled = waiting - unheld.keys() if listing.gap else waiting | unheld.keys()
     catalog.change_members(undecided, remove=settled)
     if not (listing.gap and unheld):
-        context.problems.resolve(_UNDECIDED)
+        core.problems.resolve(_UNDECIDED)
         return unpacked
     told = notice(
         "checkpoints-stay",
@@ -50,33 +51,33 @@ async def forget_purged(
         "Ghosts. {cause}",
         cause=listing.gap,
     )
-    context.problems.report(_UNDECIDED, told)
+    core.problems.report(_UNDECIDED, told)
     return [told, *unpacked]
 
 
-async def finish_forgetting(context: Context, workspaces: Workspaces) -> None:
+async def finish_forgetting(core: Core, sessions: Sessions, workspaces: Workspaces) -> None:
     """Remove what earlier purges had to leave, if there is any."""
-    catalog = context.catalog
+    catalog = core.catalog
     if catalog.has_members(_UNDECIDED) or catalog.has_members(_UNPACKED):
-        await forget_purged(context, workspaces, ())
+        await forget_purged(core, sessions, workspaces, ())
     if catalog.owes_scrub():
         catalog.scrub()
 
 
 async def forget_sessions(
-    context: Context, workspaces: Workspaces, session_ids: Collection[str], held_message_ids: Collection[str]
+    core: Core, workspaces: Workspaces, session_ids: Collection[str], held_message_ids: Collection[str]
 ) -> None:
     """For sessions that are gone: drop what only they held, and clear their ids from the catalog.
 
     `held_message_ids` are those of all other sessions.
     Only a caller that sees the sessions of every profile may name `PURGED` among those that are gone.
     """
-    catalog = context.catalog
+    catalog = core.catalog
     await workspaces.adopt_stores()
     unheld = _unheld(
         catalog, catalog.checkpoints.of_sessions(session_ids), set(held_message_ids), session_ids
     )
-    await _forget(context, workspaces, session_ids, unheld)
+    await _forget(core, workspaces, session_ids, unheld)
     catalog.scrub()
 
 
@@ -102,9 +103,9 @@ def _is_held(catalog: Catalog, checkpoint: Checkpoint, message_ids: set[str], go
 
 
 async def _forget(
-    context: Context, workspaces: Workspaces, session_ids: Collection[str], unheld: dict[str, Checkpoint]
+    core: Core, workspaces: Workspaces, session_ids: Collection[str], unheld: dict[str, Checkpoint]
 ) -> list[Notice]:
-    catalog = context.catalog
+    catalog = core.catalog
     emptied = {each.workspace_id for each in unheld.values()}
     catalog.change_members(_UNPACKED, add=emptied)
     for workspace in map(workspaces.by_id, filter(catalog.workspaces.get, emptied)):
@@ -117,15 +118,15 @@ async def _forget(
     # Reading the leases removes those of ended processes, which hold session ids.
     workspaces.leases.others()
     unpacked = emptied | catalog.members(_UNPACKED)
-    return [told for wanted in unpacked if (told := await _pack(context, workspaces, wanted))]
+    return [told for wanted in unpacked if (told := await _pack(core, workspaces, wanted))]
 
 
-async def _pack(context: Context, workspaces: Workspaces, workspace_id: str) -> Notice | None:
+async def _pack(core: Core, workspaces: Workspaces, workspace_id: str) -> Notice | None:
     subject = f"{_UNPACKED}:{workspace_id}"
-    if context.catalog.workspaces.get(workspace_id):
+    if core.catalog.workspaces.get(workspace_id):
         workspace = workspaces.by_id(workspace_id)
         try:
-            await compact(context, workspace)
+            await compact(core, workspace)
         except (TakebackError, OSError) as failure:
             told = notice(
                 "contents-stay",
@@ -134,8 +135,8 @@ async def _pack(context: Context, workspaces: Workspaces, workspace_id: str) -> 
                 workspace=workspace.name,
                 cause=explain(failure).notice,
             )
-            context.problems.report(subject, told)
+            core.problems.report(subject, told)
             return told
-    context.catalog.change_members(_UNPACKED, remove=[workspace_id])
-    context.problems.resolve(subject)
+    core.catalog.change_members(_UNPACKED, remove=[workspace_id])
+    core.problems.resolve(subject)
     return None

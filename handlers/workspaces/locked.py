@@ -10,7 +10,7 @@ import anyio.to_thread
 import msgspec
 
 from dsh_takeback.adapters.notice import Notice
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.ids import SnapshotId
@@ -42,26 +42,28 @@ class Locked:
 
     def __init__(
         self,
-        context: Context,
+        core: Core,
         root: bytes,
         roots: StoreRoots,
         git: Callable[[], Awaitable[Git]],
         *,
         use_hint: bool,
+        settles_when_idle: bool,
     ) -> None:
         self.root = root
         self.name = shown(root)
         self.id = workspace_id(root)
-        self._context = context
+        self._core = core
         self._roots = roots
         self._git = git
         self._store: Store | None = None
         self.use_hint = use_hint
+        self._settles_when_idle = settles_when_idle
         self.cache: StatCache | None = None
         self.snapshots_taken = 0
 
     def policy(self) -> Policy:
-        settings, state = self._context.settings.read(), self._context.state
+        settings, state = self._core.settings.read(), self._core.state
         ours = [state.root, *self._roots.all(), *(state.home / name for name in _HOST_FOLDERS)]
         if self.root == bytes(state.home) or any(
             relative(bytes(path), self.root + b"/") is not None for path in ours
@@ -73,7 +75,7 @@ class Locked:
                 "{workspace} is a repository's own data, so it gets no checkpoints.", workspace=self.name
             )
         protected = {relative(self.root, bytes(path)) for path in [state.home, *ours]}
-        excludes = "\n".join([*settings.base_excludes, self._context.settings.exclude_text()])
+        excludes = "\n".join([*settings.base_excludes, self._core.settings.exclude_text()])
         return Policy(
             excludes.encode(),
             tuple(sorted(path for path in protected if path)),
@@ -85,7 +87,7 @@ class Locked:
 
     async def find_store(self) -> Store | None:
         """If the catalog knows of one. It is neither made nor checked."""
-        record = self._context.catalog.workspaces.get(self.id)
+        record = self._core.catalog.workspaces.get(self.id)
         return await self._store_at(record.store_path) if record else None
 
     async def _store_at(self, path: Path) -> Store:
@@ -100,13 +102,13 @@ class Locked:
             return known
         if known:
             self._roots.require_mounted(known.path)
-            give_up_removed(self._context, self.root, self.id)
+            give_up_removed(self._core, self.root, self.id)
         store = await self._store_at(self._roots.locate(self.id))
         if not store.path.exists():
             self.release()
             await store.create(self.root)
         try:
-            await adopt(self._context.catalog, self.root, self.id, store)
+            await adopt(self._core.catalog, self.root, self.id, store)
         except (GitFailed, FileNotFoundError, NotADirectoryError):
             if not await self._repair(store):
                 raise
@@ -119,14 +121,14 @@ class Locked:
 
     async def _repair(self, store: Store) -> bool:
         self.release()
-        return await repair(self._context, self.root, self.id, store)
+        return await repair(self._core, self.root, self.id, store)
 
     def drop_checkpoints(self, ids: Collection[str], reason: Notice | None) -> None:
         """With a `reason`, a message's row stays to give it."""
-        if record := self._context.catalog.workspaces.get(self.id):
+        if record := self._core.catalog.workspaces.get(self.id):
             disown(record.store, ids)
-        self._context.catalog.checkpoints.drop(self.id, ids, reason)
-        self._context.publish(CheckpointsChanged())
+        self._core.catalog.checkpoints.drop(self.id, ids, reason)
+        self._core.publish(CheckpointsChanged())
 
     async def snapshot(self, description: bytes = b"", *, confirm: bool = True) -> Snapshot:
         """Without `confirm` it believes the hint. Without a description it may be an earlier snapshot."""
@@ -137,7 +139,7 @@ class Locked:
     async def _snapshot(
         self, cache: StatCache, policy: Policy, description: bytes, *, confirm: bool
     ) -> Snapshot:
-        if not self._context.resident:
+        if not self._settles_when_idle:
             await cache.suspect_unsettled()
         try:
             try:
@@ -228,7 +230,7 @@ class Locked:
             if self.cache is None or self.cache.store is not store:
                 self.release()
                 store.sweep()
-                self.cache = StatCache(self.root, store, self._context.publish, use_hint=self.use_hint)
+                self.cache = StatCache(self.root, store, self._core.publish, use_hint=self.use_hint)
             if await self.cache.check_store():
                 return self.cache
             await self._repair(store)

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 import msgspec
 
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core, InBackground
 from dsh_takeback.handlers.core.errors import NotFound, TakebackError, Unavailable, explain
 from dsh_takeback.handlers.core.processes import Leases, overlap
 from dsh_takeback.handlers.store.git import Git
@@ -26,15 +26,17 @@ Recover = Callable[[], Awaitable[None]]
 
 
 class Workspaces:
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, core: Core, in_background: InBackground | None) -> None:
+        """`in_background` runs what a workspace does when it is idle. A command, which never is, has none."""
+        self._core = core
+        self._in_background = in_background
         self._git: Git | None = None
         self._open: dict[str, Workspace] = {}
         self._in_use: list[Workspace] = []
         """The latest last."""
-        self.roots = StoreRoots(context.state, context.settings)
-        self.leases = Leases(context.state.leases)
-        self.use_hint = context.resident
+        self.roots = StoreRoots(core.state, core.settings)
+        self.leases = Leases(core.state.leases)
+        self.use_hint = in_background is not None
         # Damage is reported by the work that meets it, and must not keep the rest from starting.
         with suppress(sqlite3.DatabaseError, OSError, msgspec.DecodeError):
             self._follow_home()
@@ -43,7 +45,7 @@ class Workspaces:
         return self._of(os.path.realpath(os.fsencode(folder)))
 
     def by_id(self, wanted: str) -> Workspace:
-        if record := self._context.catalog.workspaces.get(wanted):
+        if record := self._core.catalog.workspaces.get(wanted):
             return self._of(record.root)
         if wanted not in self._open:
             raise NotFound("There is no workspace {id}.", id=wanted)
@@ -52,7 +54,7 @@ class Workspaces:
     async def all(self) -> list[Workspace]:
         """Those that have a store."""
         await self.adopt_stores()
-        return [self._of(record.root) for record in self._context.catalog.workspaces.all()]
+        return [self._of(record.root) for record in self._core.catalog.workspaces.all()]
 
     async def git(self) -> Git:
         """Raises while git is missing or too old."""
@@ -62,9 +64,9 @@ class Workspaces:
                 await git.version()
             except (TakebackError, OSError) as failure:
                 told = explain(failure).notice
-                self._context.problems.report("git", msgspec.structs.replace(told, code="no-git"))
+                self._core.problems.report("git", msgspec.structs.replace(told, code="no-git"))
                 raise Unavailable(told.template, **(told.values | told.causes)) from None
-            self._context.problems.resolve("git")
+            self._core.problems.resolve("git")
             self._git = git
         return self._git
 
@@ -75,7 +77,7 @@ class Workspaces:
 
     async def adopt_stores(self) -> None:
         """Rebuild the checkpoints of stores that the catalog does not know, as after it was lost."""
-        catalog = self._context.catalog
+        catalog = self._core.catalog
         catalog.follow_replacement()
         if catalog.fact("stores-adopted") or not await self.git_is_usable():
             return
@@ -93,8 +95,8 @@ class Workspaces:
         So does a new workspace, of which a recall under way cannot know.
         """
         wanted = {workspace}
-        if to_write or not (workspace.has_cache or self._context.catalog.workspaces.get(workspace.id)):
-            records = self._context.catalog.workspaces.all()
+        if to_write or not (workspace.has_cache or self._core.catalog.workspaces.get(workspace.id)):
+            records = self._core.catalog.workspaces.all()
             wanted.update(self._of(each.root) for each in records if overlap(each.root, workspace.root))
         async with AsyncExitStack() as locks:
             # Always in the same order, so that no two wait for each other.
@@ -113,7 +115,7 @@ class Workspaces:
 
     def _follow_home(self) -> None:
         """The catalog of a moved or copied home names the old home's stores, which are not ours to touch."""
-        catalog, state = self._context.catalog, self._context.state
+        catalog, state = self._core.catalog, self._core.state
         for record in catalog.workspaces.all():
             store = record.store_path
             ours = state.root / store.parent.name / store.name
@@ -124,8 +126,15 @@ class Workspaces:
 
     def _of(self, root: bytes) -> Workspace:
         if (wanted := workspace_id(root)) not in self._open:
-            locked = Locked(self._context, root, self.roots, self.git, use_hint=self.use_hint)
-            self._open[wanted] = Workspace(self._context, locked)
+            locked = Locked(
+                self._core,
+                root,
+                self.roots,
+                self.git,
+                use_hint=self.use_hint,
+                settles_when_idle=self._in_background is not None,
+            )
+            self._open[wanted] = Workspace(self._core, locked, self._in_background)
         return self._open[wanted]
 
     def _note_use(self, workspace: Workspace) -> None:
@@ -134,4 +143,4 @@ class Workspaces:
             unused.rest()
 
     def _patience(self) -> float:
-        return max(self._context.settings.read().gate_timeout_ms / 1000, _LEAST_PATIENCE_SECONDS)
+        return max(self._core.settings.read().gate_timeout_ms / 1000, _LEAST_PATIENCE_SECONDS)

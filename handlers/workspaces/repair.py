@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import WorkspaceRecord
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.ids import SnapshotId, now
 from dsh_takeback.handlers.store.descriptions import described_checkpoints
@@ -24,7 +24,7 @@ async def adopt(catalog: Catalog, root: bytes, workspace_id: str, store: Store) 
                 catalog.checkpoints.put(checkpoint)
 
 
-async def repair(context: Context, root: bytes, workspace_id: str, store: Store) -> bool:
+async def repair(core: Core, root: bytes, workspace_id: str, store: Store) -> bool:
     """Whether anything was wrong. Only checkpoints that cannot be read in full are given up."""
     aside = store.path.with_suffix(f".damaged-{now()}")
     told = notice(
@@ -36,34 +36,32 @@ async def repair(context: Context, root: bytes, workspace_id: str, store: Store)
     )
     if not store.path.is_dir():
         store.path.rename(aside)
-        _give_up(context, workspace_id, told, None)
+        _give_up(core, workspace_id, told, None)
         return True
     was_mended = await store.lay_out(root)
-    needed = {each.snapshot_id for each in context.catalog.checkpoints.ready_in(workspace_id)}
+    needed = {each.snapshot_id for each in core.catalog.checkpoints.ready_in(workspace_id)}
     if needed <= store.snapshot_ids() and await store.is_sound():
         return was_mended
     whole = await whole_snapshots(store)
-    _give_up(context, workspace_id, told, whole)
+    _give_up(core, workspace_id, told, whole)
     await keep_only_whole(store, whole, aside)
     return True
 
 
-def give_up_removed(context: Context, root: bytes, workspace_id: str) -> None:
+def give_up_removed(core: Core, root: bytes, workspace_id: str) -> None:
     _give_up(
-        context,
+        core,
         workspace_id,
         notice("store-lost", "The store of {workspace} was removed.", workspace=shown(root)),
         None,
     )
 
 
-def _give_up(
-    context: Context, workspace_id: str, reason: Notice, whole: Collection[SnapshotId] | None
-) -> None:
+def _give_up(core: Core, workspace_id: str, reason: Notice, whole: Collection[SnapshotId] | None) -> None:
     """Without `whole`, the store itself is gone."""
-    with context.catalog.transaction():
-        context.catalog.checkpoints.give_up(workspace_id, reason, whole or ())
+    with core.catalog.transaction():
+        core.catalog.checkpoints.give_up(workspace_id, reason, whole or ())
         if whole is None:
-            context.catalog.workspaces.delete(id=workspace_id)
-    context.problems.report(f"store:{workspace_id}", reason)
-    context.publish(CheckpointsChanged())
+            core.catalog.workspaces.delete(id=workspace_id)
+    core.problems.report(f"store:{workspace_id}", reason)
+    core.publish(CheckpointsChanged())

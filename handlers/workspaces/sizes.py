@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import lru_cache
 
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.workspaces.compaction import store_sizes
 
 CROWDED = 1.1
@@ -15,13 +14,13 @@ _SIZES = "store-sizes"
 _STEP_BYTES = 1 << 20
 
 
-def is_crowded(context: Context) -> bool:
+def is_crowded(catalog: Catalog, limit: int) -> bool:
     """It errs towards yes: sizes are rounded up, and one that has shrunk may not have been noted yet."""
-    noted = context.catalog.fact(_SIZES) or {}
-    known = [each.id for each in context.catalog.workspaces.all()]
+    noted = catalog.fact(_SIZES) or {}
+    known = [each.id for each in catalog.workspaces.all()]
     sizes = [noted[each] for each in known if each in noted]
-    total = sum(sizes if len(sizes) == len(known) else measure_sizes(context.catalog).values())
-    return 0 < context.settings.read().max_store_bytes * CROWDED < total
+    total = sum(sizes if len(sizes) == len(known) else measure_sizes(catalog).values())
+    return 0 < limit * CROWDED < total
 
 
 def measure_sizes(catalog: Catalog) -> dict[str, int]:

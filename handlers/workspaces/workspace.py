@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import anyio
 
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core, InBackground
 from dsh_takeback.handlers.core.processes import file_lock
 from dsh_takeback.handlers.scan.tree import may_be_ignored
 from dsh_takeback.handlers.store.manifest import Snapshot
@@ -17,25 +17,26 @@ _READS_WORTH_SAVING = 2000
 
 
 class Workspace:
-    def __init__(self, context: Context, locked: Locked) -> None:
+    def __init__(self, core: Core, locked: Locked, in_background: InBackground | None) -> None:
         self.root, self.name, self.id = locked.root, locked.name, locked.id
         self.policy, self.find_store = locked.policy, locked.find_store
-        self._context = context
+        self._core = core
         self._locked = locked
+        self._in_background = in_background
         self._turns = anyio.Lock(fast_acquire=True)
         self._idling = anyio.CancelScope()
 
     @asynccontextmanager
     async def lock(self) -> AsyncIterator[Locked]:
         """First come, first served within this process. It changes nothing, and recovers nothing."""
-        async with self._turns, file_lock(self._context.state.locks / f"{self.id}.lock"):
-            self._context.catalog.follow_replacement()
+        async with self._turns, file_lock(self._core.state.locks / f"{self.id}.lock"):
+            self._core.catalog.follow_replacement()
             taken = self._locked.snapshots_taken
             try:
                 yield self._locked
             finally:
-                if self._context.resident and self._locked.snapshots_taken != taken:
-                    self._restart_idling()
+                if self._in_background and self._locked.snapshots_taken != taken:
+                    self._restart_idling(self._in_background)
 
     @property
     def has_cache(self) -> bool:
@@ -72,7 +73,7 @@ class Workspace:
         if self._locked.cache:
             self._locked.cache.save()
 
-    def _restart_idling(self) -> None:
+    def _restart_idling(self, in_background: InBackground) -> None:
         self._idling.cancel()
         self._idling = scope = anyio.CancelScope()
 
@@ -90,4 +91,4 @@ class Workspace:
                 await anyio.sleep(RELEASE_AFTER_SECONDS)
                 await self.close()
 
-        self._context.in_background(idle)
+        in_background(idle)

@@ -37,7 +37,7 @@ async def test_a_start_keeps_the_trash_hidden_and_finishes_what_was_left(new_dsh
         for operation, session in {"delete": deleted, "restore": restored, "purge": purged}.items():
             assert await offline(app, f"trash/{operation}", session) == []
         trash = TrashRecords(app.context)
-        await trash.adopt([TrashEntry(imported.id, now(), Placement())])
+        await trash.adopt(app.context.host.sessions, [TrashEntry(imported.id, now(), Placement())])
         trash.put([trash.get(killed.id).now("purging")])
         next(folder_of(dsh, killed.id).glob("*.zstd")).unlink()
 

@@ -9,7 +9,7 @@ import msgspec
 
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import NotFound, Refused
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.ids import new_id
@@ -67,16 +67,16 @@ def folders(home: Path) -> list[Path]:
     return sorted(path for path in (home / FOLDER).glob("*") if any((path / each).exists() for each in signs))
 
 
-async def import_snapshots(context: Context, workspaces: Workspaces, outcome: Outcome) -> None:
+async def import_snapshots(core: Core, workspaces: Workspaces, outcome: Outcome) -> None:
     sources = []
-    for folder in folders(context.state.home):
+    for folder in folders(core.state.home):
         git = await workspaces.git()
         with outcome.attempt(f"{FOLDER}/{folder.name}"):
             sources.append(await _open(git, workspaces, folder, outcome))
     await workspaces.adopt_stores()
     done, total = 0, sum(len(source.snapshots) for source in sources)
     for source in sources:
-        unwanted = _past_limits(context, workspaces, source)
+        unwanted = _past_limits(core, workspaces, source)
         for start in range(0, len(source.snapshots), _BATCH):
             before = outcome.result.checkpoints
             for found in source.snapshots[start : start + _BATCH]:
@@ -87,12 +87,12 @@ async def import_snapshots(context: Context, workspaces: Workspaces, outcome: Ou
                             "Your limits would drop it at once. Raise retentionDays or "
                             "maxSnapshotsPerWorkspace, and import again."
                         )
-                    await _import(context.catalog, source, found, outcome)
+                    await _import(core.catalog, source, found, outcome)
                 done += 1
             if outcome.result.checkpoints > before:
-                context.publish(CheckpointsChanged())
+                core.publish(CheckpointsChanged())
                 with outcome.attempt(source.workspace.name):
-                    await compact(context, source.workspace, keep_warm=True, hasty=True)
+                    await compact(core, source.workspace, keep_warm=True, hasty=True)
     if total:
         outcome.progress("", total, total)
 
@@ -179,9 +179,9 @@ def _is_wanted(ours: Checkpoint | None) -> bool:
     )
 
 
-def _past_limits(context: Context, workspaces: Workspaces, source: _Source) -> set[str]:
+def _past_limits(core: Core, workspaces: Workspaces, source: _Source) -> set[str]:
     """The messages whose checkpoints would be dropped as soon as they were imported, never to come back."""
-    catalog, workspace = context.catalog, source.workspace
+    catalog, workspace = core.catalog, source.workspace
     new = [
         Checkpoint(id=found.message_id, workspace_id=workspace.id, kind="imported", time=found.time)
         for found in source.snapshots
@@ -189,7 +189,7 @@ def _past_limits(context: Context, workspaces: Workspaces, source: _Source) -> s
     ]
     ours = limits.droppable(catalog, workspace.id, workspaces.leases.workers(workspace.root))
     candidates = sorted([*ours, *new], key=lambda each: each.rank)
-    return {each for _, ids in limits.past_limits(candidates, context.settings.read()) for each in ids}
+    return {each for _, ids in limits.past_limits(candidates, core.settings.read()) for each in ids}
 
 
 async def _import(catalog: Catalog, source: _Source, found: _Found, outcome: Outcome) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from dsh_takeback.adapters.sessions.protocol import Placement
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.adapters.sessions.protocol import Placement, Sessions
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Refused, TakebackError
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
 from dsh_takeback.handlers.housekeeping.imports.files import Time, as_type, milliseconds, read_json
@@ -56,10 +56,10 @@ def has_entries(home: Path) -> bool:
         return True
 
 
-async def import_trash(context: Context, outcome: Outcome) -> None:
-    path = _index_path(context.state.home)
+async def import_trash(core: Core, sessions: Sessions, outcome: Outcome) -> None:
+    path = _index_path(core.state.home)
     # Remembered, or a repeat would delete what has been restored since. By digest, which a purge can leave.
-    imported: list[bytes] = context.catalog.fact(_IMPORTED) or []
+    imported: list[bytes] = core.catalog.fact(_IMPORTED) or []
     known, new = set(imported), {}
     for session_id, fields in _read(path).items():
         with outcome.attempt(session_id):
@@ -70,9 +70,9 @@ async def import_trash(context: Context, outcome: Outcome) -> None:
             else:
                 new[digest] = TrashEntry(session_id, time, placement, title=deleted.title or "")
     if new:
-        added, skipped = await TrashRecords(context).adopt(list(new.values()))
+        added, skipped = await TrashRecords(core).adopt(sessions, list(new.values()))
         imported += [digest for digest, entry in new.items() if entry.id not in skipped]
-        context.catalog.set_fact(_IMPORTED, imported)
+        core.catalog.set_fact(_IMPORTED, imported)
         outcome.result.sessions += len(added)
         outcome.result.known += len(new) - len(added) - len(skipped)
         outcome.result.skipped += [Skipped(*each) for each in skipped.items()]

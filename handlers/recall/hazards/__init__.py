@@ -6,16 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from dsh_takeback.handlers.recall.hazards.groups import Group, groups_of
-from dsh_takeback.handlers.recall.hazards.names import (
+from dsh_takeback.handlers.recall.hazards.moves import (
     Checkpointed,
-    Respelled,
     carried_along,
-    folded,
     is_older,
     moved_in,
     renamed,
-    twins_among,
 )
+from dsh_takeback.handlers.recall.hazards.names import Respelled, folded, twins_among
 from dsh_takeback.handlers.recall.hazards.open_files import any_is_open, being_written
 from dsh_takeback.handlers.recall.screening import BEING_WRITTEN, Differences, Reasons, mounted_since
 from dsh_takeback.handlers.scan.policy import is_repository_name

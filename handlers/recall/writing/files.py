@@ -11,7 +11,7 @@ import msgspec
 
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog.records import Operation
-from dsh_takeback.handlers.core.context import Context
+from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Unavailable
 from dsh_takeback.handlers.core.events import Reporter
 from dsh_takeback.handlers.recall.attribution import catch_up
@@ -29,10 +29,10 @@ from dsh_takeback.handlers.workspaces.locked import Locked
 
 
 class FileChanges:
-    def __init__(self, context: Context, checkpoints: Checkpoints) -> None:
-        self._context = context
+    def __init__(self, core: Core, checkpoints: Checkpoints) -> None:
+        self._core = core
         self._checkpoints = checkpoints
-        self.copies = JournalCopies(context.state)
+        self.copies = JournalCopies(core.state)
 
     async def write(self, locked: Locked, operation: Operation, plan: Plan, owner: str | None) -> None:
         """Leaves `operation` in the catalog once a file may have changed, also if it then raises.
@@ -42,14 +42,14 @@ class FileChanges:
         store, changes, made = await locked.open_store(), list(plan.changes.values()), plan.texts.made
         safety = self._checkpoints.new(locked.id, "safety", owner)
 
-        undone = self._context.catalog.operations.get(operation.undoes)
+        undone = self._core.catalog.operations.get(operation.undoes)
         removed_before = Journal.of(undone).removed if undone else {}
 
         def journal() -> None:
-            with self._context.catalog.transaction():
+            with self._core.catalog.transaction():
                 self._checkpoints.record(locked, [safety], plan.present, [], [operation.id], plan.safety)
                 operation.safety_id = safety.id
-                self._context.catalog.operations.put(operation)
+                self._core.catalog.operations.put(operation)
             self.copies.save(operation)
 
         def check_and_write(objects: Objects) -> None:
@@ -67,7 +67,7 @@ class FileChanges:
         """So that the timeline tells this operation's writing from what comes after it."""
         snapshot = await locked.after_writing([change.path for change in Journal.of(operation).changes])
         self._checkpoints.record(locked, [], snapshot, [operation.id], [])
-        await catch_up(self._context.catalog, await locked.open_store(), locked.id)
+        await catch_up(self._core.catalog, await locked.open_store(), locked.id)
 
     async def clear_up(self, locked: Locked, operation: Operation) -> None:
         """Once the files are to stay as they were written."""
@@ -78,7 +78,7 @@ class FileChanges:
 
     async def put_back(self, locked: Locked, operation: Operation, *, after_crash: bool) -> Notice | None:
         """Ends an unfinished operation, and tells of paths that it left. If it raises, the journal stays."""
-        journal, catalog = Journal.of(operation), self._context.catalog
+        journal, catalog = Journal.of(operation), self._core.catalog
 
         def revert(objects: Objects | None) -> list[bytes]:
             return self._writer(locked, operation, journal, objects, {}).revert(after_crash=after_crash)
@@ -121,7 +121,7 @@ class FileChanges:
                 raise FileNotFoundError
             return [made[oid]] if oid in made else objects.chunks(oid)
 
-        report = Reporter(self._context.publish, "recall").from_thread(locked.name)
+        report = Reporter(self._core.publish, "recall").from_thread(locked.name)
         return Writer(locked.root, operation.id, journal, content, report)
 
 

@@ -97,7 +97,7 @@ async def test_adopting_finds_the_members_on_disk_and_can_be_repeated(home):
     home.store("root"), home.subagent("child", of="root"), home.store("fork", parentSession="root")
     entries = [TrashEntry("root", 5, Placement(), subagent_ids=("fork",)), TrashEntry("gone", 5, Placement())]
     trash = TrashRecords(home.app.context)
-    added, skipped = await trash.adopt(entries)
+    added, skipped = await trash.adopt(home.app.context.host.sessions, entries)
     assert (added, list(skipped), hidden(home)) == (["root"], ["gone"], {"root", "child"})
-    assert (await trash.adopt(entries))[0] == []
+    assert (await trash.adopt(home.app.context.host.sessions, entries))[0] == []
     assert (await home.trashed())["root"]["deletedAt"] == 5
