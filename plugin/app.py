@@ -12,7 +12,7 @@ import msgspec
 from dsh_takeback.adapters.host import Host
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.core.context import Answer, Context, Endpoint, Feature, Request
+from dsh_takeback.handlers.core.context import Answer, Context, Endpoint, Feature, Request, let_answer_leave
 from dsh_takeback.handlers.core.errors import BadRequest, NotFound, explain
 from dsh_takeback.handlers.core.events import Publish
 from dsh_takeback.handlers.core.problems import Problems
@@ -86,12 +86,16 @@ class App:
         except Exception as failure:
             raise explain(failure) from failure
         finally:
-            # The call may have filled the stores, or changed the settings by which the timers are set.
-            if is_work:
-                self.housekeeping.make_way()
             if self.context.resident:
-                self.housekeeping.follow_changes()
-                self.trash.follow_settings()
+                self.context.in_background(lambda: self._set_timers(after_work=is_work))
+
+    async def _set_timers(self, *, after_work: bool) -> None:
+        """A call may have filled the stores, or changed the settings by which the timers are set."""
+        await let_answer_leave()
+        if after_work:
+            self.housekeeping.make_way()
+        self.housekeeping.follow_changes()
+        self.trash.follow_settings()
 
     async def status(self, request: Request) -> Status:
         """`ready` says that files can be recalled. Without git the trash still works."""

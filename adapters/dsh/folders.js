@@ -1,3 +1,4 @@
+// Where an agent works, and how folders lie to each other.
 import { realpathSync } from 'node:fs'
 import { isAbsolute, relative, sep } from 'node:path'
 import { service } from './calls.js'

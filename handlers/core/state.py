@@ -1,6 +1,7 @@
 """The state folder, and the version of what is in it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from dsh_takeback.adapters.durable import write_durably
@@ -50,30 +51,30 @@ class StateFolder:
         refuse_newer(found, self.root)
         return found
 
-    @property
+    @cached_property
     def root(self) -> Path:
         return self.home / "dsh-takeback"
 
-    @property
+    @cached_property
     def catalog(self) -> Path:
         return self.root / "catalog.sqlite"
 
-    @property
+    @cached_property
     def settings(self) -> Path:
         return self.root / "settings.json"
 
-    @property
+    @cached_property
     def excludes(self) -> Path:
         return self.root / "exclude.txt"
 
-    @property
+    @cached_property
     def log(self) -> Path:
         return self.root / "takeback.log"
 
-    @property
+    @cached_property
     def locks(self) -> Path:
         return self.root / "locks"
 
-    @property
+    @cached_property
     def leases(self) -> Path:
         return self.root / "leases"

@@ -175,8 +175,8 @@ class Locked:
 
     async def glance(self) -> Snapshot | None:
         """Enough to show a plan, with no wait for git or the disk. It must never serve to apply one."""
-        if self.cache and self.cache.hinted:
-            cache = await self._open_cache()
+        store = await self.open_store()
+        if (cache := self.cache) and cache.hinted and cache.store is store:
             with suppress(TooLarge):
                 return await cache.glance(self._policy_between_checkpoints(cache))
         return None
