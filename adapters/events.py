@@ -4,6 +4,8 @@
 doing of the session at the top of its tree.
 """
 
+from typing import Literal
+
 import msgspec
 
 
@@ -32,15 +34,42 @@ class MessageSent(SessionEvent, frozen=True):
     """A tool may have run since, because the sidecar was down or hung."""
 
 
-class ToolAboutToRun(SessionEvent, frozen=True):
-    """The tool waits until this has been handled."""
+class StepStarted(SessionEvent, frozen=True):
+    """An agent is about to ask the model again, with no new message from the person."""
 
+
+Effect = Literal["reads", "delegates", "writes"]
+"""A tool that `delegates` writes nothing itself, but starts a subagent or a background job that may."""
+
+
+class ToolEvent(SessionEvent, frozen=True):
     writes: str | None = None
-    """The absolute path that a write or edit tool is about to touch."""
+    """The absolute path that the tool writes. One that names none may write anywhere."""
+    effect: Effect = "writes"
+    call_id: str = ""
+    step_id: str = ""
+    """A subagent's tools have the step that started it."""
+
+
+class ToolAboutToRun(ToolEvent, frozen=True):
+    """The tool waits until this has been handled. It comes again if the person was then asked to approve."""
+
+    opens_step: bool = False
+
+
+class ToolEnded(ToolEvent, frozen=True):
+    time: int = 0
 
 
 class WorkStarted(SessionEvent, frozen=True):
     """A turn, subagent or background job is at work where none was. Comes before its `MessageSent`."""
+
+
+class WorkChanged(SessionEvent, frozen=True):
+    """Which kinds of work go on. Work starts as that of agents alone."""
+
+    agents: bool
+    jobs: bool
 
 
 class WorkEnded(SessionEvent, frozen=True):

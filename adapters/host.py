@@ -19,6 +19,16 @@ class Conversation(msgspec.Struct, frozen=True, rename="camel"):
     """The person's messages, inherited ones too, oldest first."""
 
 
+class Step(msgspec.Struct, frozen=True):
+    """One answer of the model that called tools. Its id survives forks and log migrations."""
+
+    id: str
+    message_id: str
+    call_ids: tuple[str, ...]
+    tools: tuple[str, ...]
+    summary: str
+
+
 class Activity(msgspec.Struct, frozen=True, rename="camel"):
     """Work that may be writing files. `session_id` is the session at the top of the tree."""
 
@@ -59,6 +69,12 @@ class Host(Protocol):
     async def messages(self, session_id: str) -> Sequence[Message]:
         """The person's messages, oldest first."""
 
+    async def steps(self, session_id: str, around: str) -> Sequence[Step]:
+        """Those of one message, oldest first. `around` is its id, or that of a step or tool call of it."""
+
+    async def answers_in(self, session_id: str, step_id: str) -> str:
+        """The questions that the step put to the person, with their answers. Empty if there were none."""
+
     async def attachment_path(self, session_id: str, attachment_id: str) -> Path:
         """Where an attachment of one of that session's messages or waiting prompts is stored."""
 
@@ -71,14 +87,14 @@ class Host(Protocol):
     def hold(self, folder: str) -> AbstractAsyncContextManager[None]:
         """Keep idle agents in, above or below `folder` from starting. Their prompts run afterwards."""
 
-    async def fork_before(self, session_id: str, message_id: str) -> Fork:
-        """A new session that ends just before the message.
+    async def fork_before(self, session_id: str, point: str) -> Fork:
+        """A new session that ends just before the message or step with the id `point`.
 
         Its inbox is empty, and it has the original's title and present model, permissions and directory.
         Raises if the permissions cannot be carried over; the others fail as warnings.
         """
 
-    async def find_fork(self, session_id: str, message_id: str, since: int) -> Fork | None:
+    async def find_fork(self, session_id: str, point: str, since: int) -> Fork | None:
         """The fork that an interrupted `fork_before` began after `since`, with what it inherits."""
 
     async def unarchive(self, session_id: str) -> None:
@@ -92,9 +108,6 @@ class Host(Protocol):
 
     async def prompt(self, session_id: str, text: str, *, attachments_of: tuple[str, str]) -> None:
         """Send `text` as the person, with the attachments of the (session id, message id) given."""
-
-    async def leave_note(self, session_id: str, text: str) -> None:
-        """Tell the model `text` with the session's next message. Replaces an unread note, durably."""
 
     async def announce(self, name: str, payload: Mapping[str, object]) -> None:
         """Emit an event for other plugins. Never raises."""

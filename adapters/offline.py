@@ -6,8 +6,7 @@ from pathlib import Path
 
 from anyio.to_thread import run_sync
 
-from dsh_takeback.adapters import notes
-from dsh_takeback.adapters.host import Activity, Conversation, Fork
+from dsh_takeback.adapters.host import Activity, Conversation, Fork, Step
 from dsh_takeback.adapters.logs.reader import read_messages
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import Notice
@@ -21,7 +20,6 @@ class OfflineHost:
     problems: Sequence[Notice] = ()
 
     def __init__(self, home: Path) -> None:
-        self._state_root = home / "dsh-takeback"
         self.sessions: Sessions = SessionsOnDisk(home)
 
     async def conversation(self, session_id: str) -> Conversation:
@@ -35,6 +33,12 @@ class OfflineHost:
         log = (await self.sessions.find(session_id)).log
         return await run_sync(read_messages, log) if log else []
 
+    async def steps(self, session_id: str, around: str) -> Sequence[Step]:
+        raise needs_host()
+
+    async def answers_in(self, session_id: str, step_id: str) -> str:
+        raise needs_host()
+
     async def activity(self) -> Sequence[Activity]:
         return ()
 
@@ -47,10 +51,10 @@ class OfflineHost:
     async def attachment_path(self, session_id: str, attachment_id: str) -> Path:
         raise needs_host()
 
-    async def fork_before(self, session_id: str, message_id: str) -> Fork:
+    async def fork_before(self, session_id: str, point: str) -> Fork:
         raise needs_host()
 
-    async def find_fork(self, session_id: str, message_id: str, since: int) -> Fork | None:
+    async def find_fork(self, session_id: str, point: str, since: int) -> Fork | None:
         """Refuses, since None would say that there is no fork, and only a host can finish one."""
         raise needs_host()
 
@@ -62,9 +66,6 @@ class OfflineHost:
 
     async def prompt(self, session_id: str, text: str, *, attachments_of: tuple[str, str]) -> None:
         raise needs_host()
-
-    async def leave_note(self, session_id: str, text: str) -> None:
-        await run_sync(notes.leave, self._state_root, session_id, text)
 
     async def announce(self, name: str, payload: Mapping[str, object]) -> None:
         pass

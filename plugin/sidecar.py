@@ -80,7 +80,7 @@ class Sidecar:
         event = read_event(fields)
         handled = self._bus.post(event)
         self._tell_timeout()
-        if isinstance(event, events.MessageSent | events.WorkEnded):
+        if isinstance(event, events.MessageSent | events.StepStarted | events.WorkChanged | events.WorkEnded):
             with self._finished_before_stopping():
                 await handled.wait()
         elif isinstance(event, events.ToolAboutToRun):

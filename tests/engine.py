@@ -2,9 +2,17 @@
 
 from contextlib import asynccontextmanager
 
-from dsh_takeback.adapters.events import MessageSent, ToolAboutToRun, WorkEnded, WorkStarted
+from dsh_takeback.adapters.events import (
+    MessageSent,
+    StepStarted,
+    ToolAboutToRun,
+    ToolEnded,
+    WorkChanged,
+    WorkEnded,
+    WorkStarted,
+)
 from dsh_takeback.adapters.offline import OfflineHost
-from dsh_takeback.handlers.core.ids import new_id
+from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.recall.wire import Choices
 from dsh_takeback.handlers.workspaces.compaction import compact
 from dsh_takeback.plugin.app import open_app
@@ -40,19 +48,43 @@ class Engine:
     async def compact(self):
         return await compact(self.context, self.workspace)
 
-    async def tool(self, session="one", writes=None):
-        await self.recall.handle(
-            ToolAboutToRun(session, str(self.folder), writes and str(self.folder / writes))
-        )
+    async def tell(self, kind, *fields, session="one", **named):
+        await self.recall.handle(kind(session, str(self.folder), *fields, **named))
+
+    async def tool(self, session="one", writes=None, **fields):
+        """One that runs until the turn ends. Without `writes` it is a shell."""
+        fields = {"call_id": new_id(), "writes": writes and str(self.folder / writes)} | fields
+        await self.tell(ToolAboutToRun, session=session, **fields)
+        return fields
 
     @asynccontextmanager
-    async def turn(self, session="one"):
-        """Tells the handlers what a host would around a turn. Gives the message's checkpoint."""
-        message_id, cwd = new_id(), str(self.folder)
-        await self.recall.handle(WorkStarted(session, cwd))
-        await self.recall.handle(MessageSent(session, cwd, (message_id,)))
+    async def step(self, session="one", **fields):
+        """The block is its tool, and the next step begins after it. Gives the step's id."""
+        step_id = new_id()
+        call = await self.tool(session, step_id=step_id, opens_step=True, **fields)
+        yield step_id
+        del call["opens_step"]
+        await self.tell(ToolEnded, session=session, time=now(), **call)
+        await self.tell(StepStarted, session=session)
+
+    @asynccontextmanager
+    async def turn(self, session="one", *, shell=True, job=False):
+        """Tells the handlers what a host would around a turn. Gives the message's checkpoint.
+
+        With `shell`, a command runs throughout the block. With `job`, one is left running in the background.
+        """
+        message_id = new_id()
+        await self.tell(WorkStarted, session=session)
+        await self.tell(WorkChanged, True, job, session=session)
+        await self.tell(MessageSent, (message_id,), session=session)
+        if shell:
+            await self.tool(session)
         yield self.context.catalog.checkpoints.of_message(message_id)
-        await self.recall.handle(WorkEnded(session, cwd))
+        await (
+            self.tell(WorkChanged, False, True, session=session)
+            if job
+            else self.tell(WorkEnded, session=session)
+        )
 
 
 @asynccontextmanager

@@ -6,7 +6,8 @@ import { noteText } from './notes.js'
 /** @typedef {import('./calls.js').Context} Context */
 /** @typedef {{type: string, seq: number, time: number, data: any}} LogEvent */
 
-const BOUNDARIES = new Set(['turn/start', 'step/start', 'step/end', 'agent/inbox/spliced'])
+const LANDMARKS = new Set(['turn/start', 'step/start', 'step/end', 'agent/inbox/spliced', 'user/message', 'assistant/message'])
+const LONGEST_PATH = 32_767
 
 /**
  * @param {any} session
@@ -27,6 +28,14 @@ export function latest(events, type) {
 /** @param {any} message */
 export function isFromPerson(message) {
   return message.source?.kind === 'user'
+}
+
+/**
+ * A tool's arguments. Any text may be a path, but a large file's content would only slow the gate.
+ * @param {object | undefined} input
+ */
+export function shortValues(input) {
+  return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => !(value?.length > LONGEST_PATH)))
 }
 
 /**
@@ -93,12 +102,14 @@ export function conversationCalls({ ctx }) {
       ...reading,
       async run({ sessionId }) {
         const log = await readLog(ctx, sessionId)
-        const landmarks = [...log.events.filter(event => BOUNDARIES.has(event.type)), ...sentByPerson(log)]
-        const notes = log.events.filter(event => event.type === 'user/message' && noteText(event.data))
-        return [
-          ...landmarks.map(({ type, seq, data }) => ({ type, seq, turn: data.turn, step: data.step, messageId: data.id })),
-          ...notes.map(({ type, seq, data }) => ({ type, seq, note: noteText(data) })),
-        ]
+        const sent = new Set(sentByPerson(log))
+        return log.events
+          .filter(event => LANDMARKS.has(event.type))
+          .map(event => {
+            const { type, seq, data } = event
+            const ids = { messageId: sent.has(event) ? data.id : undefined, stepId: data.message?.id }
+            return { type, seq, turn: data.turn, step: data.step, ...ids, note: noteText(data) }
+          })
       },
     },
     'attachment.path': {

@@ -1,4 +1,4 @@
-"""Where to cut a log so that the model sees exactly what came before a message."""
+"""Where to cut a log so that the model sees exactly what came before a message or a step."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,13 +9,15 @@ from dsh_takeback.adapters.notice import HostError
 
 
 class Landmark(msgspec.Struct, frozen=True, rename="camel"):
-    """The start of a turn, either end of a step, a change to the inbox, a person's message or our note."""
+    """The start of a turn, either end of a step, a change to the inbox, or any message."""
 
     type: str
     seq: int
     turn: int | None = None
     step: int | None = None
     message_id: str | None = None
+    """If the person sent it."""
+    step_id: str | None = None
     note: str | None = None
 
 
@@ -31,29 +33,43 @@ class Cut:
     """Our note to the model that came with the message. It is cut off with it, yet still true."""
 
 
-def cut_before(outline: Iterable[Landmark], message_id: str) -> Cut:
+def cut_before(outline: Iterable[Landmark], wanted: str) -> Cut:
+    """`wanted` is the id of a message or of a step."""
     kept: list[str] = []
     inbox_changes: set[int] = set()
     turn = step = note = None
-    seq, open_turn, open_step = 0, None, None
+    # The last event before the next message, with the turn and step that are open there; and before a step.
+    end: tuple[int, int | None, int | None] = (0, None, None)
+    end_of_prompts = end
     for landmark in sorted(outline, key=lambda landmark: landmark.seq):
         match landmark.type:
             case "agent/inbox/spliced":
                 inbox_changes.add(landmark.seq)
+            case "turn/start" if turn is None:
+                # An empty turn stays, since DSH hides a session without one and lets a new chat take it over.
+                turn = landmark.turn
+                end = end_of_prompts = (landmark.seq, turn, None)
             case "turn/start":
                 # Not the previous turn's end: a title or a compaction can lie between two turns.
-                turn, seq, open_turn, open_step = landmark.turn, landmark.seq - 1, None, None
+                turn, seq = landmark.turn, landmark.seq - 1
                 while seq > 0 and seq in inbox_changes:
                     seq -= 1
+                end = end_of_prompts = (seq, None, None)
             case "step/start":
                 step, note = landmark.step, None
             case "step/end":
-                seq, open_turn, open_step = landmark.seq, turn, None
-            case _ if landmark.note:
-                note = landmark.note
-            case _ if landmark.message_id == message_id:
-                return Cut(seq, tuple(kept), open_turn, open_step, note)
-            case _ if landmark.message_id:
-                kept.append(landmark.message_id)
-                seq, open_turn, open_step, note = landmark.seq, turn, step, None
-    raise HostError("not-found", "The session has no message {id}.", id=message_id)
+                end = end_of_prompts = (landmark.seq, turn, None)
+                step = None
+            case "assistant/message" if landmark.step_id == wanted:
+                return Cut(end_of_prompts[0], tuple(kept), *end_of_prompts[1:])
+            case "user/message" if landmark.message_id == wanted:
+                return Cut(end[0], tuple(kept), *end[1:], note)
+            case "user/message":
+                note = landmark.note or note
+                # What a compaction or a command adds between steps belongs to none.
+                if step is not None:
+                    end_of_prompts = (landmark.seq, turn, step)
+                if landmark.message_id:
+                    kept.append(landmark.message_id)
+                    end, note = (landmark.seq, turn, step), None
+    raise HostError("not-found", "The session has no message {id}.", id=wanted)

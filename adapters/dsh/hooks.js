@@ -1,10 +1,13 @@
 // Forwards DSH's hooks, which hooks.py reads as the events of adapters/events.py.
-import { isFromPerson } from './conversation.js'
+import { isFromPerson, shortValues } from './conversation.js'
 import { presentFolder } from './folders.js'
 import { Notes } from './notes.js'
+import { Steps } from './steps.js'
 
 /** @typedef {import('./calls.js').Agent} Agent */
 /** @typedef {{type: string, session_id: string, cwd: string, [field: string]: unknown}} HostEvent */
+/** @typedef {{agent?: Agent, name: string, callId: string, arguments: any, signal: AbortSignal}} ToolCall */
+/** @typedef {{top: import('./work.js').Top, agents: boolean, jobs: boolean}} Working */
 /**
  * @typedef {object} Listener
  * @property {(event: HostEvent) => void} send
@@ -12,7 +15,8 @@ import { Notes } from './notes.js'
  */
 
 const NEW_SESSION_MS = 5_000
-const LONGEST_PATH = 32_767
+/** A tool that waited longer than this after the gate was probably waiting for the person's approval. */
+const APPROVAL_MS = 200
 
 /**
  * @param {import('./calls.js').Host} host
@@ -21,19 +25,27 @@ const LONGEST_PATH = 32_767
  */
 export function forwardHooks({ ctx, stateDir, work }, listener) {
   const notes = new Notes(stateDir)
-  /** @type {Map<string, import('./work.js').Top>} */
+  const steps = new Steps(ctx)
+  /** @type {Map<string, Working>} */
   let working = new Map()
-  /** @type {Set<{top: import('./work.js').Top}>} another plugin may call a tool for an idle agent */
+  /** @type {Set<{top: import('./work.js').Top, job?: undefined}>} another plugin may call a tool for an idle agent */
   const atGate = new Set()
+  /** @type {WeakMap<ToolCall, number>} */
+  const passedAt = new WeakMap()
 
   const noticeWork = contained(() => {
     const before = working
-    working = new Map([...work.workers(), ...atGate].map(({ top }) => [top.sessionId, top]))
-    for (const [id, top] of before) if (!working.has(id)) listener.send(event('WorkEnded', top))
-    for (const [id, top] of working) if (!before.has(id)) listener.send(event('WorkStarted', top))
+    working = new Map()
+    for (const { top, job } of [...work.workers(), ...atGate]) {
+      const { agents = false, jobs = false } = working.get(top.sessionId) ?? {}
+      working.set(top.sessionId, { top, agents: agents || !job, jobs: jobs || Boolean(job) })
+    }
+    for (const [id, { top }] of before) if (!working.has(id)) listener.send(event('WorkEnded', top))
+    for (const [id, now] of working) for (const change of workEvents(now, before.get(id))) listener.send(change)
   })
 
   const opened = contained((/** @type {{agent: Agent, source?: string}} */ { agent, source }) => {
+    steps.created(agent)
     if (!isPersons(agent)) return
     const { parentSession, createdAt } = agent.session.header
     // 0.1 does not say here whether the session is new or resumed.
@@ -43,23 +55,40 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   })
 
   /** @type {(step: {agent: Agent, messages: any[]}) => boolean | undefined} */
-  const sent = contained(({ agent, messages }) => {
+  const stepStarted = contained(({ agent, messages }) => {
     const ids = isPersons(agent) ? messages.filter(isFromPerson).map(message => message.id) : []
-    if (ids.length) listener.send(event('MessageSent', work.top(agent), { message_ids: ids }))
+    const top = work.top(agent)
+    if (top.cwd) listener.send(ids.length ? event('MessageSent', top, { message_ids: ids }) : event('StepStarted', top))
     return ids.length > 0
   })
 
-  /** @type {(tool: {agent?: Agent, name: string, arguments: any, signal: AbortSignal}) => Promise<void> | undefined} */
-  const gate = contained(({ agent, name, arguments: input, signal }) => {
+  /** @type {(type: string, agent: Agent, tool: ToolCall, fields: object) => HostEvent} */
+  const toolEvent = (type, agent, { name, callId, arguments: input }, fields) => {
+    const top = work.top(agent)
+    const folder = contained(presentFolder)(ctx, agent) ?? top.cwd
+    const ids = { call_id: `${agent.id} ${callId}`, step_id: steps.idOf(agent) }
+    return event(type, top, { tool: name, arguments: shortValues(input), folder, ...ids, ...fields })
+  }
+
+  /** @type {(tool: ToolCall) => Promise<void> | undefined} */
+  const gate = contained(tool => {
+    const { agent, signal } = tool
     if (!agent || !work.top(agent).cwd) return undefined
     const top = work.top(agent)
-    const call = { tool: name, arguments: shortTexts(input), folder: contained(presentFolder)(ctx, agent) ?? top.cwd }
-    const pass = () => listener.gate(event('ToolAboutToRun', top, call), signal)
-    if (working.has(top.sessionId)) return pass()
+    const pass = async () => {
+      await listener.gate(toolEvent('ToolAboutToRun', agent, tool, { opens_step: steps.opens(agent) }), signal)
+      passedAt.set(tool, performance.now())
+    }
+    if (working.has(top.sessionId)) return pass().catch(report)
     const stray = { top }
     atGate.add(stray)
     noticeWork()
-    return pass().finally(() => atGate.delete(stray) && noticeWork())
+    return pass().catch(report).finally(() => atGate.delete(stray) && noticeWork())
+  })
+
+  const toolEnded = contained((/** @type {ToolCall} */ tool) => {
+    const { agent } = tool
+    if (agent && passedAt.has(tool)) listener.send(toolEvent('ToolEnded', agent, tool, { time: Date.now() }))
   })
 
   const first = { prepend: true }
@@ -69,7 +98,7 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   ctx.on(
     'agent/pre-step',
     async (/** @type {any} */ step, /** @type {() => Promise<any>} */ next) => {
-      const fromPerson = sent(step)
+      const fromPerson = stepStarted(step)
       const decision = await next()
       const note = fromPerson && decision.kind !== 'reject' && notes.messageFor(step.agent.session)
       return note ? { ...decision, messages: [note, ...decision.messages] } : decision
@@ -85,9 +114,19 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
     first,
   )
   ctx.on(
+    'tools/execute',
+    async (/** @type {any} */ tool, /** @type {() => Promise<any>} */ next) => {
+      if (performance.now() - (passedAt.get(tool) ?? Infinity) > APPROVAL_MS) await gate(tool)
+      return next()
+    },
+    first,
+  )
+  ctx.on('tools/result', toolEnded)
+  ctx.on(
     'session/event',
     contained((/** @type {any} */ session, /** @type {any} */ { type, data }) => {
       if (type === 'user/message') notes.logged(session, data.id)
+      if (type === 'assistant/message') steps.answered(session, data.message.id)
     }),
   )
 
@@ -98,7 +137,8 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
     const ended = new Map(finished.map(({ session_id: sessionId, cwd }) => [sessionId, { sessionId, cwd }]))
     return [
       ...work.agents().filter(isPersons).map(agent => event('SessionOpened', work.top(agent))),
-      ...[...working.values(), ...ended.values()].map(top => event('WorkStarted', top)),
+      ...[...working.values()].flatMap(now => workEvents(now)),
+      ...[...ended.values()].map(top => event('WorkStarted', top)),
       ...messages,
       ...[...ended.values()].map(top => event('WorkEnded', top)),
     ]
@@ -121,11 +161,17 @@ function isPersons({ session: { header } }) {
 }
 
 /**
- * Any of these may be a path. A large file's content would only slow the gate.
- * @param {object | undefined} input
+ * @param {Working} now
+ * @param {Working} [before]
  */
-function shortTexts(input) {
-  return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => typeof value === 'string' && value.length <= LONGEST_PATH))
+function workEvents({ top, agents, jobs }, before) {
+  const isSame = agents === (before?.agents ?? true) && jobs === (before?.jobs ?? false)
+  return [...(before ? [] : [event('WorkStarted', top)]), ...(isSame ? [] : [event('WorkChanged', top, { agents, jobs })])]
+}
+
+/** @param {unknown} error */
+function report(error) {
+  console.error('dsh-takeback:', error)
 }
 
 /**
@@ -140,8 +186,7 @@ function contained(hook) {
     try {
       return hook(...args)
     } catch (error) {
-      console.error('dsh-takeback:', error)
-      return undefined
+      return void report(error)
     }
   }
 }

@@ -5,22 +5,17 @@ from typing import Any
 
 import msgspec
 
-from dsh_takeback.adapters.events import SessionEvent, ToolAboutToRun
+from dsh_takeback.adapters.dsh.tools import effect_of, written_path
+from dsh_takeback.adapters.events import SessionEvent, ToolEvent
 
-_EVENTS = {kind.__name__: kind for kind in SessionEvent.__subclasses__()}
+_EVENTS = {kind.__name__: kind for base in (SessionEvent, ToolEvent) for kind in base.__subclasses__()}
 
 
 def read_event(fields: dict[str, Any]) -> SessionEvent:
     kind = _EVENTS[fields["type"]]
-    if kind is ToolAboutToRun and (path := _written_path(fields["tool"], fields["arguments"])):
-        fields["writes"] = os.path.abspath(os.path.join(fields["folder"], path))
+    if issubclass(kind, ToolEvent):
+        tool, arguments = fields["tool"], fields["arguments"]
+        fields["effect"] = effect_of(tool, arguments)
+        if path := written_path(tool, arguments):
+            fields["writes"] = os.path.abspath(os.path.join(fields["folder"], path))
     return msgspec.convert(fields, kind)
-
-
-def _written_path(tool: str, arguments: dict[str, str]) -> str | None:
-    match tool:
-        case "write" | "edit":
-            return arguments.get("file_path")
-        case "str_replace_editor" if arguments.get("command") != "view":
-            return arguments.get("path")
-    return None

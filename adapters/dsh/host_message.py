@@ -1,9 +1,12 @@
-"""A message as DSH stores it."""
+"""A message and a step as DSH stores them."""
 
 import mimetypes
+from typing import Any
 
 import msgspec
 
+from dsh_takeback.adapters.dsh.tools import effect_of, summary_of
+from dsh_takeback.adapters.host import Step
 from dsh_takeback.adapters.messages import Attachment, Message
 
 
@@ -37,3 +40,26 @@ class HostMessage(msgspec.Struct):
             if (stored := block.attachment)
         )
         return Message(self.id, text, self.time, attachments)
+
+
+class _ToolCall(msgspec.Struct):
+    id: str
+    name: str
+    arguments: dict[str, Any]
+
+
+class HostStep(msgspec.Struct, rename="camel"):
+    id: str
+    message_id: str
+    calls: list[_ToolCall]
+
+    def to_step(self) -> Step:
+        # What a step changes says more of it than what it reads.
+        telling = min(self.calls, key=lambda call: effect_of(call.name, call.arguments) == "reads")
+        return Step(
+            self.id,
+            self.message_id,
+            tuple(call.id for call in self.calls),
+            tuple(call.name for call in self.calls),
+            summary_of(telling.name, telling.arguments),
+        )

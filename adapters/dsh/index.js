@@ -7,6 +7,7 @@ import { conversationCalls } from './conversation.js'
 import { forkCalls } from './forks.js'
 import { Holds } from './holds.js'
 import { forwardHooks } from './hooks.js'
+import { stepCalls } from './steps.js'
 import { Work } from './work.js'
 
 /** @typedef {import('./calls.js').Calls} Calls */
@@ -26,6 +27,7 @@ export function attachAdapter(place, versionCalls, listener) {
   /** @type {Calls} */
   const calls = {
     ...conversationCalls(host),
+    ...stepCalls(host),
     ...forkCalls(host),
     ...archiveCalls(host),
     ...versionCalls(host),

@@ -14,10 +14,11 @@ from anyio import to_thread
 from dsh_takeback.adapters import notes
 from dsh_takeback.adapters.dsh.calls import HostCalls
 from dsh_takeback.adapters.dsh.cuts import Cut, Landmark, cut_before
-from dsh_takeback.adapters.dsh.host_message import HostMessage
+from dsh_takeback.adapters.dsh.host_message import HostMessage, HostStep
 from dsh_takeback.adapters.dsh.inheritance import inherit
 from dsh_takeback.adapters.dsh.lacks import Lack, problems_of
-from dsh_takeback.adapters.host import Activity, Conversation, Fork
+from dsh_takeback.adapters.dsh.tools import QUESTION, exchange_of
+from dsh_takeback.adapters.host import Activity, Conversation, Fork, Step
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError, Notice, notice
 from dsh_takeback.adapters.sessions.protocol import Sessions
@@ -50,6 +51,23 @@ class LiveHost(ABC):
     async def messages(self, session_id: str) -> Sequence[Message]:
         return await self._messages("log.messages", session_id)
 
+    async def steps(self, session_id: str, around: str) -> Sequence[Step]:
+        logged = await self._calls.call("log.steps", list[HostStep], sessionId=session_id, id=around)
+        return [step.to_step() for step in logged]
+
+    async def answers_in(self, session_id: str, step_id: str) -> str:
+        logged = await self._calls.call("log.steps", list[HostStep], sessionId=session_id, id=step_id)
+        exchanges = [
+            exchange_of(
+                call.arguments,
+                await self._calls.call("log.result", str, sessionId=session_id, callId=call.id),
+            )
+            for step in logged
+            for call in step.calls
+            if step.id == step_id and call.name == QUESTION
+        ]
+        return "\n\n".join(filter(None, exchanges))
+
     async def attachment_path(self, session_id: str, attachment_id: str) -> Path:
         path = await self._calls.call(
             "attachment.path", object, sessionId=session_id, attachmentId=attachment_id
@@ -73,8 +91,8 @@ class LiveHost(ABC):
         finally:
             self._calls.notify("hold.release", id=hold_id)
 
-    async def fork_before(self, session_id: str, message_id: str) -> Fork:
-        cut = await self._cut(session_id, message_id)
+    async def fork_before(self, session_id: str, point: str) -> Fork:
+        cut = await self._cut(session_id, point)
         waiting = await self._messages("inbox.waiting", session_id)
         fork_id = await self._create_fork(session_id, cut)
         try:
@@ -87,11 +105,11 @@ class LiveHost(ABC):
                 await self._calls.call("archive.add", NoneType, sessionId=fork_id)
             raise
 
-    async def find_fork(self, session_id: str, message_id: str, since: int) -> Fork | None:
-        cut = await self._cut(session_id, message_id)
+    async def find_fork(self, session_id: str, point: str, since: int) -> Fork | None:
+        cut = await self._cut(session_id, point)
         for fork_id in await self._calls.call("fork.list", list[str], sessionId=session_id, since=since):
             held = (await self.conversation(fork_id)).message_ids
-            if held[: len(cut.kept)] != cut.kept or message_id in held:
+            if held[: len(cut.kept)] != cut.kept or await self._holds(fork_id, point):
                 continue
             if held != cut.kept:
                 # The person has gone on in it, so its inbox and settings are theirs now.
@@ -129,9 +147,6 @@ class LiveHost(ABC):
             originalId=original_id,
         )
 
-    async def leave_note(self, session_id: str, text: str) -> None:
-        await to_thread.run_sync(notes.leave, self._home / "dsh-takeback", session_id, text)
-
     async def announce(self, name: str, payload: Mapping[str, object]) -> None:
         self._calls.notify("host.announce", name=name, payload=payload)
 
@@ -139,10 +154,12 @@ class LiveHost(ABC):
     async def _create_fork(self, session_id: str, cut: Cut) -> str:
         """The id of a new, loaded session that holds the log up to the cut."""
 
-    async def _cut(self, session_id: str, message_id: str) -> Cut:
-        return cut_before(
-            await self._calls.call("log.outline", list[Landmark], sessionId=session_id), message_id
-        )
+    async def _cut(self, session_id: str, point: str) -> Cut:
+        return cut_before(await self._calls.call("log.outline", list[Landmark], sessionId=session_id), point)
+
+    async def _holds(self, session_id: str, point: str) -> bool:
+        outline = await self._calls.call("log.outline", list[Landmark], sessionId=session_id)
+        return any(point in (each.message_id, each.step_id) for each in outline)
 
     async def _messages(self, call: str, session_id: str) -> tuple[Message, ...]:
         stored = await self._calls.call(call, list[HostMessage], sessionId=session_id)
@@ -152,7 +169,7 @@ class LiveHost(ABC):
         warnings = await inherit(self._calls, source_id, fork_id)
         if cut.note:
             with suppress(OSError):
-                await self.leave_note(fork_id, cut.note)
+                await to_thread.run_sync(notes.leave, self._home / "dsh-takeback", fork_id, cut.note)
         return warnings
 
     async def _archive(self, session_id: str) -> list[Notice]:

@@ -38,11 +38,26 @@ async def file_lock(path: Path) -> AsyncIterator[None]:
         lock.release()
 
 
+class ToolRun(msgspec.Struct, eq=False):
+    """A tool that can write, from when it passes the gate until the timeline has a mark after its end."""
+
+    worker: str
+    step_id: str
+    location: bytes | None
+    """The file that it names. Without one it may write anywhere."""
+    ended_ns: int = 0
+
+
 class Lease(msgspec.Struct, eq=False):
     root: bytes
     session_id: str
     worker: str = ""
-    """The message that the work answers, once a snapshot marks its start."""
+    """The message that its agents answer, from the mark at the start of their work to that at its end."""
+    tools: list[ToolRun] = []
+    had_jobs: bool = False
+    """Since its last mark."""
+    has_agents: bool = True
+    """False while only background jobs run."""
 
 
 def overlap(one: bytes, other: bytes) -> bool:
@@ -84,10 +99,12 @@ class Leases:
                         found += msgspec.json.decode((self._folder / name).read_bytes(), type=list[Lease])
         return found
 
+    def around(self, root: bytes) -> list[Lease]:
+        """Of all processes, in this folder and those that overlap it."""
+        return [lease for lease in self.mine + self.others() if overlap(lease.root, root)]
+
     def workers(self, root: bytes) -> list[str]:
-        return sorted(
-            lease.worker for lease in self.mine + self.others() if lease.worker and overlap(lease.root, root)
-        )
+        return sorted(lease.worker for lease in self.around(root) if lease.worker)
 
     def is_alive(self, owner: str) -> bool:
         return owner == self.owner or _is_running(self._folder / f"{owner}.lock")

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dsh_takeback.adapters.notice import notice
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
@@ -26,6 +26,8 @@ HEADROOM = 0.9
 """Full stores are cut to this part of the limit, or the next message would fill them again."""
 _WORTH_HAVING = 0.1
 """Of the limit. Less is not freed at the cost of checkpoints, unless it is all that is needed."""
+_Depth = Literal["steps", "history", "all"]
+"""What a workspace may lose: its steps, all but its present, or that too."""
 
 
 class _Choice(NamedTuple):
@@ -67,7 +69,12 @@ class Room:
     async def _drop_until_it_fits(self) -> None:
         while (before := self._total()) > self._limit:
             # If what was dropped is still on the disk, to drop more would not help either.
-            if not (await self._cut_to_shares() or await self._empty()) or self._total() >= before:
+            went = (
+                await self._cut_to_shares("steps")
+                or await self._cut_to_shares("history")
+                or await self._empty()
+            )
+            if not went or self._total() >= before:
                 return
 
     def _must_drop(self) -> bool:
@@ -101,16 +108,16 @@ class Room:
     def _reachable(self, workspace_ids: Collection[str]) -> list[Workspace]:
         return self._failures.rested(map(self._workspaces.by_id, workspace_ids))
 
-    async def _cut_to_shares(self) -> bool:
+    async def _cut_to_shares(self, depth: _Depth) -> bool:
         """Whether anything went. A store within its share never makes up for one that cannot shrink."""
         sizes, any_went = self._sizes(), False
         over, needed = excesses(sizes, self._limit * HEADROOM), sum(sizes.values()) - self._limit
         for workspace in self._reachable(over):
             with self._failures.contained(self._result, workspace):
                 excess = over[workspace.id]
-                choice = await self._choose(workspace, excess, to_the_last=False)
+                choice = await self._choose(workspace, excess, depth)
                 if choice.freed >= min(excess * HEADROOM, needed, self._limit * _WORTH_HAVING):
-                    any_went |= await self._drop(workspace, choice.snapshot_ids, to_the_last=False)
+                    any_went |= await self._drop(workspace, choice.snapshot_ids, depth)
         return any_went
 
     async def _empty(self) -> bool:
@@ -123,13 +130,13 @@ class Room:
         for workspace in self._reachable(sorted(ranks, key=ranks.__getitem__)[:-1]):
             if needed > 0 and workspace.id in over and not self._workspaces.leases.workers(workspace.root):
                 with self._failures.contained(self._result, workspace):
-                    choice = await self._choose(workspace, sizes[workspace.id], to_the_last=True)
+                    choice = await self._choose(workspace, sizes[workspace.id], "all")
                     if choice.freed >= min(needed, sizes[workspace.id] * _WORTH_HAVING):
                         choices[workspace], needed = choice, needed - choice.freed
         any_went = False
         for workspace, choice in choices.items() if needed <= 0 else ():
             with self._failures.contained(self._result, workspace):
-                any_went |= await self._drop(workspace, choice.snapshot_ids, to_the_last=True)
+                any_went |= await self._drop(workspace, choice.snapshot_ids, "all")
         return any_went
 
     def _present(self, workspace: Workspace) -> set[SnapshotId]:
@@ -139,41 +146,43 @@ class Room:
         found = (newest and newest.snapshot_id, mark and mark.snapshot_id, base and base.id)
         return {each for each in found if each}
 
-    def _expendable(self, workspace: Workspace, *, to_the_last: bool) -> list[SnapshotId]:
+    def _expendable(self, workspace: Workspace, depth: _Depth) -> list[SnapshotId]:
         """Oldest first. Work with no message, such as a scheduled task, leaves some that only marks use."""
         workers = self._workspaces.leases.workers(workspace.root)
         # Until its end is marked, a turn counts as running.
-        if not to_the_last and (mark := self._catalog.marks.last(workspace_id=workspace.id)):
+        if depth != "all" and (mark := self._catalog.marks.last(workspace_id=workspace.id)):
             workers += mark.after
         may_go = [each.id for each in limits.droppable(self._catalog, workspace.id, workers, for_room=True)]
-        staying = set() if to_the_last else self._present(workspace)
+        staying = set() if depth == "all" else self._present(workspace)
         freed = self._catalog.checkpoints.snapshots_freed_without(workspace.id, may_go)
+        if depth == "steps":
+            staying |= set(freed) - self._catalog.marks.snapshots_of_steps_alone(workspace.id)
         return [each for each in freed if each not in staying]
 
-    async def _choose(self, workspace: Workspace, excess: int, *, to_the_last: bool) -> _Choice:
+    async def _choose(self, workspace: Workspace, excess: int, depth: _Depth) -> _Choice:
         # Under the lock, since a checkpoint that needs room may remove these snapshots at any time.
         async with self._lock(workspace) as locked:
             store, expendable = (
                 await workspace.find_store(),
-                self._expendable(workspace, to_the_last=to_the_last),
+                self._expendable(workspace, depth),
             )
             if not (locked and store and expendable):
                 return _Choice(set(), 0)
             staying = self._catalog.checkpoints.snapshots_in_use(workspace.id)
-            staying |= set() if to_the_last else self._present(workspace) & store.snapshot_ids()
+            staying |= set() if depth == "all" else self._present(workspace) & store.snapshot_ids()
             spans = await spans_of(store, expendable, staying.difference(expendable), long=self._long)
         positions, freed = worth_dropping(spans, len(expendable), excess)
         return _Choice({expendable[each] for each in positions}, freed)
 
-    async def _drop(self, workspace: Workspace, chosen: set[SnapshotId], *, to_the_last: bool) -> bool:
+    async def _drop(self, workspace: Workspace, chosen: set[SnapshotId], depth: _Depth) -> bool:
         async with self._lock(workspace) as locked:
             # A plan may have been opened meanwhile.
-            going = chosen.intersection(self._expendable(workspace, to_the_last=to_the_last))
+            going = chosen.intersection(self._expendable(workspace, depth))
             if not (locked and going):
                 return False
             self._drop_checkpoints(locked, self._catalog.checkpoints.all(snapshot_id=going))
-            self._catalog.marks.delete(snapshot_id=going)
-        await self._remove_dropped(workspace, keep_warm=not to_the_last)
+            self._catalog.marks.release(going)
+        await self._remove_dropped(workspace, keep_warm=depth != "all")
         return True
 
     def _drop_checkpoints(self, locked: Locked, checkpoints: Collection[Checkpoint]) -> None:

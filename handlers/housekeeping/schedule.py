@@ -12,7 +12,7 @@ from dsh_takeback.handlers.core.processes import Leases
 
 IDLE_SECONDS = 3.0
 QUIET_WORK_SECONDS = 300.0
-"""A background job, such as a server, can be at work for days."""
+"""An agent can wait for days for an answer, or for a command to end."""
 
 
 class Schedule:
@@ -42,7 +42,7 @@ class Schedule:
                 await anyio.sleep(IDLE_SECONDS)
                 due: Sequence[int] = ()
                 try:
-                    if self._leases.mine or self._leases.others():
+                    if any(lease.has_agents for lease in self._leases.mine + self._leases.others()):
                         await anyio.sleep(QUIET_WORK_SECONDS)
                     async with self._turn:
                         due = await routine()

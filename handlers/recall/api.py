@@ -11,16 +11,18 @@ from dsh_takeback.adapters.host import Conversation
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Context, Endpoint
-from dsh_takeback.handlers.core.errors import NotFound
+from dsh_takeback.handlers.core.errors import BadRequest, NotFound
 from dsh_takeback.handlers.recall import wire
 from dsh_takeback.handlers.recall.apply import Applier
 from dsh_takeback.handlers.recall.attribution import Interval, intervals_between
+from dsh_takeback.handlers.recall.blockers import blockers_of
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, MakeRoom, as_item
 from dsh_takeback.handlers.recall.diff import Span, Texts
 from dsh_takeback.handlers.recall.history import TEXT_LENGTH, RecalledTexts, history
-from dsh_takeback.handlers.recall.preview import Previews, blockers_of
+from dsh_takeback.handlers.recall.preview import Previews
 from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.screening import left_out_of
+from dsh_takeback.handlers.recall.steps import Steps
 from dsh_takeback.handlers.recall.target import (
     Target,
     find_target,
@@ -29,7 +31,7 @@ from dsh_takeback.handlers.recall.target import (
     target_of_command,
 )
 from dsh_takeback.handlers.recall.turns import Turns
-from dsh_takeback.handlers.recall.versions import versions_of
+from dsh_takeback.handlers.recall.versions import has_anothers_files, versions_of
 from dsh_takeback.handlers.recall.writing.files import FileChanges
 from dsh_takeback.handlers.store.compare import compare
 from dsh_takeback.handlers.store.entries import Difference
@@ -45,6 +47,7 @@ class Recall:
         self._catalog = context.catalog
         self._host = context.host
         self._workspaces = workspaces
+        self._steps = Steps(context.catalog, context.host, workspaces)
         self._recalled_texts = RecalledTexts(context.host)
         self.checkpoints = Checkpoints(context, workspaces, make_room)
         files = FileChanges(context, self.checkpoints)
@@ -70,15 +73,20 @@ class Recall:
         return {
             "checkpoints/list": self.list_checkpoints,
             "checkpoints/create": self.create_checkpoint,
+            "steps/list": self.list_steps,
+            "steps/find": self.find_step,
+            "steps/diff": self.diff_step,
             "recall/preview": self.preview,
             "recall/diff": self.diff,
             "recall/apply": self.apply,
             "recall/undo": self.undo,
+            "recall/outcome": self.outcome,
             "recall/stop": self.stop,
             "attachments/read": self.read_attachment,
             "operations/list": self.list_operations,
             "history/list": self.list_history,
             "versions/list": self.list_versions,
+            "versions/files": self.version_files,
             "versions/switch": self.switch_version,
             "versions/show": self.show_version,
             "commands/run": self.run_command,
@@ -113,9 +121,13 @@ class Recall:
         return workspace
 
     def target(
-        self, workspace: Workspace, choices: wire.Choices, conversation: Conversation | None = None
+        self,
+        workspace: Workspace,
+        choices: wire.Choices,
+        conversation: Conversation | None = None,
+        step: wire.StepItem | None = None,
     ) -> Target:
-        return find_target(self._catalog, self._workspaces, workspace, choices, conversation)
+        return find_target(self._catalog, self._workspaces, workspace, choices, conversation, step)
 
     async def take_named(
         self, workspace: Workspace, label: str | None, conversation: Conversation | None = None
@@ -152,10 +164,20 @@ class Recall:
         conversation, workspace = await self._session(request.session_id)
         return {"id": (await self.take_named(workspace, request.label, conversation)).id}
 
+    async def list_steps(self, request: wire.StepsRequest) -> Items:
+        return {"items": await self._steps.of_message(request.session_id, request.message_id)}
+
+    async def find_step(self, request: wire.CallRequest) -> wire.StepItem:
+        return await self._steps.find(request.session_id, request.call_id)
+
+    async def diff_step(self, request: wire.StepDiffRequest) -> wire.Diff:
+        return await self._steps.diff(request.session_id, request.step_id, request.path)
+
     async def preview(self, request: wire.PreviewRequest) -> wire.Preview:
         conversation, workspace = await self._session(request.session_id)
         preview = self.previews.preview_or_conversation if request.or_conversation else self.previews.preview
-        return await preview(self.target(workspace, request, conversation), request.follows)
+        step = await self._steps.find(conversation.id, request.step_id) if request.step_id else None
+        return await preview(self.target(workspace, request, conversation, step), request.follows)
 
     async def diff(self, request: wire.DiffRequest) -> wire.Diff:
         return await self.previews.diff(request.plan_id, request.path)
@@ -175,9 +197,17 @@ class Recall:
         choices = wire.Choices(operation_id=operation.id)
         return await self.applier.undo(self.target(workspace, choices, conversation))
 
+    async def outcome(self, request: wire.OutcomeRequest) -> wire.Applied:
+        match request.plan_id, request.undoes:
+            case str(plan_id), None:
+                return await self.applier.outcome(id=plan_id)
+            case None, str(operation_id):
+                return await self.applier.outcome(undoes=operation_id)
+        raise BadRequest("Give exactly one of planId and undoes.")
+
     async def stop(self, request: wire.SessionRequest) -> dict[str, object]:
         _, workspace = await self._session(request.session_id)
-        blockers = await blockers_of(workspace.root, self._host, self._workspaces.leases)
+        blockers, _ = await blockers_of(workspace.root, self._host, self._workspaces.leases)
         for session_id in {blocker.session_id for blocker in blockers if blocker.stoppable}:
             await self._host.stop(session_id)
         return {}
@@ -205,6 +235,11 @@ class Recall:
     async def list_history(self, request: wire.SessionRequest) -> Items:
         conversation, workspace = await self._session(request.session_id)
         checkpoints = await self.checkpoints.of_conversation(conversation)
+        # A named checkpoint stays listed when the message before it is recalled.
+        family = self._catalog.operations.family(conversation.id)
+        named = self._catalog.checkpoints.all(session_id=family, kind="named")
+        checkpoints += [each for each in named if each not in checkpoints]
+        step_counts = self._catalog.steps.counts([each.id for each in checkpoints])
         intervals: list[Interval] = []
         marks = [each.mark for each in checkpoints if each.mark]
         if marks and await self._workspaces.git_is_usable() and (store := await workspace.find_store()):
@@ -214,22 +249,21 @@ class Recall:
         operations = self._catalog.operations.of_conversation(conversation.id)
         messages = await self._host.messages(conversation.id)
         quoted = await self._recalled_texts.of(operations, messages)
-        return {"items": history(messages, checkpoints, operations, quoted, intervals)}
+        return {"items": history(messages, checkpoints, operations, quoted, intervals, step_counts)}
 
     async def list_versions(self, request: wire.SessionRequest) -> Items:
         conversation = await self._host.conversation(request.session_id)
         return {"items": versions_of(self._catalog, conversation.id, conversation.message_ids)}
 
     async def switch_version(self, request: wire.SwitchRequest) -> wire.Switched:
-        conversation, workspace = await self._session(request.session_id)
+        conversation, _ = await self._session(request.session_id)
         target = request.to_session_id
         if target == conversation.id or target not in self._catalog.operations.family(conversation.id):
             raise NotFound("{id} is not another version of this conversation.", id=target)
         require_out_of_trash(self._catalog, target)
         await self._host.conversation(target)
-        left = self._checkpoint_on_leaving(target)
-        async with self._recovery.lock(workspace) as locked:
-            await self.checkpoints.take_on_leaving(locked, conversation.id)
+        await self.checkpoints.of_version(conversation.id)
+        left = await self._files_of(target)
         archive = self._context.settings.read().archive_original
         warnings = await self._host.hand_over(conversation.id, target, archive=archive)
         return wire.Switched(target, left, list(warnings))
@@ -238,11 +272,15 @@ class Recall:
         """Of any archived session, so that it depends neither on its fork nor on the catalog."""
         require_out_of_trash(self._catalog, request.session_id)
         await self._host.unarchive(request.session_id)
-        return wire.Switched(request.session_id, self._checkpoint_on_leaving(request.session_id), [])
+        return wire.Switched(request.session_id, await self._files_of(request.session_id), [])
 
-    def _checkpoint_on_leaving(self, session_id: str) -> str | None:
-        left = self._catalog.checkpoints.last(session_id=session_id, kind="safety")
-        return left.id if left and left.state == "ready" else None
+    async def version_files(self, request: wire.SessionRequest) -> dict[str, str | None]:
+        is_offered = has_anothers_files(self._catalog, request.session_id)
+        return {"checkpointId": await self._files_of(request.session_id) if is_offered else None}
+
+    async def _files_of(self, session_id: str) -> str | None:
+        checkpoint = await self.checkpoints.of_version(session_id)
+        return checkpoint.id if checkpoint else None
 
     async def run_command(self, request: wire.CommandRequest) -> Notice:
         """`/recall` and `/undo-recall` change nothing: on their success, the page shows the plan."""

@@ -1,8 +1,9 @@
 """The way of a recall or an undo, once the person has confirmed its plan. It is finished, or taken back."""
 
 import os
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext, suppress
+from collections import deque
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, nullcontext, suppress
 
 import anyio
 import msgspec
@@ -22,8 +23,9 @@ from dsh_takeback.handlers.core.errors import (
     Unavailable,
     explain,
 )
-from dsh_takeback.handlers.core.ids import new_id, now
+from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.processes import Leases
+from dsh_takeback.handlers.recall.blockers import blockers_of, busy, work_continues
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.conversation import (
     announce_failure,
@@ -34,7 +36,7 @@ from dsh_takeback.handlers.recall.conversation import (
     tell_model,
 )
 from dsh_takeback.handlers.recall.plan import Plan, changed_since, held_open, make_plan
-from dsh_takeback.handlers.recall.preview import OpenPlan, Previews, blockers_of, busy, work_continues
+from dsh_takeback.handlers.recall.preview import OpenPlan, Previews
 from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.target import Target
 from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
@@ -43,6 +45,8 @@ from dsh_takeback.handlers.store.compare import listed
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.paths import some_of
 from dsh_takeback.handlers.workspaces.locked import Locked
+
+_REMEMBERED_ANSWERS = 8
 
 
 class Applier:
@@ -66,13 +70,16 @@ class Applier:
         self._files = files
         self._recovery = recovery
         self._previews = previews
+        self._under_way: set[anyio.Event] = set()
+        self._answers: deque[Applied] = deque(maxlen=_REMEMBERED_ANSWERS)
 
     async def undo(self, target: Target) -> Applied:
         """With no preview, so only while the paths still hold what the operation wrote."""
         assert target.undoes
         if target.undoes.undone:
             raise Refused("This has already been undone.")
-        shown = await self._previews.make(target)
+        with self._noted_as_under_way():
+            shown = await self._previews.make(target)
         if shown.files and (held := held_open(target.undoes, shown.files)):
             raise Stale("A program has {paths} open. Stop it, or preview the undo.", paths=some_of(held))
         if shown.files and (changed := changed_since(target.undoes, shown.files)):
@@ -80,13 +87,35 @@ class Applier:
         return await self.apply(shown.id)
 
     async def apply(self, plan_id: str, *, acknowledged: bool = False) -> Applied:
-        shown = self._previews.get(plan_id)
+        with self._noted_as_under_way():
+            self._answers.append(applied := await self._apply(self._previews.get(plan_id), acknowledged))
+        return applied
+
+    async def outcome(self, **wanted: str) -> Applied:
+        """For a caller whose answer was lost on the way. After a restart it has no draft."""
+        while self._under_way:
+            await next(iter(self._under_way)).wait()
+        if not (operation := self._catalog.operations.last(state="done", **wanted)):
+            raise NotFound("Nothing was changed.")
+        known = (each for each in self._answers if each.operation_id == operation.id)
+        return next(known, Applied(operation.id, operation.shown_session_id, operation.changed, None, []))
+
+    @contextmanager
+    def _noted_as_under_way(self) -> Iterator[None]:
+        self._under_way.add(ended := anyio.Event())
+        try:
+            yield
+        finally:
+            self._under_way.remove(ended)
+            ended.set()
+
+    async def _apply(self, shown: OpenPlan, acknowledged: bool) -> Applied:
         if shown.files and shown.files.replaced and not acknowledged:
             raise Refused(
                 "The folder is gone, or another has taken its place. Give acknowledged: true to go on."
             )
         target, workspace = shown.target, shown.target.workspace
-        operation = _record_of(target, self._catalog.next_rank())
+        operation = _record_of(target, shown.id, self._catalog.next_rank())
         message = await self._recalled_message(target)
         if shown.files:
             await self._previews.confirmed(workspace)
@@ -98,12 +127,12 @@ class Applier:
         shown_id = operation.shown_session_id
         self._core.publish(RecallCompleted(operation.id, operation.kind, operation.session_id, shown_id))
         draft = None
-        if fork and message:
+        if fork and not target.undoes:
             draft, failures = await draft_or_resend(
                 self._host, self._core.settings.read(), operation, fork, message, target.choices.edit
             )
             warnings += failures
-        warnings += await tell_model(self._host, operation)
+        warnings += await tell_model(self._core.state, self._catalog, operation)
         await announce_recall(self._host, self._core.settings.read(), workspace.name, operation, fork)
         return Applied(operation.id, shown_id, operation.changed, draft, warnings)
 
@@ -122,13 +151,11 @@ class Applier:
         async with self._recovery.lock(target.workspace, to_write=shown.files is not None) as locked:
             self._previews.get(shown.id)  # Another request may have applied it meanwhile.
             async with self._host.hold(os.fsdecode(locked.root)) if shown.files else nullcontext():
-                blockers = await blockers_of(locked.root, self._host, self._leases)
+                blockers, left = await blockers_of(locked.root, self._host, self._leases, target.leaves_jobs)
                 if shown.files and blockers:
                     raise busy(blockers[0])
                 plan = shown.files and await self._plan_again(locked, shown, shown.files)
-                warnings = work_continues(
-                    [each for each in blockers if each.session_id == operation.session_id]
-                )
+                warnings = work_continues(operation.session_id, operation.scope, blockers + left)
                 # From here on it is finished or taken back, even if the page or the terminal has gone.
                 with anyio.CancelScope(shield=True):
                     fork, told = await self._write_and_switch(
@@ -161,6 +188,8 @@ class Applier:
             warnings = await show_fork(
                 self._host, self._core.settings.read(), operation, fork, archive=archive
             )
+        if fork and not plan and (left := self._catalog.checkpoints.get(operation.safety_id)):
+            self._catalog.marks.update({"seq": left.mark}, version=fork.session_id)
         await self._finish(locked, target, operation)
         return fork, warnings
 
@@ -188,8 +217,8 @@ class Applier:
             self._files.copies.save(operation)
         if operation.kind == "undo":
             return None, await show_result(self._host, operation, archive=archive)
-        assert operation.session_id and operation.message_id
-        return await self._host.fork_before(operation.session_id, operation.message_id), []
+        assert operation.session_id and operation.point
+        return await self._host.fork_before(operation.session_id, operation.point), []
 
     @asynccontextmanager
     async def _taken_back_on_failure(self, locked: Locked, operation: Operation) -> AsyncIterator[None]:
@@ -221,6 +250,9 @@ class Applier:
     async def _recalled_message(self, target: Target) -> Message | None:
         if target.scope == "files" or not (target.session_id and target.message_id):
             return None
+        if target.step:
+            answers = await self._host.answers_in(target.session_id, target.step.id)
+            return Message(target.step.id, answers) if answers else None
         for message in await self._host.messages(target.session_id):
             if message.id == target.message_id:
                 if target.choices.edit is not None and not (
@@ -231,9 +263,9 @@ class Applier:
         raise NotFound("This session has no message {id}.", id=target.message_id)
 
 
-def _record_of(target: Target, rank: int) -> Operation:
+def _record_of(target: Target, plan_id: str, rank: int) -> Operation:
     operation = Operation(
-        id=new_id(),
+        id=plan_id,
         workspace_id=target.workspace.id,
         kind="undo" if target.undoes else "recall",
         state="writing",
@@ -242,9 +274,11 @@ def _record_of(target: Target, rank: int) -> Operation:
         rank=rank,
         session_id=target.session_id,
         message_id=target.message_id,
+        step_id=target.step.id if target.step else None,
+        left_jobs=target.leaves_jobs,
     )
     if target.conversation and target.message_id:
-        operation.position = target.conversation.message_ids.index(target.message_id)
+        operation.position = target.conversation.message_ids.index(target.message_id) + bool(target.step)
     if undone := target.undoes:
         operation.undoes = undone.id
         if target.scope != "files":

@@ -1,9 +1,10 @@
-"""Tells when each path changed: during this conversation's work, during another's, or between turns.
+"""Tells whose each change is: this conversation's agent's, another's, a job's, or made outside all of these.
 
-A workspace's timeline has a mark at the start and at the end of all work.
+A workspace's timeline has a mark before each step and at the end of each turn, with who can have made the
+changes since the one before.
 """
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,21 +12,25 @@ from typing import NamedTuple
 import msgspec
 
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.core.catalog.records import Checkpoint, Mark
+from dsh_takeback.handlers.core.catalog.records import RELEASED, Checkpoint, Mark
 from dsh_takeback.handlers.core.ids import SnapshotId
+from dsh_takeback.handlers.core.processes import Lease
+from dsh_takeback.handlers.recall.authors import NO_TOOL, UNKNOWN, Author, Authors, authors_among
 from dsh_takeback.handlers.recall.wire import By
-from dsh_takeback.handlers.store.compare import compare
+from dsh_takeback.handlers.store.compare import compare, listed
 from dsh_takeback.handlers.store.entries import Difference, Entry
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.store.repository import Store
 
 _decode = msgspec.msgpack.Decoder(list[Difference]).decode
+_decode_authors = msgspec.msgpack.Decoder(Authors).decode
+_NOT_KNOWN = Authors([Author(UNKNOWN)])
+"""Where work began or ended with no mark, as after a crash or a failed snapshot."""
 
 
 class Interval(NamedTuple):
-    workers: Sequence[str] | None
-    """None if work began or ended in it with no mark, as after a crash or a failed snapshot."""
+    authors: Authors
     changes: Sequence[Difference]
 
 
@@ -33,6 +38,7 @@ class Edit(NamedTuple):
     before: Entry | None
     after: Entry | None
     by: By
+    authors: Sequence[Author] = ()
 
 
 async def intervals_between(catalog: Catalog, store: Store, marks: Sequence[Mark]) -> list[Interval]:
@@ -51,7 +57,8 @@ async def intervals_until_now(
     checkpoint: Checkpoint,
     present: Snapshot,
     differences: Mapping[bytes, Difference],
-    working: Sequence[str],
+    leases: Sequence[Lease],
+    root: bytes,
 ) -> list[Interval]:
     """`differences` lead from the present to the checkpoint."""
     if not differences or checkpoint.mark is None:
@@ -64,41 +71,56 @@ async def intervals_until_now(
         else:
             changes = await _changes_between(store, last.snapshot_id, present.id) or []
             changes += present.unstored or ()
-        intervals.append(Interval(working if working == last.after else None, changes))
+        is_known = sorted(lease.worker for lease in leases if lease.worker) == last.after
+        intervals.append(Interval(authors_among(leases, root, {}) if is_known else _NOT_KNOWN, changes))
     return intervals
 
 
 async def _between(catalog: Catalog, store: Store, earlier: Mark, later: Mark) -> Interval:
     """Where marks were dropped or cannot be read, attribution notices the changes that are missing."""
-    if later.previous != earlier.seq:
-        return Interval(None, [])
-    workers = earlier.after if earlier.after == later.before else None
-    if earlier.tree == later.tree:
-        return Interval(workers, [])
+    if later.previous != earlier.seq or earlier.tree == later.tree:
+        return Interval(_NOT_KNOWN, [])
+    if earlier.after != later.before:
+        authors = _NOT_KNOWN
+    else:
+        authors = _decode_authors(later.authors) if later.authors else Authors([*map(Author, later.before)])
     if later.changes is not None:
-        return Interval(workers, _decode(later.changes))
+        return Interval(authors, _decode(later.changes))
     changes = await _changes_between(store, earlier.snapshot_id, later.snapshot_id)
-    if changes is None:
-        return Interval(None, [])
-    with catalog.transaction(durable=False):
-        catalog.marks.update({"seq": later.seq}, changes=msgspec.msgpack.encode(changes))
-    return Interval(workers, changes)
+    if changes is not None:
+        with catalog.transaction(durable=False):
+            catalog.marks.update({"seq": later.seq}, changes=msgspec.msgpack.encode(changes))
+    return Interval(authors, changes or [])
 
 
 async def _changes_between(store: Store, earlier: SnapshotId, later: SnapshotId) -> list[Difference] | None:
     """None if git fails. A mark that cannot be read is no reason to refuse a checkpoint that can."""
-    with suppress(GitFailed):
-        return list((await compare(store, earlier, later)).known())
+    if RELEASED not in (earlier, later):
+        with suppress(GitFailed):
+            return list((await compare(store, earlier, later)).known())
     return None
 
 
-def _by(workers: Sequence[str] | None, ours: Container[str] | None) -> By:
-    if workers is None:
-        return "unknown"
-    if not workers:
-        return "outside"
-    kinds = {ours is None or worker in ours for worker in workers}
-    return "mixed" if len(kinds) > 1 else "agent" if True in kinds else "other-session"
+def net_changes(intervals: Iterable[Interval], key: Callable[[Author], str]) -> dict[str, list[Difference]]:
+    """What each worker or step changed, as it is listed."""
+    found: dict[str, dict[bytes, Difference]] = {}
+    for authors, changes in intervals:
+        for change in changes:
+            for author in authors.of(change.path):
+                net = found.setdefault(key(author), {})
+                net[change.path] = Difference(change.path, net.get(change.path, change).before, change.after)
+    return {name: listed(net.values()) for name, net in found.items()}
+
+
+def _by(authors: Sequence[Author], had_jobs: bool, ours: Container[str] | None) -> By:
+    def kind(author: Author) -> By:
+        if author == NO_TOOL:
+            return "job" if had_jobs else "outside"
+        if author.worker == UNKNOWN:
+            return "unknown"
+        return "agent" if ours is None or author.worker in ours else "other-session"
+
+    return _sum_of(set(map(kind, authors or [NO_TOOL])))
 
 
 def trace(
@@ -112,7 +134,7 @@ def trace(
     taken_back: dict[tuple[bytes, Entry | None], tuple[list[Edit], int]] = {}
     passed: set[tuple[bytes, Entry | None]] = set()
 
-    def reach(path: bytes, entry: Entry | None, by: By) -> None:
+    def reach(path: bytes, entry: Entry | None, by: By, authors: Sequence[Author] = ()) -> None:
         edits = histories[path]
         current = edits[-1].after if edits else wanted[path].after
         if entry == current:
@@ -130,22 +152,35 @@ def trace(
             earlier, count = taken_back[path, entry]
             histories[path] = earlier[:count]
         else:
-            edits.append(Edit(current, entry, by))
+            edits.append(Edit(current, entry, by, authors))
 
-    for workers, changes in intervals:
-        by = _by(workers, ours)
+    for authors, changes in intervals:
         for change in changes:
             if change.path in histories:
+                able = authors.of(change.path)
                 reach(change.path, change.before, "unknown")
-                reach(change.path, change.after, by)
+                reach(change.path, change.after, _by(able, authors.had_jobs, ours), able)
     for path, difference in wanted.items():
         reach(path, difference.before, "unknown")
     return histories
 
 
+def only_those_of(edits: Iterable[Edit], is_wanted: Callable[[Author], bool]) -> list[Edit]:
+    """For taking back one turn or step: the agent's other edits are kept, like anybody else's."""
+
+    def seen_so(edit: Edit) -> Edit:
+        wanted = set(map(is_wanted, edit.authors))
+        return edit._replace(by="outside" if True not in wanted else "mixed" if False in wanted else "agent")
+
+    return list(map(seen_so, edits))
+
+
 def summarise(edits: Iterable[Edit]) -> By:
-    kinds = {edit.by for edit in edits}
+    return _sum_of({edit.by for edit in edits})
+
+
+def _sum_of(kinds: set[By]) -> By:
     if "mixed" in kinds or ("agent" in kinds and len(kinds) > 1):
         return "mixed"
-    order: tuple[By, ...] = ("agent", "unknown", "other-session", "outside")
+    order: tuple[By, ...] = ("agent", "unknown", "other-session", "job", "outside")
     return next(by for by in order if by in kinds)

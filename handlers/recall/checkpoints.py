@@ -2,9 +2,11 @@
 
 import sqlite3
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from typing import Literal
+
+import msgspec
 
 from dsh_takeback.adapters.host import Conversation
 from dsh_takeback.adapters.notice import Notice, notice
@@ -13,9 +15,11 @@ from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import BadRequest, TakebackError, explain
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.problems import log_failure
+from dsh_takeback.handlers.recall.authors import authors_among, authors_of_writing
 from dsh_takeback.handlers.recall.wire import CheckpointFailed, CheckpointItem, CheckpointReady
+from dsh_takeback.handlers.scan.churn import Churn
 from dsh_takeback.handlers.scan.walk import TooLarge
-from dsh_takeback.handlers.store.descriptions import describe, disown
+from dsh_takeback.handlers.store.descriptions import describe, describe_later, disown
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Workspaces
@@ -118,7 +122,27 @@ class Checkpoints:
         snapshot = await snapshot_of(locked, describe([checkpoint]))
         workers = self._workspaces.leases.workers(locked.root)
         checkpoint.concurrent = bool(workers)
-        self.record(locked, [checkpoint], snapshot, workers, workers)
+        self.record(locked, [checkpoint], self.mark(locked, snapshot, workers, workers))
+
+    async def of_version(self, session_id: str) -> Checkpoint | None:
+        """The files at the end of its own last work, or else as its latest recall found them."""
+        mark = self._catalog.marks.last(version=session_id)
+        if not (mark and mark.snapshot_id):
+            return self._catalog.checkpoints.last(session_id=session_id, kind="safety", state="ready")
+        async with self._workspaces.by_id(mark.workspace_id).lock() as locked:
+            store = await locked.open_store()
+            if known := self._catalog.checkpoints.last(session_id=session_id, kind="safety", mark=mark.seq):
+                return known
+            if not ((mark := self._catalog.marks.get(mark.seq)) and mark.snapshot_id):
+                return None
+            # As a safety checkpoint it outlives the message whose turn ended there.
+            checkpoint = self.new(locked.id, "safety", session_id)
+            checkpoint.state, checkpoint.snapshot_id, checkpoint.mark = "ready", mark.snapshot_id, mark.seq
+            describe_later(store, mark.snapshot_id, checkpoint)
+            with self._catalog.transaction():
+                self._catalog.checkpoints.put(checkpoint)
+                self._catalog.marks.update({"seq": mark.seq}, checkpoint_id=checkpoint.id)
+            return checkpoint
 
     def new(
         self, workspace_id: str, kind: Literal["message", "named", "safety"], session_id: str | None
@@ -132,31 +156,48 @@ class Checkpoints:
             rank=self._catalog.next_rank(),
         )
 
-    def record(
+    def mark(
         self,
         locked: Locked,
-        checkpoints: Sequence[Checkpoint],
         snapshot: Snapshot,
         before: list[str],
         after: list[str],
-        supplemented: Snapshot | None = None,
-    ) -> None:
-        """Mark the timeline with `snapshot`, and make ready those of the checkpoints that have not failed."""
-        ready = [checkpoint for checkpoint in checkpoints if checkpoint.state == "pending"]
-        # Again, for one that failed while the workspace's store was still being made.
-        for overtaken in (checkpoint for checkpoint in checkpoints if checkpoint.state == "failed"):
-            self._disown(overtaken)
+        written: Collection[bytes] | None = None,
+    ) -> Mark:
+        """The timeline's next, to be recorded. With `written`, the recall `before` has just written those."""
+        leases, times = self._workspaces.leases.around(locked.root), locked.take_change_times()
+        authors = (
+            authors_among(leases, locked.root, times, snapshot.manifest.deferred)
+            if written is None
+            else authors_of_writing(before[0], times.keys() - written, leases)
+        )
         latest = self._catalog.marks.last(workspace_id=locked.id)
-        mark = Mark(
+        return Mark(
             workspace_id=locked.id,
             snapshot_id=snapshot.id,
             tree=snapshot.tree,
             previous=latest.seq if latest else None,
-            checkpoint_id=ready[-1].id if ready else latest.checkpoint_id if latest else None,
+            checkpoint_id=latest.checkpoint_id if latest else None,
             before=before,
             after=after,
+            authors=msgspec.msgpack.encode(authors),
         )
-        with self._catalog.checkpoints.making_ready(ready, (supplemented or snapshot).id, mark):
+
+    def record(
+        self,
+        locked: Locked,
+        checkpoints: Sequence[Checkpoint],
+        mark: Mark,
+        supplemented: Snapshot | None = None,
+    ) -> None:
+        """Enter the mark, and make ready those of the checkpoints that have not failed."""
+        ready = [checkpoint for checkpoint in checkpoints if checkpoint.state == "pending"]
+        # Again, for one that failed while the workspace's store was still being made.
+        for overtaken in (checkpoint for checkpoint in checkpoints if checkpoint.state == "failed"):
+            self._disown(overtaken)
+        mark.checkpoint_id = ready[-1].id if ready else mark.checkpoint_id
+        snapshot_id = supplemented.id if supplemented else mark.snapshot_id
+        with self._catalog.checkpoints.making_ready(ready, snapshot_id, mark):
             note_size(self._catalog, locked.id)
         for checkpoint in ready:
             if checkpoint.kind != "safety":
@@ -186,11 +227,11 @@ class Checkpoints:
             disown(record.store, [checkpoint.id])
 
     async def automatic_snapshot(
-        self, locked: Locked, description: bytes = b"", *, confirm: bool = True
+        self, locked: Locked, description: bytes = b"", *, confirm: bool = True, churn: Churn | None = None
     ) -> Snapshot:
         """One that nobody asked for: a failure is a notice, and after several it pauses."""
         await self._require_room(locked)
-        return await self._snapshot_unless_paused(locked, description, confirm=confirm)
+        return await self._snapshot_unless_paused(locked, description, confirm=confirm, churn=churn)
 
     async def _require_room(self, locked: Locked) -> None:
         """Not for a safety snapshot: no limit may delay a recall, or drop what it is going back to."""
@@ -198,7 +239,7 @@ class Checkpoints:
             await self._make_room(locked)
 
     async def _snapshot_unless_paused(
-        self, locked: Locked, description: bytes, *, confirm: bool = True
+        self, locked: Locked, description: bytes, *, confirm: bool = True, churn: Churn | None = None
     ) -> Snapshot:
         subject, started = f"snapshot:{locked.id}", time.monotonic()
         await self._workspaces.git()
@@ -209,7 +250,7 @@ class Checkpoints:
         if backoff.failure and started < backoff.until:
             raise backoff.failure.with_traceback(None)
         try:
-            snapshot = await locked.snapshot(description, confirm=confirm)
+            snapshot = await locked.snapshot(description, confirm=confirm, churn=churn)
         except Exception as cause:
             log_failure("snapshot.failed", cause)
             backoff.failed(failure := explain(cause), time.monotonic() - started)
@@ -217,7 +258,7 @@ class Checkpoints:
             raise failure from None
         del self._backoffs[locked.id]
         self._core.problems.resolve(subject)
-        if not description and confirm:
+        if not description and confirm and not churn:
             # That of a session being opened is stored and never recorded.
             note_size(self._catalog, locked.id)
         return snapshot

@@ -1,15 +1,21 @@
 """The part of an operation that happens in DSH: showing the other session, the draft, and whom to tell."""
 
+import anyio.to_thread
+
+from dsh_takeback.adapters import notes
 from dsh_takeback.adapters.host import Fork, Host
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError, Notice
+from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Operation
 from dsh_takeback.handlers.core.errors import TakebackError, explain
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.settings import Settings
+from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.handlers.recall.wire import Draft
 from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.store.compare import listed
+from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.paths import some_of
 
 
@@ -30,13 +36,18 @@ async def show_result(host: Host, operation: Operation, *, archive: bool) -> lis
 
 
 async def draft_or_resend(
-    host: Host, settings: Settings, operation: Operation, fork: Fork, message: Message, edit: str | None
+    host: Host,
+    settings: Settings,
+    operation: Operation,
+    fork: Fork,
+    message: Message | None,
+    edit: str | None,
 ) -> tuple[Draft | None, list[Notice]]:
     """An edit that is not sent, and prompts that were waiting, come back whatever `refillDraft` says."""
     assert operation.session_id
     warnings = []
-    returning = [message] if settings.refill_draft else []
-    if edit is not None:
+    returning = [message] if message and settings.refill_draft else []
+    if message and edit is not None:
         returning = [Message(message.id, edit, message.time, message.attachments)]
         if settings.edit_submits_immediately:
             try:
@@ -52,19 +63,29 @@ async def draft_or_resend(
     ), warnings
 
 
-async def tell_model(host: Host, operation: Operation) -> list[Notice]:
-    """Its conversation still speaks of edits that are gone."""
-    if operation.scope != "files" or not (operation.changed and operation.session_id):
+async def tell_model(state: StateFolder, catalog: Catalog, operation: Operation) -> list[Notice]:
+    """Its conversation still speaks of edits that are gone. It hears the net change, once."""
+    session_id = operation.session_id
+    if operation.scope != "files" or not (operation.changed and session_id):
         return []
-    paths = some_of([change.path for change in listed(Journal.of(operation).written)])
-    note = (
-        f"The user has put files in the workspace back to another state "
-        f"({operation.changed} in the latest step: {paths!r}). "
-        "Edits made earlier in this conversation may be gone. Read a file again before you rely on it."
-    )
     try:
-        await host.leave_note(operation.session_id, note)
-    except (HostError, OSError) as failure:
+        unread = notes.unread(state.root, session_id)
+        operations = [*catalog.operations.all(id=unread.operation_ids), operation]
+        net: dict[bytes, Difference] = {}
+        for change in (change for each in operations for change in Journal.of(each).written):
+            net[change.path] = Difference(change.path, net.get(change.path, change).before, change.after)
+        paths = [change.path for change in listed(net.values())]
+        text = paths and (
+            f"The user has put files in the workspace back to another state "
+            f"({len(paths)} in all: {some_of(paths)!r}). "
+            "Edits made earlier in this conversation may be gone. Read a file again before you rely on it."
+        )
+        if text := "\n".join(filter(None, [unread.carried, text or ""])):
+            ids = [each.id for each in operations]
+            await anyio.to_thread.run_sync(notes.leave, state.root, session_id, text, ids, unread.carried)
+        else:
+            await anyio.to_thread.run_sync(notes.discard, state.root, session_id)
+    except OSError as failure:
         return [explain(failure).notice]
     return []
 
@@ -83,7 +104,7 @@ def _common(workspace: str, operation: Operation) -> dict[str, object]:
 async def announce_recall(
     host: Host, settings: Settings, workspace: str, operation: Operation, fork: Fork | None
 ) -> None:
-    if operation.message_id:
+    if operation.message_id and not operation.step_id:
         outcome = {
             "childSessionId": fork and fork.session_id,
             "cutSeq": fork and fork.cut_seq,
@@ -95,7 +116,7 @@ async def announce_recall(
 
 
 async def announce_failure(host: Host, workspace: str, operation: Operation, failure: TakebackError) -> None:
-    if operation.message_id:
+    if operation.message_id and not operation.step_id:
         outcome = {
             "stage": "fork" if operation.state == "switching" else "execute",
             "cutSeq": None,

@@ -5,8 +5,8 @@ import re
 import stat
 from collections import deque
 from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from itertools import islice
+from contextlib import contextmanager, suppress
+from itertools import islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
@@ -113,12 +113,24 @@ class Texts:
     async def without_agent(self, edits: Sequence[Edit]) -> Entry | None:
         """The present entry with the agent's edits taken back, latest first. Raises `Conflict`."""
         current = edits[-1].after
-        for before, after, by in reversed(edits):
+        for before, after, by, _ in reversed(edits):
             if by == "mixed":
                 raise Conflict
             if by == "agent":
                 current = before if current == after else await self._merge(current, after, before)
         return current
+
+    async def has_only_grown(self, versions: Sequence[Entry | None]) -> bool:
+        """Whether each begins with the one before. Of a very large file only the size is compared."""
+        if any(each and each.kind != "file" for each in versions):
+            return False
+        with suppress(GitFailed):
+            return all(
+                later.size > earlier.size
+                and (later.data is None or later.data.startswith(earlier.data or b""))
+                for earlier, later in pairwise(await self._read(versions))
+            )
+        return False
 
     async def _merge(self, current: Entry | None, base: Entry | None, other: Entry | None) -> Entry | None:
         if current == other:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from operator import attrgetter
 
 from dsh_takeback.adapters.host import Host
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError
 from dsh_takeback.handlers.core.catalog.records import Checkpoint, Operation
-from dsh_takeback.handlers.recall.attribution import Interval
+from dsh_takeback.handlers.recall.attribution import Interval, net_changes
 from dsh_takeback.handlers.recall.wire import HistoryItem, PathChange
 from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.store.compare import listed
@@ -56,18 +57,14 @@ def history(
     operations: Sequence[Operation],
     quoted: Mapping[str, str],
     intervals: Iterable[Interval],
+    step_counts: Mapping[str, int],
 ) -> list[HistoryItem]:
-    by_worker: dict[str, dict[bytes, Difference]] = {}
-    for workers, changes in intervals:
-        for worker in workers or ():
-            net = by_worker.setdefault(worker, {})
-            for change in changes:
-                net[change.path] = Difference(change.path, net.get(change.path, change).before, change.after)
+    by_worker = net_changes(intervals, attrgetter("worker"))
     by_message = {checkpoint.message_id: checkpoint for checkpoint in checkpoints}
     items = []
     for message in messages:
         checkpoint = by_message.get(message.id)
-        changes = listed(by_worker.get(message.id, {}).values())
+        changes = by_worker.get(message.id, [])
         items.append(
             HistoryItem(
                 id=message.id,
@@ -77,8 +74,9 @@ def history(
                 message_id=message.id,
                 checkpoint_id=checkpoint.id if checkpoint else None,
                 state=checkpoint.state if checkpoint else "failed",
+                steps=step_counts.get(checkpoint.id, 0) if checkpoint else 0,
                 changed=len(changes),
-                changes=_first(changes),
+                changes=first_changes(changes),
             )
         )
     items += [
@@ -105,10 +103,11 @@ def history(
             message_id=operation.message_id,
             checkpoint_id=operation.safety_id,
             operation_id=operation.id,
+            step_id=operation.step_id,
             undoable=operation.can_be_undone,
             state="ready" if operation.safety_id else "failed",
             changed=operation.changed,
-            changes=_first(listed(Journal.of(operation).written)),
+            changes=first_changes(listed(Journal.of(operation).written)),
         )
         for operation in operations
     ]
@@ -123,7 +122,7 @@ def history(
     return sorted(items, key=lambda item: ranks[item.id])
 
 
-def _first(changes: Sequence[Difference]) -> list[PathChange]:
+def first_changes(changes: Sequence[Difference]) -> list[PathChange]:
     return [
         PathChange(
             shown(change.path), "deleted" if not change.after else "modified" if change.before else "added"

@@ -5,6 +5,7 @@ In every `Difference` here, `before` is the present and `after` is what the reca
 
 import dataclasses
 import os
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import anyio.from_thread
@@ -15,7 +16,14 @@ from dsh_takeback.handlers.core.catalog.records import Checkpoint, Operation
 from dsh_takeback.handlers.core.errors import NoCheckpoint
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.processes import Leases
-from dsh_takeback.handlers.recall.attribution import intervals_until_now, summarise, trace
+from dsh_takeback.handlers.recall.attribution import (
+    Edit,
+    intervals_until_now,
+    only_those_of,
+    summarise,
+    trace,
+)
+from dsh_takeback.handlers.recall.authors import Author
 from dsh_takeback.handlers.recall.diff import Texts
 from dsh_takeback.handlers.recall.hazards import Hazards, find_hazards, in_use
 from dsh_takeback.handlers.recall.hazards.groups import databases_of
@@ -27,7 +35,7 @@ from dsh_takeback.handlers.recall.target import Target, ready_checkpoint, snapsh
 from dsh_takeback.handlers.recall.wire import By
 from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.scan.databases import members
-from dsh_takeback.handlers.store.compare import Comparison, compare, compare_present
+from dsh_takeback.handlers.store.compare import Comparison, compare, compare_present, listed
 from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
@@ -53,6 +61,8 @@ class Plan:
     uncovered: Reasons
     by: dict[bytes, By]
     merged: set[bytes]
+    keeps_others: bool
+    others: int
     hazards: Hazards
     in_use: Reasons
 
@@ -68,10 +78,10 @@ async def make_plan(
 ) -> Plan:
     """`known` is given back if the files are still as it saw them.
 
-    A plan that is only `to_show` may rest on a glance, unless its choices need the files' content.
+    A plan that is only `to_show` may rest on a glance, unless it needs the files' content.
     """
     _, snapshot_id = ready_checkpoint(catalog, target)
-    may_glance = to_show and not (target.choices.keep_others or target.choices.hunks)
+    may_glance = to_show and not target.choices.hunks
     present = (may_glance and await locked.glance()) or await locked.present(snapshot_id, _written(target))
     # Again, since the snapshot may have found the store damaged.
     checkpoint, snapshot_id = ready_checkpoint(catalog, target)
@@ -87,7 +97,8 @@ async def make_plan(
     replaced = identity is None or comparison.after.identity not in (None, identity)
 
     candidates, uncovered = await _screen(locked, store, snapshot_id, comparison)
-    held = None if target.undoes or replaced else Checkpointed(store, snapshot_id, checkpoint.time)
+    is_plain_undo = target.undoes and target.undoes.scope != "both"
+    held = None if is_plain_undo or replaced else Checkpointed(store, snapshot_id, checkpoint.time)
 
     def look_at_the_disk() -> tuple[Hazards, Reasons]:
         hazards = find_hazards(locked.root, comparison, candidates, held)
@@ -95,11 +106,27 @@ async def make_plan(
 
     hazards, open_now = await anyio.to_thread.run_sync(look_at_the_disk)
     intervals = await intervals_until_now(
-        catalog, store, checkpoint, present, candidates, leases.workers(locked.root)
+        catalog, store, checkpoint, present, candidates, leases.around(locked.root), locked.root
     )
     histories = trace(candidates, intervals, _our_workers(catalog, target) if intervals else ())
-    selection = Selection(comparison, hazards, open_now, histories, Texts(store), hazards.added_to(uncovered))
-    await selection.choose(target.choices, _written(target) if target.undoes else None)
+    by, texts = {path: summarise(edits) for path, edits in histories.items()}, Texts(store)
+    if present.unstored is not None and (target.choices.only or "mixed" in by.values()):
+        return await make_plan(catalog, leases, locked, target)
+    for path in [path for path in by if by[path] == "mixed" and await _is_a_log(texts, histories[path])]:
+        histories[path] = [Edit(histories[path][0].before, histories[path][-1].after, histories[path][-1].by)]
+        by[path] = histories[path][0].by
+    if target.choices.only:
+        is_wanted = _is_of(target, checkpoint)
+        histories = {path: only_those_of(edits, is_wanted) for path, edits in histories.items()}
+    keeps_others = target.choices.only or (
+        set(by.values()) != {"unknown"}
+        if target.choices.keep_others == "auto"
+        else target.choices.keep_others
+    )
+    selection = Selection(
+        comparison, hazards, open_now, histories, texts, hazards.added_to(uncovered), keeps_others
+    )
+    await selection.choose(target.choices, _to_undo(target, by))
     return Plan(
         checkpoint,
         present,
@@ -109,8 +136,10 @@ async def make_plan(
         selection.changes,
         hazards.candidates,
         selection.uncovered,
-        {path: summarise(edits) for path, edits in histories.items()},
+        by,
         selection.merged,
+        keeps_others,
+        len(listed(candidates[path] for path in selection.others)),
         hazards,
         open_now,
     )
@@ -169,9 +198,35 @@ async def _screen(
 def _our_workers(catalog: Catalog, target: Target) -> set[str] | None:
     if not target.session_id:
         return None
-    return catalog.operations.workers_of(target.session_id).union(
-        target.conversation.message_ids if target.conversation else ()
-    )
+    workers = catalog.operations.workers_of(target.session_id)
+    workers.update(target.conversation.message_ids if target.conversation else ())
+    if (undoes := target.undoes) and undoes.scope == "both":
+        # What the conversation to return to has done since is part of its files.
+        workers -= {each.message_id for each in catalog.checkpoints.all(session_id=undoes.session_id)}
+    return workers | {undoes.id} if undoes else workers
+
+
+async def _is_a_log(texts: Texts, edits: Sequence[Edit]) -> bool:
+    """A program that appends to a file goes on during a shell command. Those lines are not the agent's."""
+    ours = [edit for edit in edits if edit.by in ("agent", "mixed")]
+    if not ours or ours[-1] is edits[-1] or any(author.is_named for edit in ours for author in edit.authors):
+        return False
+    goes_on = len(edits) - len(ours) > 1 or edits[-1].by == "job"
+    return goes_on and await texts.has_only_grown([ours[-1].before, ours[-1].after, edits[-1].after])
+
+
+def _is_of(target: Target, checkpoint: Checkpoint) -> Callable[[Author], bool]:
+    if step := target.step:
+        return lambda author: author.step_id == step.id
+    return lambda author: author.worker == checkpoint.message_id
+
+
+def _to_undo(target: Target, by: Mapping[bytes, By]) -> set[bytes] | None:
+    """Leaving a fork takes back what its agent has done too."""
+    if not target.undoes:
+        return None
+    in_fork = (path for path in by if by[path] in ("agent", "mixed")) if target.undoes.scope == "both" else ()
+    return _written(target).union(in_fork)
 
 
 def _written(target: Target) -> set[bytes]:

@@ -1,7 +1,6 @@
 """Shows a plan with its warnings, and keeps it in this process while the person reads it."""
 
 import dataclasses
-import os
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -15,14 +14,15 @@ from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Pin
 from dsh_takeback.handlers.core.context import InBackground, let_answer_leave
-from dsh_takeback.handlers.core.errors import BadRequest, Busy, NoCheckpoint, NotFound, TakebackError
+from dsh_takeback.handlers.core.errors import BadRequest, NoCheckpoint, NotFound, Stale, TakebackError
 from dsh_takeback.handlers.core.ids import new_id, now
-from dsh_takeback.handlers.core.processes import Leases, overlap
+from dsh_takeback.handlers.core.processes import Leases
+from dsh_takeback.handlers.recall.blockers import blockers_of, busy, work_continues
 from dsh_takeback.handlers.recall.plan import Plan, make_plan
 from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.screening import PICKABLE
 from dsh_takeback.handlers.recall.target import Target
-from dsh_takeback.handlers.recall.wire import Blocker, Diff, PlannedChange, Preview, Uncovered
+from dsh_takeback.handlers.recall.wire import Diff, PlannedChange, Preview, Uncovered
 from dsh_takeback.handlers.scan.databases import main_file
 from dsh_takeback.handlers.store.compare import listed
 from dsh_takeback.handlers.store.paths import shown, some_of
@@ -152,7 +152,7 @@ class Previews:
         try:
             return await self.preview(target, follows)
         except NoCheckpoint as failure:
-            if not target.message_id:
+            if not target.message_id or target.choices.only:
                 raise
             preview = await self.preview(dataclasses.replace(target, scope="conversation"))
             return msgspec.structs.replace(preview, no_checkpoint=failure.notice)
@@ -161,11 +161,24 @@ class Previews:
         """`follows` is the plan that the person has been reading, and is now narrowing or changing."""
         if read := self._open.pop(follows or "", None):
             self._keep(read)
-        plan = await self.make(target, to_show=True)
-        blockers = await blockers_of(target.workspace.root, self._host, self._leases)
+        try:
+            plan = await self.make(target, to_show=True)
+        except BadRequest:
+            if follows is None:
+                raise
+            raise Stale("The chosen files have changed since the plan was made.") from None
+        blockers, left = await blockers_of(
+            target.workspace.root, self._host, self._leases, target.leaves_jobs
+        )
         if (files := plan.files) is None:
-            going_on = [blocker for blocker in blockers if blocker.session_id == target.session_id]
-            return Preview(plan.id, target.scope, [], [], work_continues(going_on), [])
+            return Preview(
+                plan.id,
+                target.scope,
+                [],
+                [],
+                work_continues(target.session_id, target.scope, blockers + left),
+                [],
+            )
         changes = [
             PlannedChange(
                 shown(change.path),
@@ -179,14 +192,29 @@ class Previews:
         ]
         uncovered = [
             Uncovered(
-                shown(path), why, why in PICKABLE or (why == "moved" and path in files.hazards.moved_in)
+                shown(path),
+                why,
+                why in PICKABLE or (why == "moved" and path in files.hazards.moved_in),
+                files.by.get(path),
             )
             for path, why in sorted(files.uncovered.items())
         ]
         warnings = warnings_of(target.workspace, files) + [busy(blocker).notice for blocker in blockers[:1]]
+        warnings += work_continues(target.session_id, target.scope, left)
         self._confirm_meanwhile(plan)
         outdates = follows is not None and (read is None or _has_changed_since(read, files))
-        return Preview(plan.id, target.scope, changes, uncovered, warnings, blockers, outdates)
+        return Preview(
+            plan.id,
+            target.scope,
+            changes,
+            uncovered,
+            warnings,
+            blockers,
+            left,
+            files.keeps_others,
+            files.others,
+            outdates,
+        )
 
     async def diff(self, plan_id: str, name: str) -> Diff:
         """Of a planned change, or else of one that could be chosen."""
@@ -209,52 +237,6 @@ def _has_changed_since(read: OpenPlan, files: Plan) -> bool:
     return any(
         path not in known or known[path].before != change.before for path, change in files.changes.items()
     )
-
-
-async def blockers_of(root: bytes, host: Host, leases: Leases) -> list[Blocker]:
-    here = [
-        Blocker(activity.session_id, activity.kind, activity.label, stoppable=True)
-        for activity in await host.activity()
-        if overlap(os.path.realpath(os.fsencode(activity.cwd)), root)
-    ]
-    elsewhere = [
-        Blocker(lease.session_id, "process", lease.session_id, stoppable=False)
-        for lease in leases.others()
-        if overlap(lease.root, root)
-    ]
-    return here + elsewhere
-
-
-def busy(blocker: Blocker) -> Busy:
-    match blocker.kind:
-        case "turn":
-            return Busy(
-                "The agent is still at work in this folder ({label}). Stop it first.", label=blocker.label
-            )
-        case "subagent":
-            return Busy(
-                "A subagent is still at work in this folder ({label}). Stop it first.", label=blocker.label
-            )
-        case "job":
-            return Busy(
-                "A background job is still running in this folder ({label}). Stop it first.",
-                label=blocker.label,
-            )
-    return Busy(
-        "A running DSH is busy in this folder (session {label}). Stop it there first.", label=blocker.label
-    )
-
-
-def work_continues(going_on: list[Blocker]) -> list[Notice]:
-    return [
-        notice(
-            "work-continues",
-            "{label} goes on running. Its result will go to the original conversation, "
-            "which stays in the list.",
-            label=blocker.label,
-        )
-        for blocker in going_on[:1]
-    ]
 
 
 def warnings_of(workspace: Workspace, files: Plan) -> list[Notice]:

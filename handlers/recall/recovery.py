@@ -108,8 +108,8 @@ class Recovery:
             if operation.kind == "undo":
                 await show_result(self._host, operation, archive=True)
             else:
-                assert operation.session_id is not None and operation.message_id
-                fork = await self._host.find_fork(operation.session_id, operation.message_id, operation.time)
+                assert operation.session_id is not None and operation.point
+                fork = await self._host.find_fork(operation.session_id, operation.point, operation.time)
                 if fork is None:
                     return False
                 await show_fork(self._host, self._core.settings.read(), operation, fork, archive=True)

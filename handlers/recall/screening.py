@@ -44,6 +44,9 @@ def screen(comparison: Comparison, policy: Policy) -> tuple[Differences, Reasons
     """What both snapshots know and may be touched today, and what is not covered, with the reason."""
     uncovered = left_out_of(comparison)
     candidates = {difference.path: difference for difference in comparison.known()}
+    for path in comparison.after.deferred:
+        uncovered[path] = "changed-often"
+        candidates.pop(path, None)
     # The present snapshot has judged all that exists, but a new rule may exclude what is missing.
     missing = {path for path, difference in candidates.items() if not difference.before}
     folders = folders_of(missing)

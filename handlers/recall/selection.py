@@ -1,6 +1,6 @@
 """Applies the person's choices to the differences: which go back, in full or in part, and which stay."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from dsh_takeback.handlers.core.errors import BadRequest
@@ -31,23 +31,30 @@ class Selection:
     histories: Mapping[bytes, list[Edit]]
     texts: Texts
     uncovered: Reasons
+    keeps_others: bool
     changes: Differences = field(default_factory=dict)
     merged: set[bytes] = field(default_factory=set)
+    others: set[bytes] = field(default_factory=set)
+    """The paths to which `keeps_others` makes a difference."""
 
     async def choose(self, choices: Choices, undone: Collection[bytes] | None) -> None:
-        """`undone` are the paths that the operation to undo has written."""
+        """`undone` are the paths that an undo is about."""
         candidates, groups = self.hazards.candidates, self.hazards.groups
-        offered = set(candidates) if undone is None else self._with_groups(candidates.keys() & undone)
+        names = [*(choices.paths or ()), *(choices.hunks or ())]
+        offered = set(candidates)
+        if undone is not None:
+            offered = self._with_groups(candidates.keys() & undone | _named(candidates, names))
         chosen, named = offered, set[bytes]()
         if choices.paths is not None or choices.hunks is not None:
-            chosen, named = _at_or_below_names(offered, [*(choices.paths or ()), *(choices.hunks or ())])
-            if stray := (choices.hunks or {}).keys() - set(map(shown, named)):
-                raise BadRequest("{path} is not in the plan.", path=min(stray))
+            chosen, named = _at_or_below_names(offered, names)
+            _require_known(choices.hunks or (), named)
+        _require_known(choices.skip, [*candidates, *self.uncovered])
+        skipped = self._with_groups(_named(candidates, choices.skip))
         picked = named if undone is None else offered
         free: Differences = {}
         left: Reasons = {}
         for group in groups:
-            if reason := self._why_group_stays(group, choices, named, picked):
+            if reason := self._why_group_stays(group, named, picked):
                 left |= self._rows_of(group, reason)
             elif all((choices.hunks or {}).get(shown(path), True) for path in group.paths):
                 free.update((path, candidates[path]) for path in group.paths)
@@ -57,17 +64,20 @@ class Selection:
                 left[path] = outcome
             elif outcome.after != outcome.before:
                 free[path] = outcome
-        self.uncovered |= left
-        # An undo removes nothing that its operation did not write, even to make way.
-        free = {path: change for path, change in free.items() if path in offered or not change.before}
+        self.others &= offered
+        # An undo removes nothing that is not its business, even to make way.
+        self.uncovered |= left | dict.fromkeys(free.keys() - offered, "kept")
+        free = {
+            path: change
+            for path, change in free.items()
+            if (path in offered or not change.before) and path not in skipped
+        }
         self._settle(self._with_groups(chosen), free)
 
     def _with_groups(self, paths: set[bytes]) -> set[bytes]:
         return paths.union(*(group.paths for group in self.hazards.groups if group.paths & paths))
 
-    def _why_group_stays(
-        self, group: Group, choices: Choices, named: set[bytes], picked: set[bytes]
-    ) -> str | None:
+    def _why_group_stays(self, group: Group, named: set[bytes], picked: set[bytes]) -> str | None:
         """A group is judged as if it were one file, which cannot be merged."""
         in_use = {self.in_use.get(path) for path in group.paths}
         if reason := incomplete(group, self.comparison, self.uncovered):
@@ -83,8 +93,11 @@ class Selection:
         is_ignored = bool(files) and all(is_ignored_change(self.comparison, each) for each in files)
         if is_ignored and by not in ("agent", "mixed") and group.paths.isdisjoint(picked):
             return IGNORED
-        if choices.keep_others and by != "agent":
-            return "conflict" if by == "mixed" else "kept"
+        is_ticked = is_ignored and by != "mixed" and not group.paths.isdisjoint(named)
+        if by != "agent" and not is_ticked:
+            self.others |= group.paths
+            if self.keeps_others:
+                return "conflict" if by == "mixed" else "kept"
         return BEING_WRITTEN if BEING_WRITTEN in in_use and group.paths.isdisjoint(named) else None
 
     def _rows_of(self, group: Group, reason: str) -> Reasons:
@@ -103,9 +116,13 @@ class Selection:
         if path in self.hazards.moved_in and not is_named:
             return "moved"
         by = summarise(self.histories[path])
-        if not is_picked and by not in ("agent", "mixed") and is_ignored_change(self.comparison, difference):
+        is_ignored = by not in ("agent", "mixed") and is_ignored_change(self.comparison, difference)
+        if is_ignored and not is_picked:
             return IGNORED
-        if choices.keep_others and by != "agent":
+        is_ticked = is_named and (is_ignored or path in self.hazards.moved_in)
+        if by != "agent" and not is_ticked:
+            self.others.add(path)
+        if self.keeps_others and path in self.others:
             try:
                 after = await self.texts.without_agent(self.histories[path])
             except Conflict:
@@ -150,14 +167,23 @@ class Selection:
         )
 
 
+def _named(paths: Iterable[bytes], names: Collection[str]) -> set[bytes]:
+    wanted = set(names)
+    return {path for path in paths if shown(path) in wanted} if wanted else set()
+
+
+def _require_known(names: Collection[str], paths: Iterable[bytes]) -> None:
+    if names and (unknown := set(names).difference(map(shown, paths))):
+        raise BadRequest("{path} is not in the plan.", path=min(unknown))
+
+
 def _at_or_below_names(
     candidates: Collection[bytes], names: Collection[str]
 ) -> tuple[set[bytes], set[bytes]]:
     """The candidates at or below the named paths, and those of them that were named themselves."""
     wanted = {"" if name == "." else name.removeprefix("./").rstrip("/") for name in names}
     tops = {path for path in folders_of(candidates).union(candidates) if shown(path) in wanted}
-    if unknown := wanted - set(map(shown, tops)) - {""}:
-        raise BadRequest("{path} is not in the plan.", path=min(unknown))
+    _require_known(wanted - {""}, tops)
     return set(candidates if "" in wanted else at_or_below(tops, candidates)), tops.intersection(candidates)
 
 

@@ -9,7 +9,8 @@ from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Checkpoint, Operation, Scope
 from dsh_takeback.handlers.core.errors import BadRequest, NoCheckpoint, NotFound, Refused
 from dsh_takeback.handlers.core.ids import SnapshotId
-from dsh_takeback.handlers.recall.wire import Choices
+from dsh_takeback.handlers.recall.steps import checkpoint_of_step
+from dsh_takeback.handlers.recall.wire import Choices, StepItem
 from dsh_takeback.handlers.store.paths import shown
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
@@ -25,10 +26,16 @@ class Target:
     message_id: str | None
     checkpoint_id: str | None
     undoes: Operation | None
+    step: StepItem | None = None
+    """It is one of the message's."""
+
+    @property
+    def leaves_jobs(self) -> bool:
+        return self.choices.leave_jobs or bool(self.undoes and self.undoes.left_jobs)
 
     @property
     def is_whole_undo(self) -> bool:
-        narrowed = self.choices.paths is not None or self.choices.hunks is not None
+        narrowed = self.choices.paths is not None or self.choices.hunks is not None or self.choices.skip
         return bool(
             self.undoes and (self.scope != "files" or (self.undoes.scope == "files" and not narrowed))
         )
@@ -47,21 +54,30 @@ def find_target(
     workspace: Workspace,
     choices: Choices,
     conversation: Conversation | None,
+    step: StepItem | None = None,
 ) -> Target:
-    """With no conversation, as on the command line, only files go back."""
-    if [choices.message_id, choices.checkpoint_id, choices.operation_id].count(None) != 2:
-        raise BadRequest("Give exactly one of messageId, checkpointId and operationId.")
-    checkpoint, widest, message_id, undoes = (
-        _before_operation(catalog, choices.operation_id, conversation)
-        if choices.operation_id
-        else _at_checkpoint(catalog, workspace, choices, conversation.message_ids if conversation else ())
-    )
+    """With no conversation, as on the command line, only files go back. `step` is that of `stepId`."""
+    if [choices.step_id or choices.message_id, choices.checkpoint_id, choices.operation_id].count(None) != 2:
+        raise BadRequest("Give exactly one of messageId, stepId, checkpointId and operationId.")
+    if step and choices.message_id in (None, step.message_id) and choices.step_id == step.id:
+        found = _Found(checkpoint_of_step(catalog, step.id, step.message_id), "both", step.message_id)
+    elif choices.step_id:
+        raise NotFound("This session has no step {id}.", id=choices.step_id)
+    elif choices.operation_id:
+        found = _before_operation(catalog, choices.operation_id, conversation)
+    else:
+        found = _at_checkpoint(catalog, workspace, choices, conversation.message_ids if conversation else ())
+    checkpoint, widest, message_id, undoes = found
+    if choices.only:
+        if not (message_id or (checkpoint and checkpoint.message_id)):
+            raise BadRequest("Only a message or a step can be taken back by itself.")
+        widest = "files"
     scope = widest if choices.scope is None or choices.scope == "both" else choices.scope
     if widest not in ("both", scope):
         raise BadRequest("The scope {scope} does not apply here.", scope=scope)
-    if scope == "conversation" and (choices.paths or choices.hunks):
+    if scope == "conversation" and (choices.paths or choices.hunks or choices.skip):
         raise BadRequest("The scope conversation changes no files, so it takes no paths or hunks.")
-    if choices.edit is not None and (scope == "files" or not message_id):
+    if choices.edit is not None and (scope == "files" or not message_id or step):
         raise BadRequest("Only a message that is recalled with its conversation can be edited.")
     if scope != "conversation" and checkpoint and checkpoint.state == "ready":
         workspace = workspaces.by_id(checkpoint.workspace_id)
@@ -70,7 +86,9 @@ def find_target(
     source = undoes or checkpoint
     session_id = conversation.id if conversation else (source and source.session_id) or None
     checkpoint_id = checkpoint.id if checkpoint else None
-    return Target(workspace, choices, scope, session_id, conversation, message_id, checkpoint_id, undoes)
+    return Target(
+        workspace, choices, scope, session_id, conversation, message_id, checkpoint_id, undoes, step
+    )
 
 
 def _before_operation(catalog: Catalog, operation_id: str, conversation: Conversation | None) -> _Found:
@@ -104,6 +122,8 @@ def require_out_of_trash(catalog: Catalog, session_id: str | None) -> None:
 
 def ready_checkpoint(catalog: Catalog, target: Target) -> tuple[Checkpoint, SnapshotId]:
     """As the catalog has it now. Raises if the files cannot go back to it."""
+    if target.step:
+        return _ready_step(catalog, target.step)
     checkpoint = catalog.checkpoints.get(target.checkpoint_id) or catalog.checkpoints.of_message(
         target.message_id
     )
@@ -114,6 +134,21 @@ def ready_checkpoint(catalog: Catalog, target: Target) -> tuple[Checkpoint, Snap
     if not checkpoint:
         raise NoCheckpoint("This message has no checkpoint, so only the conversation can go back.")
     return checkpoint, snapshot_of(checkpoint)
+
+
+def _ready_step(catalog: Catalog, step: StepItem) -> tuple[Checkpoint, SnapshotId]:
+    checkpoint = checkpoint_of_step(catalog, step.id, step.message_id)
+    if checkpoint.snapshot_id:
+        return checkpoint, checkpoint.snapshot_id
+    if step.state == "pending":
+        raise NoCheckpoint("The checkpoint is still being taken.")
+    if step.fallback_id:
+        raise NoCheckpoint(
+            "This step has no checkpoint: {cause} The nearest step before it that has one is {stepId}.",
+            cause=checkpoint.reason,
+            stepId=step.fallback_id,
+        )
+    raise NoCheckpoint("This step has no checkpoint: {cause}", cause=checkpoint.reason)
 
 
 def snapshot_of(checkpoint: Checkpoint) -> SnapshotId:

@@ -1,57 +1,29 @@
-"""Follows the agents' work: a checkpoint for each message, the gate before tools, and a mark at the end."""
+"""Follows the agents' work: a checkpoint for each message and each step, and a mark at a turn's end."""
 
 import os
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from contextlib import ExitStack, suppress
+from functools import partial
 
-import anyio
-
-from dsh_takeback.adapters.events import (
-    MessageSent,
-    SessionEvent,
-    SessionForked,
-    SessionOpened,
-    ToolAboutToRun,
-    WorkEnded,
-    WorkStarted,
-)
+from dsh_takeback.adapters import events
 from dsh_takeback.adapters.host import Host
 from dsh_takeback.adapters.notice import HostError, notice
-from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Core, InBackground, let_answer_leave
 from dsh_takeback.handlers.core.errors import TakebackError, explain
 from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.core.processes import Lease
 from dsh_takeback.handlers.recall.attribution import catch_up
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, interrupted
+from dsh_takeback.handlers.recall.gate import Gate
+from dsh_takeback.handlers.recall.marking import Marker
 from dsh_takeback.handlers.recall.recovery import Recovery
-from dsh_takeback.handlers.recall.wire import CheckpointPending, Forked
-from dsh_takeback.handlers.scan.databases import members
+from dsh_takeback.handlers.recall.wire import CheckpointPending, Forked, StepsChanged
+from dsh_takeback.handlers.recall.work import Start, Turn, Work
+from dsh_takeback.handlers.scan.churn import Churn
 from dsh_takeback.handlers.scan.supplement import Moment
 from dsh_takeback.handlers.store.descriptions import describe
-from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
-from dsh_takeback.handlers.store.paths import relative
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
-
-
-@dataclass(eq=False)
-class _Start:
-    """Where work starts: the messages that left the inbox together, and the snapshot that they share."""
-
-    checkpoints: list[Checkpoint]
-    settled: anyio.Event = field(default_factory=anyio.Event)
-    snapshot: Snapshot | None = None
-    moment: Moment | None = None
-
-
-@dataclass
-class _Work:
-    workspace: Workspace
-    lease: Lease
-    starts: list[_Start] = field(default_factory=list)
 
 
 class Turns:
@@ -71,33 +43,42 @@ class Turns:
         self._leases = workspaces.leases
         self._checkpoints = checkpoints
         self._recovery = recovery
-        self._by_session: dict[str, _Work] = {}
-        self._unsettled: dict[_Start, Workspace] = {}
+        self._marker = Marker(self._leases, checkpoints)
+        self._gate = Gate(core, self._leases, checkpoints, recovery, self._marker)
+        self._by_session: dict[str, Work] = {}
 
-    async def handle(self, event: SessionEvent) -> None:
+    async def handle(self, event: events.SessionEvent) -> None:
         """Each branch notes what later events need before it first waits, and then queues for the lock."""
+        work = self._by_session.get(event.session_id)
         match event:
-            case WorkStarted():
+            case events.WorkStarted():
                 self._work(event)
-            case MessageSent():
+            case events.MessageSent():
                 await self._checkpoint(self._work(event), event)
-            case ToolAboutToRun():
-                await self._gate(self._work(event), event)
-            case WorkEnded() if work := self._by_session.pop(event.session_id, None):
-                await self._end(work)
-            case SessionForked():
+            case events.StepStarted() if work and self._needs_snapshot(work):
+                await self._snapshot(work, work.turn, self._gate.close(work))
+            case events.ToolAboutToRun():
+                await self._admit(self._work(event), event)
+            case events.ToolEnded() if work:
+                self._gate.tool_ended(work, event)
+            case events.WorkChanged() if work:
+                await self._change(work, event)
+            case events.WorkEnded() if work:
+                del self._by_session[event.session_id]
+                await self._end(work, is_over=True)
+            case events.SessionForked():
                 self._core.publish(Forked(event.session_id, event.parent_id))
-            case SessionOpened():
+            case events.SessionOpened():
                 await self._warm_up(self._workspaces.at(event.cwd))
 
     @property
     def _enabled(self) -> bool:
         return self._core.settings.read().snapshot_enabled
 
-    def _work(self, event: SessionEvent) -> _Work:
+    def _work(self, event: events.SessionEvent) -> Work:
         if event.session_id not in self._by_session:
             workspace = self._workspaces.at(event.cwd)
-            work = self._by_session[event.session_id] = _Work(
+            work = self._by_session[event.session_id] = Work(
                 workspace, Lease(workspace.root, event.session_id)
             )
             self._leases.add(work.lease)
@@ -109,20 +90,14 @@ class Turns:
                 async with self._recovery.lock(workspace) as locked:
                     await self._checkpoints.automatic_snapshot(locked)
 
-    async def _checkpoint(self, work: _Work, event: MessageSent) -> None:
+    async def _checkpoint(self, work: Work, event: events.MessageSent) -> None:
         """The way of a checkpoint: a pending row, then a snapshot under the lock. Tools wait for it."""
-        start = _Start([])
-        work.starts.append(start)
-        with self._settling(work, start):
-            self._add_pending(work, start, event)
-            if event.late:
-                self._checkpoints.fail(start.checkpoints, interrupted())
-            elif not self._enabled:
-                self._checkpoints.fail(start.checkpoints, notice("disabled", "Checkpoints were turned off."))
-            if self._enabled:
-                await self._snapshot_and_record(work, start, event.message_ids[-1])
+        turn = work.turn
+        start = turn.message = self._gate.close(work)
+        turn.worker, turn.has_worked, turn.churn = event.message_ids[-1], True, Churn()
+        await self._snapshot(work, turn, start, event)
 
-    def _add_pending(self, work: _Work, start: _Start, event: MessageSent) -> None:
+    def _add_pending(self, work: Work, start: Start, event: events.MessageSent) -> None:
         catalog = self._core.catalog
         catalog.follow_replacement()
         with catalog.transaction(durable=False):
@@ -136,117 +111,100 @@ class Turns:
                     catalog.checkpoints.put(checkpoint)
         for checkpoint in start.checkpoints:
             self._core.publish(CheckpointPending(event.session_id, checkpoint.id, checkpoint.message_id))
+        if event.late:
+            self._checkpoints.fail(start.checkpoints, interrupted())
 
-    @contextmanager
-    def _settling(self, work: _Work, start: _Start) -> Iterator[None]:
-        self._unsettled[start] = work.workspace
+    def _needs_snapshot(self, work: Work) -> bool:
+        """Steps share one while they only read, unless something else is seen to have changed files."""
+        latest, workspace = work.turn.latest, work.workspace
+        if not latest or latest.failure or work.turn.has_written or work.running:
+            return True
+        return latest.settled.is_set() and workspace.is_hinted and not workspace.is_quiet()
+
+    async def _snapshot(
+        self, work: Work, turn: Turn, start: Start, event: events.MessageSent | None = None
+    ) -> None:
+        failure = None
         try:
-            yield
-        except Exception as failure:
-            self._checkpoints.fail(start.checkpoints, explain(failure).notice)
-            if not isinstance(failure, TakebackError):
+            if event:
+                self._add_pending(work, start, event)
+            if self._enabled:
+                await self._take_and_record(work, turn, start, turn.worker if event else None)
+            else:
+                failure = notice("disabled", "Checkpoints were turned off.")
+        except Exception as cause:
+            failure = explain(cause).notice
+            if not isinstance(cause, TakebackError):
                 raise
         finally:
-            del self._unsettled[start]
-            start.settled.set()
+            self._gate.settle(start, failure)
+        if start.mark and not event:
+            await self._catch_up(work)
 
-    async def _snapshot_and_record(self, work: _Work, start: _Start, worker: str) -> None:
-        workspace = work.workspace
-        async with self._recovery.lock(workspace) as locked:
-            before = self._leases.workers(workspace.root)
-            # Also if the snapshot then fails: the next mark shows that work began unmarked.
-            work.lease.worker = worker
-            self._leases.save()
+    async def _take_and_record(self, work: Work, turn: Turn, start: Start, message_id: str | None) -> None:
+        if not turn.worker:
+            # A scheduled task or a goal goes on from the latest message.
+            held = (await self._host.conversation(work.lease.session_id)).message_ids
+            turn.worker = turn.worker or (held[-1] if held else new_id())
+        async with self._recovery.lock(work.workspace) as locked:
             pending = [checkpoint for checkpoint in start.checkpoints if checkpoint.state == "pending"]
-            start.moment = Moment(time.time_ns())
+            description = describe(pending) if pending else b""
+            turn.churn.next_step()
+            # If the snapshot then fails, the next mark shows that work began unmarked.
+            began = self._marker.begin(work, message_id or turn.worker)
+            start.moment = Moment(began.ns)
             snapshot = await self._checkpoints.automatic_snapshot(
-                locked, describe(pending) if pending else b""
+                locked, description, churn=None if message_id else turn.churn
             )
-            after = self._leases.workers(workspace.root)
-            for checkpoint in pending:
-                checkpoint.concurrent = len(after) > 1 or await self._has_background_work(work)
-            self._checkpoints.record(locked, pending, snapshot, before, after)
-            start.snapshot = snapshot
-
-    async def _has_background_work(self, work: _Work) -> bool:
-        if len(work.starts) > 1:
-            with suppress(HostError):
-                activity = await self._host.activity()
-                return any(
-                    each.session_id == work.lease.session_id and each.kind != "turn" for each in activity
+            if pending:
+                is_concurrent = len(self._leases.workers(locked.root)) > 1 or await self._has_subagents(
+                    work, began.workers
                 )
+                for checkpoint in pending:
+                    checkpoint.concurrent = is_concurrent
+            start.snapshot, start.mark = await self._marker.record(
+                locked, work, turn, began, snapshot, pending, is_within_turn=not message_id
+            )
+
+    async def _has_subagents(self, work: Work, at_work: Collection[str]) -> bool:
+        with suppress(HostError):
+            activity = await self._host.activity() if at_work else ()
+            return any(
+                each.session_id == work.lease.session_id and each.kind == "subagent" for each in activity
+            )
         return False
 
-    async def _gate(self, work: _Work, event: ToolAboutToRun) -> None:
-        if not work.starts and self._enabled:
-            work.starts.append(unprompted := _Start([]))
-            self._in_background(lambda: self._mark_unprompted(work, unprompted))
-        starts = list(work.starts)
-        timeout = self._core.settings.read().gate_timeout_ms
-        with anyio.move_on_after(timeout / 1000):
-            for start in starts:
-                await start.settled.wait()
-            if event.writes and starts:
-                await self._record_ignored(work.workspace, starts[-1], event.writes)
-            return
-        too_slow = notice(
-            "timeout", "A tool had to run before the checkpoint was complete, after {ms} ms.", ms=timeout
-        )
-        # Those of earlier turns too: the tool may change what their snapshots have yet to read.
-        for start in [start for start, workspace in self._unsettled.items() if workspace is work.workspace]:
-            start.settled.set()
-            self._checkpoints.fail(start.checkpoints, too_slow)
+    async def _admit(self, work: Work, event: events.ToolAboutToRun) -> None:
+        if not work.turn.latest:
+            self._in_background(partial(self._snapshot, work, work.turn, self._gate.close(work)))
+        await self._gate.admit(work, event)
 
-    async def _mark_unprompted(self, work: _Work, start: _Start) -> None:
-        """A scheduled task or a goal goes on from the latest message."""
-        with self._settling(work, start):
-            conversation = await self._host.conversation(work.lease.session_id)
-            await self._snapshot_and_record(
-                work, start, conversation.message_ids[-1] if conversation.message_ids else new_id()
-            )
+    async def _change(self, work: Work, event: events.WorkChanged) -> None:
+        had_agents, work.lease.has_agents, work.has_jobs = work.lease.has_agents, event.agents, event.jobs
+        work.note_jobs()
+        self._leases.save()
+        if had_agents and not event.agents:
+            await self._end(work, is_over=False)
 
-    async def _record_ignored(self, workspace: Workspace, start: _Start, location: str) -> None:
-        """A tool is about to write there, so keep the path even if the ignore rules would hide it."""
-        path = relative(workspace.root, os.path.realpath(os.fsencode(location)))
+    async def _end(self, work: Work, *, is_over: bool) -> None:
+        """Of a turn, whatever jobs go on, or with `is_over` of the last of all work."""
+        turn = work.end_turn()
+        with ExitStack() as ending:
+            if is_over:
+                ending.callback(self._leases.remove, work.lease)
+            # A failure has been reported, and the next mark shows that this work ended unmarked.
+            with suppress(TakebackError):
+                async with self._recovery.lock(work.workspace) as locked:
+                    needs_mark = work.lease.worker or work.lease.had_jobs
+                    began = self._marker.begin(work, "")
+                    if needs_mark and self._enabled:
+                        await let_answer_leave()
+                        snapshot = await self._checkpoints.automatic_snapshot(locked, confirm=False)
+                        await self._marker.record(locked, work, turn, began, snapshot, is_within_turn=False)
+                    ending.close()  # Whoever gets the lock next must not find this work in the way.
+                await self._catch_up(work)
 
-        def is_wanted() -> bool:
-            if not path or not start.snapshot or path in start.snapshot.manifest.seen:
-                return False
-            if reason := start.snapshot.manifest.hides(path):
-                return reason in STORED_ON_DEMAND
-            return workspace.may_be_ignored(path)
-
-        if ready := is_wanted() and [each for each in start.checkpoints if each.state == "ready"]:
-            async with self._recovery.lock(workspace) as locked:
-                if is_wanted() and path and start.snapshot:
-                    start.snapshot = await locked.supplement(
-                        start.snapshot, [path], describe(ready), start.moment
-                    )
-                    self._core.catalog.checkpoints.supplement(ready, start.snapshot.id, start.snapshot.tree)
-
-    async def _end(self, work: _Work) -> None:
-        workspace = work.workspace
-        try:
-            async with self._recovery.lock(workspace) as locked:
-                before = self._leases.workers(workspace.root)
-                self._leases.remove(work.lease)
-                if not (work.lease.worker and self._enabled):
-                    return
-                await let_answer_leave()
-                snapshot = await self._checkpoints.automatic_snapshot(locked, confirm=False)
-                # So that the timeline has both ends of what the tools did to paths that are left out:
-                # those that they named, and the parts of an ignored database that has grown large.
-                began = [start.snapshot.manifest for start in work.starts if start.snapshot]
-                named = {path for each in began for path in each.seen}
-                parts = {path for each in snapshot.manifest.databases for path in members(each)}
-                named.update(*(parts & each.ignored for each in began))
-                if hidden := snapshot.manifest.hidden_among(named):
-                    snapshot = await locked.supplement(snapshot, sorted(hidden))
-                self._checkpoints.record(locked, [], snapshot, before, self._leases.workers(workspace.root))
-                store = await locked.open_store()
-            await catch_up(self._core.catalog, store, workspace.id)
-        except TakebackError:
-            pass  # It has been reported, and the next mark shows that this work ended unmarked.
-        finally:
-            if work.lease in self._leases.mine:
-                self._leases.remove(work.lease)
+    async def _catch_up(self, work: Work) -> None:
+        if store := await work.workspace.find_store():
+            await catch_up(self._core.catalog, store, work.workspace.id)
+            self._core.publish(StepsChanged(work.lease.session_id))

@@ -1,9 +1,12 @@
-"""How recalls relate sessions: each makes a fork, which is another version of the same conversation."""
+"""How recalls relate sessions: each makes a fork, which is another version of the same conversation.
+
+A mark of the timeline names the version whose files it has.
+"""
 
 from collections.abc import Sequence
 
 from dsh_takeback.handlers.core.catalog import Catalog
-from dsh_takeback.handlers.core.catalog.records import PURGED
+from dsh_takeback.handlers.core.catalog.records import PURGED, Operation
 from dsh_takeback.handlers.recall.wire import Versions
 
 
@@ -46,3 +49,25 @@ def versions_of(catalog: Catalog, session_id: str, message_ids: Sequence[str]) -
             message_id = message_ids[position] if position < len(message_ids) else None
             found.append(Versions(message_id, ordered.index(session_id), ordered))
     return found
+
+
+def has_anothers_files(catalog: Catalog, session_id: str) -> bool:
+    """Whether another version has worked last, and left the files otherwise than this one did."""
+    latest = catalog.marks.last(version=catalog.operations.family(session_id))
+    if not latest or latest.version == session_id:
+        return False
+    own = catalog.marks.last(version=session_id)
+    return not own or own.tree != latest.tree
+
+
+def version_after(catalog: Catalog, operation: Operation) -> str | None:
+    """Whose the files are once it has written them."""
+    undone = catalog.operations.get(operation.undoes)
+    if not undone:
+        return operation.shown_session_id
+    if undone.scope != "files":
+        return undone.session_id
+    # They are whose they were, so what the undone one left no longer stands for any version.
+    if safety := catalog.checkpoints.last(id=undone.safety_id, state="ready"):
+        catalog.marks.update({"previous": safety.mark}, version=None)
+    return operation.shown_session_id if undone.kind == "undo" else None

@@ -1,5 +1,6 @@
 """The requests, answers and events of recall. docs/api.md says what they mean."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -12,7 +13,7 @@ from dsh_takeback.handlers.core.events import Result
 from dsh_takeback.handlers.store.entries import Kind
 
 Id = Annotated[str, msgspec.Meta(min_length=1, max_length=256)]
-By = Literal["agent", "other-session", "outside", "mixed", "unknown"]
+By = Literal["agent", "other-session", "job", "outside", "mixed", "unknown"]
 Action = Literal["modify", "restore", "delete"]
 Change = Literal["added", "modified", "deleted"]
 
@@ -29,10 +30,14 @@ class Choices(Request, frozen=True, kw_only=True):
     message_id: Id | None = None
     checkpoint_id: Id | None = None
     operation_id: Id | None = None
+    step_id: Id | None = None
     scope: Scope | None = None
     paths: tuple[str, ...] | None = None
     hunks: dict[str, tuple[str, ...]] | None = None
-    keep_others: bool = False
+    skip: tuple[str, ...] = ()
+    keep_others: bool | Literal["auto"] = False
+    only: bool = False
+    leave_jobs: bool = False
     edit: str | None = None
 
 
@@ -54,6 +59,24 @@ class DiffRequest(Request, frozen=True):
 
 class UndoRequest(Request, frozen=True):
     operation_id: Id
+
+
+class OutcomeRequest(Request, frozen=True):
+    plan_id: Id | None = None
+    undoes: Id | None = None
+
+
+class StepsRequest(SessionRequest, frozen=True):
+    message_id: Id
+
+
+class CallRequest(SessionRequest, frozen=True):
+    call_id: Id
+
+
+class StepDiffRequest(SessionRequest, frozen=True):
+    step_id: Id
+    path: str
 
 
 class AttachmentRequest(SessionRequest, frozen=True):
@@ -95,6 +118,7 @@ class Uncovered(Answer, frozen=True):
     path: str
     reason: str
     pickable: bool
+    by: By | None
 
 
 class Blocker(Answer, frozen=True):
@@ -111,6 +135,9 @@ class Preview(Answer, frozen=True):
     uncovered: list[Uncovered]
     warnings: list[Notice]
     blockers: list[Blocker]
+    left_running: Sequence[Blocker] = ()
+    keep_others: bool = False
+    others: int = 0
     outdates: bool = False
     no_checkpoint: Notice | None = None
 
@@ -181,10 +208,25 @@ class HistoryItem(Answer, frozen=True, kw_only=True):
     message_id: str | None
     checkpoint_id: str | None
     operation_id: str | None = None
+    step_id: str | None = None
+    steps: int = 0
     undoable: bool = False
     state: str
     changed: int
     changes: list[PathChange]
+
+
+class StepItem(Answer, frozen=True, kw_only=True):
+    id: str
+    message_id: str
+    number: int
+    tools: tuple[str, ...]
+    summary: str
+    state: str
+    reason: Notice | None
+    fallback_id: str | None
+    changed: int = 0
+    changes: Sequence[PathChange] = ()
 
 
 class Versions(Answer, frozen=True):
@@ -211,6 +253,10 @@ class CheckpointReady(CheckpointPending, frozen=True, tag="checkpoint.ready"):
 
 class CheckpointFailed(CheckpointPending, frozen=True, tag="checkpoint.failed"):
     reason: Notice
+
+
+class StepsChanged(Result, frozen=True, tag="steps.changed"):
+    session_id: str
 
 
 class Forked(Result, frozen=True, tag="session.forked"):

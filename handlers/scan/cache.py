@@ -31,7 +31,7 @@ from dsh_takeback.handlers.store.repository import Store
 
 _FILE = "stat-cache"
 _WORTH_A_SECOND_CORE = 3000
-_NOTED_BY_FOLDER = ("modes", "left_out", "bare", "ignored", "inodes", "mounts", "databases")
+_NOTED_BY_FOLDER = ("modes", "left_out", "bare", "ignored", "inodes", "mounts", "databases", "deferred")
 
 
 class StatCache:
@@ -52,6 +52,8 @@ class StatCache:
         """Folders that a scan is sure to report, and that are better listed beside it than after it."""
         self._scanned = False
         """A scan has ended since the watches were set."""
+        self.unmarked: dict[bytes, int] | None = {}
+        """The times of the files stored since the timeline's last mark. None while nothing has been."""
         self.unsaved_reads = 0
         self.tree = Tree()
         with suppress(OSError, msgspec.DecodeError, UnicodeError):
@@ -123,6 +125,16 @@ class StatCache:
     @property
     def hinted(self) -> bool:
         return self._watcher is not None
+
+    def is_quiet(self) -> bool:
+        """Whether the hint shows that nothing has changed since the timeline's last mark."""
+        if not (self._watcher and self._scanned) or self._watcher.exhausted:
+            return False
+        if (reported := self._watcher.drain()) is None:
+            self._stop_watching()
+            return False
+        self._suspects.absorb(reported)
+        return self.unmarked is None and not self._suspects.folders
 
     async def confirm(self) -> None:
         """Scan for what the hint missed, which the next snapshot then stores. Needs no lock."""
@@ -236,6 +248,11 @@ class StatCache:
         walk.commit()
         self._distrusted -= suspects.folders
         self._distrusted.update(path for path, each in walk.listed.items() if each.is_distrusted)
+        if not self.tree.snapshot or self.tree.snapshot.tree != base.tree:
+            self.unmarked = (self.unmarked or {}) | walk.change_times
+        self._suspects.absorb(
+            Suspects(set(map(parent, base.manifest.deferred)), files=base.manifest.deferred)
+        )
         self.tree.snapshot = base
         if (
             self._may_scan_beside

@@ -149,6 +149,8 @@ def capture(
             outcome = yield from capture_file(
                 location, place, kind, folder.files.get(name), walk.policy.max_file_bytes
             )
+            if walk.tree.snapshot and isinstance(outcome, Captured) and outcome.entry != old.files.get(name):
+                walk.change_times[child(path, name)] = changed_at(outcome.status)
             _note(folder, name, outcome)
             report(done, total)
         if in_whole:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from dsh_takeback.handlers.scan.churn import Churn
 from dsh_takeback.handlers.scan.databases import is_named_like_a_companion, main_file
 from dsh_takeback.handlers.scan.ignore import patterns_of
 from dsh_takeback.handlers.store.manifest import LeftOut
@@ -57,6 +58,7 @@ class Policy:
     """A mount changes what is at a path and tells no watch, so it counts as a change of policy."""
     skipped: Mapping[bytes, LeftOut] = field(default_factory=dict)
     """Left out of this snapshot only."""
+    churn: Churn | None = field(default=None, repr=False)
 
     @cached_property
     def digest(self) -> bytes:

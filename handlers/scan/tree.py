@@ -43,6 +43,7 @@ class Folder(msgspec.Struct, array_like=True, gc=False):
     """Of the names that are left out."""
     is_database: bool = False
     database_files: frozenset[bytes] = frozenset()
+    deferred: tuple[bytes, ...] = ()
 
     @property
     def is_distrusted(self) -> bool:
@@ -100,6 +101,7 @@ def note_folder(manifest: Manifest, path: bytes, folder: Folder) -> None:
             manifest.set_mode(child(path, name), entry.mode)
     for name, reason in folder.left_out:
         manifest.left_out[child(path, name)] = reason
+    manifest.deferred.update(child(path, name) for name in folder.deferred)
     for name in folder.ignored:
         if name in folder.files:
             manifest.ignored.add(child(path, name))

@@ -54,6 +54,8 @@ class Walk:
         self.removed: set[bytes] = set()
         self.unread: dict[bytes, list[tuple[bytes, int]]] = {}
         """By folder, outermost first: the name and type of each file or link that has to be read."""
+        self.change_times: dict[bytes, int] = {}
+        """Of the files that were read and had changed."""
         self._sources: dict[bytes, Sources] = {}
         self._rules: dict[bytes, Rules] = {}
         self._shadowed: dict[bytes, bool] = {}
@@ -269,7 +271,10 @@ class Walk:
                 if entry := old.files.get(name):
                     folder.files[name] = entry
                 if not entry or known != stamp(status) or name in forced:
-                    self.unread.setdefault(path, []).append((name, stat.S_IFMT(status.st_mode)))
+                    if self.policy.churn and self.policy.churn.defers(full, status) and entry:
+                        folder.stamps[name], folder.deferred = DISTRUSTED, (*folder.deferred, name)
+                    else:
+                        self.unread.setdefault(path, []).append((name, stat.S_IFMT(status.st_mode)))
                 folder.size += status.st_size
                 self._size += status.st_size
                 self._count += 1

@@ -91,6 +91,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     """Their main files and folders."""
     torn: set[bytes] = set()
     """The databases that were written to while they were read, and so cannot be put back."""
+    deferred: set[bytes] = set()
+    """Large files that had changed again, and of which this step's snapshot holds an earlier content."""
     foreign_rules: dict[bytes, bytes] | None = None
     """Set if it was imported from a tool that left paths out without saying which, and kept no permissions.
 

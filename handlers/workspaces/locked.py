@@ -1,5 +1,6 @@
 """A workspace in the hands of whoever holds its lock: the only object that writes to its store."""
 
+import dataclasses
 import hashlib
 import os
 from collections.abc import Awaitable, Callable, Collection
@@ -15,6 +16,7 @@ from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.scan.cache import StatCache
+from dsh_takeback.handlers.scan.churn import Churn
 from dsh_takeback.handlers.scan.excess import Known, excess
 from dsh_takeback.handlers.scan.files import identify
 from dsh_takeback.handlers.scan.mounts import mounts_in
@@ -130,11 +132,15 @@ class Locked:
         self._core.catalog.checkpoints.drop(self.id, ids, reason)
         self._core.publish(CheckpointsChanged())
 
-    async def snapshot(self, description: bytes = b"", *, confirm: bool = True) -> Snapshot:
+    async def snapshot(
+        self, description: bytes = b"", *, confirm: bool = True, churn: Churn | None = None
+    ) -> Snapshot:
         """Without `confirm` it believes the hint. Without a description it may be an earlier snapshot."""
         policy, cache = self.policy(), await self._open_cache()
         policy = policy if description or not policy.mounts else self._policy_between_checkpoints(cache)
-        return await self._snapshot(cache, policy, description, confirm=confirm)
+        return await self._snapshot(
+            cache, dataclasses.replace(policy, churn=churn), description, confirm=confirm
+        )
 
     async def _snapshot(
         self, cache: StatCache, policy: Policy, description: bytes, *, confirm: bool
@@ -181,8 +187,19 @@ class Locked:
                 return await cache.glance(self._policy_between_checkpoints(cache))
         return None
 
-    async def after_writing(self, paths: Collection[bytes]) -> Snapshot:
-        """The latest snapshot, with what we have just written to `paths`."""
+    @property
+    def has_unmarked_changes(self) -> bool:
+        return not self.cache or self.cache.unmarked is not None
+
+    def take_change_times(self) -> dict[bytes, int]:
+        """For a mark: those of the files that have been stored since the last one."""
+        if not self.cache:
+            return {}
+        times, self.cache.unmarked = self.cache.unmarked, None
+        return times or {}
+
+    async def amended(self, paths: Collection[bytes]) -> Snapshot:
+        """The latest snapshot, with what is at `paths` now."""
         return await self._amend(Suspects({ROOT, *paths, *folders_of(paths)}, files=set(paths)))
 
     async def _amend(self, suspects: Suspects) -> Snapshot:

@@ -47,6 +47,14 @@ class Workspace:
         return self.has_cache or self._turns.locked()
 
     @property
+    def is_hinted(self) -> bool:
+        return bool(self._locked.cache and self._locked.cache.hinted)
+
+    def is_quiet(self) -> bool:
+        """Whether it is known at no cost that nothing has changed since the timeline's last mark."""
+        return bool(self._locked.cache and not self._turns.locked() and self._locked.cache.is_quiet())
+
+    @property
     def next_base(self) -> Snapshot | None:
         """The snapshot on which the next one will be built. Without it, that one reads every file."""
         return cache.tree.snapshot if (cache := self._locked.cache) else None

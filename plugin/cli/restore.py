@@ -9,8 +9,8 @@ import msgspec
 import typer
 
 from dsh_takeback.handlers.core.errors import Refused, Stale
+from dsh_takeback.handlers.recall.blockers import busy
 from dsh_takeback.handlers.recall.plan import changed_since, held_open
-from dsh_takeback.handlers.recall.preview import busy
 from dsh_takeback.handlers.recall.target import find_checkpoint, latest_to_undo
 from dsh_takeback.handlers.recall.wire import Applied, Choices, PlannedChange, Preview
 from dsh_takeback.handlers.store.paths import some_of
@@ -22,11 +22,12 @@ from dsh_takeback.plugin.cli.options import AsJson, Folder, Yes, locate, within
 DryRun = Annotated[bool, typer.Option("--dry-run", "-n", help="Only show the plan.")]
 
 _TONES: dict[str, output.Tone] = {"modify": "yellow", "restore": "green", "delete": "red"}
-_WHEN = {
-    "agent": "during the agent's work",
-    "other-session": "during another session",
+_BY = {
+    "agent": "by the agent",
+    "other-session": "by another session",
+    "job": "while a job ran",
     "outside": "outside the agent's work",
-    "mixed": "during and outside it",
+    "mixed": "by the agent and others",
     "unknown": "unknown",
 }
 REASONS = {
@@ -50,6 +51,7 @@ REASONS = {
     "mounted": "another file system is or was mounted here",
     "worktree": "a git worktree or submodule that was added",
     "over-limit": "past maxWorkspaceFiles or maxWorkspaceBytes",
+    "changed-often": "large, and changed at every step",
     "changed-early": "changed before it could be stored",
 }
 
@@ -68,7 +70,14 @@ def restore(
         list[str] | None, typer.Argument(metavar="PATH", help="Only these files and folders.")
     ] = None,
     keep_others: Annotated[
-        bool, typer.Option("--keep-others", help="Take back only what changed during the agent's work.")
+        bool, typer.Option("--keep-others", help="Take back only what the agent changed.")
+    ] = False,
+    skip: Annotated[
+        list[str] | None,
+        typer.Option("--skip", metavar="PATH", help="Leave this file as it is. Can be repeated."),
+    ] = None,
+    leave_jobs: Annotated[
+        bool, typer.Option("--leave-jobs", help="Go on beside background jobs, such as a dev server.")
     ] = False,
     yes: Yes = False,
     force: Annotated[
@@ -81,15 +90,28 @@ def restore(
     """Put the files back to a checkpoint. Shows the plan and asks; `undo` reverses it."""
     root, manner = locate(folder), _Manner(yes, force, dry_run, as_json)
     chosen = tuple(within(root, path) for path in paths) if paths else None
+    skipped = tuple(within(root, path) for path in skip or ())
 
     async def command(app: App) -> None:
         workspace = await app.recall.open_folder(root)
         target = find_checkpoint(app.context.catalog, workspace, checkpoint)
-        choices = Choices(checkpoint_id=target.id, paths=chosen, keep_others=keep_others)
+        choices = Choices(
+            checkpoint_id=target.id,
+            paths=chosen,
+            skip=skipped,
+            keep_others=keep_others,
+            leave_jobs=leave_jobs,
+        )
         wanted = app.recall.target(workspace, choices, None)
         async with app.recall.previews.previewing(wanted) as (preview, _):
             if _show(preview, manner, with_timing=bool(target.session_id)):
-                applied = await _apply(app, preview, manner)
+                try:
+                    applied = await _apply(app, preview, manner)
+                except Stale as failure:
+                    raise Stale(
+                        "{cause} If a program keeps writing there, give --keep-others or --skip PATH.",
+                        cause=failure,
+                    ) from None
                 _report(preview, applied, manner, "`dsh-takeback undo` reverses it.")
 
     run(command)
@@ -206,6 +228,6 @@ def _print_plan(preview: Preview, to: TextIO, with_timing: bool) -> None:
 def _row(change: PlannedChange) -> list[output.Text]:
     return [
         output.Toned("merge" if change.merged else change.action, _TONES[change.action]),
-        output.Toned(_WHEN[change.by], "dim"),
+        output.Toned(_BY[change.by], "dim"),
         change.path + ("/" if change.kind == "folder" else ""),
     ]

@@ -5,17 +5,20 @@ from dsh_takeback.adapters.events import ToolAboutToRun
 
 
 @pytest.mark.parametrize(
-    ("tool", "arguments", "writes"),
+    ("tool", "arguments", "writes", "effect"),
     [
-        ("write", {"file_path": "a.txt"}, "/project/sub/a.txt"),
-        ("edit", {"file_path": "../.env"}, "/project/.env"),
-        ("str_replace_editor", {"command": "create", "path": "/elsewhere/a"}, "/elsewhere/a"),
-        ("str_replace_editor", {"command": "view", "path": "a.txt"}, None),
-        ("read", {"file_path": "a.txt"}, None),
-        ("write", {}, None),
+        ("write", {"file_path": "a.txt"}, "/project/sub/a.txt", "writes"),
+        ("edit", {"file_path": "../.env"}, "/project/.env", "writes"),
+        ("str_replace_editor", {"command": "create", "path": "/elsewhere/a"}, "/elsewhere/a", "writes"),
+        ("str_replace_editor", {"command": "view", "path": "a.txt"}, None, "reads"),
+        ("read", {"file_path": "a.txt"}, None, "reads"),
+        ("write", {"file_path": 3}, None, "writes"),
+        ("bash", {"command": "make"}, None, "writes"),
+        ("bash", {"command": "serve", "run_in_background": True}, None, "delegates"),
+        ("a_new_tool", {"file_path": "a.txt"}, None, "writes"),
     ],
 )
-def test_a_writing_tool_names_its_file_from_the_folder_that_the_agent_is_in(tool, arguments, writes):
+def test_a_writing_tool_names_its_file_from_the_folder_that_the_agent_is_in(tool, arguments, writes, effect):
     call = {"tool": tool, "arguments": arguments, "folder": "/project/sub"}
     event = read_event({"type": "ToolAboutToRun", "session_id": "s", "cwd": "/project", **call})
-    assert event == ToolAboutToRun("s", "/project", writes)
+    assert event == ToolAboutToRun("s", "/project", writes, effect)

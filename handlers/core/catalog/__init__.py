@@ -8,8 +8,16 @@ import msgspec
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.catalog.checkpoints import CheckpointTable
 from dsh_takeback.handlers.core.catalog.connection import PATIENCE_MS, Connection
-from dsh_takeback.handlers.core.catalog.records import PURGED, Mark, Operation, Pin, TrashRow, WorkspaceRecord
-from dsh_takeback.handlers.core.catalog.tables import MarkTable, OperationTable, PinTable, Table
+from dsh_takeback.handlers.core.catalog.records import (
+    PURGED,
+    Mark,
+    Operation,
+    Pin,
+    StepRecord,
+    TrashRow,
+    WorkspaceRecord,
+)
+from dsh_takeback.handlers.core.catalog.tables import MarkTable, OperationTable, PinTable, StepTable, Table
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.state import StateFolder
@@ -24,6 +32,7 @@ class Catalog(Connection):
         super().__init__(state, problems)
         self.workspaces = Table(self, "workspaces", WorkspaceRecord)
         self.marks = MarkTable(self, "marks", Mark, order="seq")
+        self.steps = StepTable(self, "steps", StepRecord)
         self.operations = OperationTable(self, "operations", Operation)
         self.pins = PinTable(self, "pins", Pin)
         self.trash = Table(self, "trash", TrashRow)
@@ -40,6 +49,7 @@ class Catalog(Connection):
         with self.transaction():
             self.checkpoints.update({"session_id": session_ids}, session_id=PURGED)
             self.pins.delete(session_id=session_ids)
+            self.marks.update({"version": session_ids}, version=None)
             self.operations.update({"session_id": session_ids}, session_id=PURGED)
             self.operations.update({"result_session_id": session_ids}, result_session_id=PURGED)
             for result in (PURGED, None):

@@ -7,7 +7,7 @@ import msgspec
 
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.catalog.connection import Connection
-from dsh_takeback.handlers.core.catalog.records import PURGED, Checkpoint, Mark
+from dsh_takeback.handlers.core.catalog.records import PURGED, RELEASED, Checkpoint, Mark
 from dsh_takeback.handlers.core.catalog.tables import AMONG, MarkTable, OperationTable, PinTable, Table, among
 from dsh_takeback.handlers.core.ids import SnapshotId, now
 
@@ -64,7 +64,7 @@ class CheckpointTable(Table[Checkpoint]):
     def snapshots_in_use(self, workspace_id: str) -> set[SnapshotId]:
         """By a checkpoint, the timeline or an open plan."""
         query = """SELECT snapshot_id FROM checkpoints WHERE workspace_id = ?1 AND snapshot_id NOT NULL
-            UNION SELECT snapshot_id FROM marks WHERE workspace_id = ?1
+            UNION SELECT snapshot_id FROM marks WHERE workspace_id = ?1 AND snapshot_id != ''
             UNION SELECT snapshot_id FROM pins WHERE workspace_id = ?1 AND until >= ?2"""
         return set(self._values(query, workspace_id, now()))
 
@@ -72,6 +72,7 @@ class CheckpointTable(Table[Checkpoint]):
         """Those that no other checkpoint and no plan uses, oldest first. The timeline alone keeps none."""
         query = f"SELECT snapshot_id FROM checkpoints WHERE workspace_id = ? AND NOT id {AMONG}"
         staying = {
+            RELEASED,
             *self._values(query, workspace_id, among(ids)),
             *(pin.snapshot_id for pin in self._pins.live()),
         }
@@ -101,6 +102,7 @@ class CheckpointTable(Table[Checkpoint]):
             for each in pending:
                 self.put(msgspec.structs.replace(each, state="ready", snapshot_id=snapshot_id, mark=seq))
             yield
+        mark.seq = seq
         for each in pending:
             each.state, each.snapshot_id, each.mark = "ready", snapshot_id, seq
 
@@ -110,12 +112,12 @@ class CheckpointTable(Table[Checkpoint]):
         checkpoint.snapshot_id = checkpoint.mark = None
         self.put(checkpoint)
 
-    def supplement(self, ready: Sequence[Checkpoint], snapshot_id: SnapshotId, tree: str) -> None:
-        """Give them a snapshot of the same moment that holds more."""
+    def supplement(self, ready: Sequence[Checkpoint], mark: Mark, snapshot_id: SnapshotId, tree: str) -> None:
+        """Give them and their mark a snapshot of the same moment that holds more."""
         with self._connection.transaction():
             wanted = {"id": [each.id for each in ready], "state": "ready"}
             self.update(wanted, snapshot_id=snapshot_id, supplemented=True)
-            self._marks.update({"seq": [each.mark for each in ready]}, snapshot_id=snapshot_id, tree=tree)
+            self._marks.update({"seq": mark.seq}, snapshot_id=snapshot_id, tree=tree)
 
     def replace_snapshot(self, old: SnapshotId, new: SnapshotId, tree: str) -> None:
         with self._connection.transaction():

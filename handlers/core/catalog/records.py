@@ -13,6 +13,7 @@ Scope = Literal["both", "files", "conversation"]
 
 PURGED = ""
 """Stands in for the id of a session that is gone. None means that there never was one."""
+RELEASED = SnapshotId("")
 
 
 class WorkspaceRecord(msgspec.Struct):
@@ -29,8 +30,8 @@ class WorkspaceRecord(msgspec.Struct):
 class Checkpoint(msgspec.Struct, kw_only=True):
     id: str
     workspace_id: str
-    kind: Literal["message", "named", "safety", "imported"]
-    """`safety` is the state that a recall or a switch of versions left."""
+    kind: Literal["message", "named", "safety", "imported", "step"]
+    """`safety` is the state that a recall or a version left. A `step` is made from its `StepRecord`."""
     time: int
     state: Literal["pending", "ready", "failed"] = "pending"
     reason: Notice | None = None
@@ -65,6 +66,7 @@ class Mark(msgspec.Struct, kw_only=True):
     seq: int | None = None
     workspace_id: str
     snapshot_id: SnapshotId
+    """`RELEASED` once a limit has dropped a step, whose `changes` stay."""
     tree: str
     """Equal for marks between which nothing changed."""
     previous: int | None
@@ -74,6 +76,23 @@ class Mark(msgspec.Struct, kw_only=True):
     after: list[str]
     changes: bytes | None = None
     """The differences from the previous mark, once they have been worked out."""
+    authors: bytes | None = None
+    """Who can have made them. Format 1 has none, and counts all as the workers'."""
+    is_within_turn: bool = False
+    version: str | None = None
+    """The session whose work has left the files so."""
+
+
+class StepRecord(msgspec.Struct, kw_only=True):
+    """Where in the timeline a step began. With neither a mark nor a reason it is pending."""
+
+    id: str
+    checkpoint_id: str
+    """That of its message, with which it goes."""
+    time: int
+    rank: int
+    mark: int | None = None
+    reason: Notice | None = None
 
 
 class Operation(msgspec.Struct, kw_only=True):
@@ -88,12 +107,16 @@ class Operation(msgspec.Struct, kw_only=True):
     session_id: str | None
     result_session_id: str | None = None
     message_id: str | None = None
+    step_id: str | None = None
+    """Set if it goes back to a step of that message."""
     position: int | None = None
-    """How many of the person's messages come before the recalled one."""
+    """How many of the person's messages the fork holds."""
     undoes: str | None = None
     undone: bool = False
     safety_id: str | None = None
     changed: int = 0
+    left_jobs: bool = False
+    """Background jobs did not block it, and so do not block its undo."""
     journal: bytes = b""
     rank: int = 0
 
@@ -101,6 +124,11 @@ class Operation(msgspec.Struct, kw_only=True):
     def can_be_undone(self) -> bool:
         """As it is offered to people. The API also undoes an undo."""
         return self.kind == "recall" and self.state == "done" and not self.undone
+
+    @property
+    def point(self) -> str | None:
+        """The step or message before which it cuts the conversation."""
+        return self.step_id or self.message_id
 
     @property
     def shown_session_id(self) -> str | None:

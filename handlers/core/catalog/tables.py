@@ -1,4 +1,4 @@
-"""Tables whose rows are records, and the questions that are asked of marks, pins and operations."""
+"""Tables whose rows are records, and the questions that are asked of marks, steps, pins and operations."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Generic, TypeVar
@@ -6,8 +6,8 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from dsh_takeback.handlers.core.catalog.connection import Connection
-from dsh_takeback.handlers.core.catalog.records import Mark, Operation, Pin
-from dsh_takeback.handlers.core.ids import now
+from dsh_takeback.handlers.core.catalog.records import RELEASED, Mark, Operation, Pin, StepRecord
+from dsh_takeback.handlers.core.ids import SnapshotId, now
 
 Record = TypeVar("Record", bound=msgspec.Struct)
 
@@ -29,7 +29,7 @@ class Table(Generic[Record]):
         self._fields = record.__struct_fields__
         self._order = order
 
-    def get(self, key: str | None) -> Record | None:
+    def get(self, key: str | int | None) -> Record | None:
         """By the first field."""
         return self._latest(f"{self._fields[0]} = ?", key)
 
@@ -108,11 +108,29 @@ class MarkTable(Table[Mark]):
         self.delete(checkpoint_id=checkpoint_ids)
 
     def drop_before(self, checkpoint_ids: Collection[str]) -> None:
-        """The end of the turn before each, which holds the same content as it does."""
-        statement = f"""DELETE FROM marks
+        """The end of the turn before each, and its last step, which hold the same content as it does."""
+        query = f"""SELECT snapshot_id FROM marks
             WHERE seq IN (SELECT previous FROM marks JOIN checkpoints ON seq = mark WHERE id {AMONG})
             AND seq NOT IN (SELECT mark FROM checkpoints WHERE mark NOT NULL)"""
-        self._connection.execute(statement, among(checkpoint_ids))
+        self.release(self._values(query, among(checkpoint_ids)))
+
+    def release(self, snapshot_ids: Collection[str]) -> None:
+        """A mark within a turn stays without its snapshot, so that it is still known who changed what."""
+        self.update({"snapshot_id": snapshot_ids, "is_within_turn": True}, snapshot_id=RELEASED)
+        statement = f"""DELETE FROM marks WHERE snapshot_id {AMONG} AND snapshot_id != ''
+            AND seq NOT IN (SELECT mark FROM checkpoints WHERE mark NOT NULL)"""
+        self._connection.execute(statement, among(snapshot_ids))
+
+    def snapshots_of_steps_alone(self, workspace_id: str) -> set[SnapshotId]:
+        query = """SELECT snapshot_id FROM marks WHERE workspace_id = ?1 GROUP BY 1 HAVING min(is_within_turn)
+            EXCEPT SELECT snapshot_id FROM checkpoints WHERE workspace_id = ?1"""
+        return set(self._values(query, workspace_id))
+
+
+class StepTable(Table[StepRecord]):
+    def counts(self, checkpoint_ids: Collection[str]) -> dict[str, int]:
+        query = f"SELECT checkpoint_id, count(*) FROM steps WHERE checkpoint_id {AMONG} GROUP BY 1"
+        return dict(self._connection.execute(query, among(checkpoint_ids)))
 
 
 class PinTable(Table[Pin]):

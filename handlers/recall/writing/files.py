@@ -17,6 +17,7 @@ from dsh_takeback.handlers.core.events import Reporter
 from dsh_takeback.handlers.recall.attribution import catch_up
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.plan import Plan
+from dsh_takeback.handlers.recall.versions import version_after
 from dsh_takeback.handlers.recall.writing.journal import Journal, JournalCopies
 from dsh_takeback.handlers.recall.writing.places import Attributes, attributes_of
 from dsh_takeback.handlers.recall.writing.writer import Writer, locked_folders
@@ -47,7 +48,8 @@ class FileChanges:
 
         def journal() -> None:
             with self._core.catalog.transaction():
-                self._checkpoints.record(locked, [safety], plan.present, [], [operation.id], plan.safety)
+                mark = self._checkpoints.mark(locked, plan.present, [], [operation.id])
+                self._checkpoints.record(locked, [safety], mark, plan.safety)
                 operation.safety_id = safety.id
                 self._core.catalog.operations.put(operation)
             self.copies.save(operation)
@@ -65,8 +67,10 @@ class FileChanges:
 
     async def wind_up(self, locked: Locked, operation: Operation) -> None:
         """So that the timeline tells this operation's writing from what comes after it."""
-        snapshot = await locked.after_writing([change.path for change in Journal.of(operation).changes])
-        self._checkpoints.record(locked, [], snapshot, [operation.id], [])
+        written = {change.path for change in Journal.of(operation).changes}
+        mark = self._checkpoints.mark(locked, await locked.amended(written), [operation.id], [], written)
+        mark.version = version_after(self._core.catalog, operation)
+        self._checkpoints.record(locked, [], mark)
         await catch_up(self._core.catalog, await locked.open_store(), locked.id)
 
     async def clear_up(self, locked: Locked, operation: Operation) -> None:

@@ -1,0 +1,71 @@
+"""What DSH's tools do to files, and how their calls read to a person. An unknown one may write anywhere."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from dsh_takeback.adapters.events import Effect
+
+Arguments = Mapping[str, Any]
+
+QUESTION = "ask_user_question"
+_READING = """
+    read read_image glob grep web_fetch web_search skill present todo_write ask_user_question exit_plan_mode
+    get_goal create_goal update_goal job_list job_output job_kill list_agents list_subagent_models
+    interrupt_agent schedule_create schedule_delete schedule_list schedule_update working_directory
+"""
+_EFFECTS: dict[str, Effect] = {
+    **dict.fromkeys(_READING.split(), "reads"),
+    **dict.fromkeys(("subagent", "subagent_fork", "send_message"), "delegates"),
+}
+_TELLING_ARGUMENTS = (
+    "file_path",
+    "description",
+    "command",
+    "pattern",
+    "path",
+    "url",
+    "name",
+    "title",
+    "plan",
+)
+_SUMMARY_LENGTH = 200
+
+
+def effect_of(tool: str, arguments: Arguments) -> Effect:
+    if tool in ("bash", "pwsh") and arguments.get("run_in_background") is True:
+        return "delegates"
+    if tool == "str_replace_editor" and arguments.get("command") == "view":
+        return "reads"
+    return _EFFECTS.get(tool, "writes")
+
+
+def written_path(tool: str, arguments: Arguments) -> str | None:
+    match tool, arguments:
+        case "write" | "edit", {"file_path": str(path)}:
+            return path
+        case "str_replace_editor", {"path": str(path)} if effect_of(tool, arguments) == "writes":
+            return path
+    return None
+
+
+def summary_of(tool: str, arguments: Arguments) -> str:
+    match arguments:
+        case {"questions": [{"question": str(text)}, *_]}:
+            pass
+        case _:
+            texts = (written_path(tool, arguments), *map(arguments.get, _TELLING_ARGUMENTS))
+            text = next((each for each in texts if each and isinstance(each, str)), "")
+    return text.strip().partition("\n")[0][:_SUMMARY_LENGTH]
+
+
+def exchange_of(arguments: Arguments, result: str) -> str:
+    """The questions with the person's answers, as a message that they can change and send."""
+    try:
+        asked = {each["id"]: each["question"] for each in arguments["questions"]}
+        return "\n\n".join(
+            f"{asked[each['id']]}\n{', '.join(filter(None, [*each['selected'], each.get('custom')]))}"
+            for each in json.loads(result)["answers"]
+        )
+    except (ValueError, LookupError, TypeError):
+        return ""  # The question was cancelled, or the model had put it wrongly.
