@@ -399,7 +399,7 @@ function wrapSlot(name2, key, Wrapper) {
     return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Wrapper, { host: props, children: inner && /* @__PURE__ */ (0, import_jsx_runtime.jsx)(inner.component, { ...props }) });
   }
   let priority = -Infinity;
-  function follow2() {
+  function follow3() {
     const next = others().find((entry) => (entry.options.priority ?? 0) > priority);
     if (next === inner) return;
     inner = next;
@@ -412,8 +412,8 @@ function wrapSlot(name2, key, Wrapper) {
   guarded(
     name2,
     () => context.slots.inject(name2, () => {
-      guarded(name2, follow2);
-      const unsubscribe = guarded(name2, () => context.slots.subscribe(name2, () => guarded(name2, follow2)));
+      guarded(name2, follow3);
+      const unsubscribe = guarded(name2, () => context.slots.subscribe(name2, () => guarded(name2, follow3)));
       return () => {
         unsubscribe?.();
         unregister();
@@ -434,6 +434,7 @@ var import_react2 = require("react");
 // src/host/drafts.ts
 var HOSTS = "dsh.conversation.";
 var OURS = "dsh-takeback.draft.";
+var RECALLED = "dsh-takeback.recalled.";
 var idsUnder = (prefix) => Object.keys(localStorage).flatMap((key) => key.startsWith(prefix) ? [key.slice(prefix.length)] : []);
 function savedDraft(sessionId) {
   const saved = localStorage.getItem(HOSTS + sessionId);
@@ -451,8 +452,13 @@ function putDraftBack(sessionId) {
   if (aside && !savedDraft(sessionId)) localStorage.setItem(HOSTS + sessionId, aside);
   localStorage.removeItem(OURS + sessionId);
 }
+var recalledMark = (sessionId) => JSON.parse(localStorage.getItem(RECALLED + sessionId) ?? "null");
+function setRecalledMark(sessionId, mark) {
+  if (mark) localStorage.setItem(RECALLED + sessionId, JSON.stringify(mark));
+  else localStorage.removeItem(RECALLED + sessionId);
+}
 function eraseDraft(sessionId) {
-  for (const prefix of [HOSTS, OURS]) localStorage.removeItem(prefix + sessionId);
+  for (const prefix of [HOSTS, OURS, RECALLED]) localStorage.removeItem(prefix + sessionId);
 }
 
 // src/host/versions.tsx
@@ -522,7 +528,7 @@ function releaseRemovedSession() {
     sessions.sweepDeferred?.();
   });
 }
-function until(source, holds) {
+function until(source, holds2) {
   return new Promise((resolve) => {
     const finish = () => {
       clearTimeout(timer);
@@ -530,8 +536,8 @@ function until(source, holds) {
       resolve();
     };
     const timer = setTimeout(finish, 1e4);
-    const unsubscribe = source.subscribe(() => holds(source.getSnapshot()) && finish());
-    if (holds(source.getSnapshot())) finish();
+    const unsubscribe = source.subscribe(() => holds2(source.getSnapshot()) && finish());
+    if (holds2(source.getSnapshot())) finish();
   });
 }
 async function openSession(id) {
@@ -776,7 +782,7 @@ var Contained = class extends import_react6.Component {
 function Dialogs() {
   return useStore(dialogs).map(({ id, draw, close }) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Contained, { close, children: draw(close) }, id));
 }
-function Dialog({ title, onClose, onEnter, size = "small", footer, children }) {
+function Dialog({ title: title2, onClose, onEnter, size = "small", footer, children }) {
   const content = (0, import_react6.useRef)(null);
   useModalFocus(content, onClose);
   function onKeyDown({ key, repeat, target, nativeEvent }) {
@@ -784,9 +790,9 @@ function Dialog({ title, onClose, onEnter, size = "small", footer, children }) {
     if (repeat) nativeEvent.preventDefault();
     else if (!target.closest("button, textarea, a")) onEnter?.();
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(import_dsh_client_ui_primitives2.Modal, { open: true, headless: true, title, className: `tb-modal tb-modal-${size}`, onClose, children: /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("div", { ref: content, className: "tb-dialog", tabIndex: -1, onKeyDown, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(import_dsh_client_ui_primitives2.Modal, { open: true, headless: true, title: title2, className: `tb-modal tb-modal-${size}`, onClose, children: /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("div", { ref: content, className: "tb-dialog", tabIndex: -1, onKeyDown, children: [
     /* @__PURE__ */ (0, import_jsx_runtime5.jsxs)("header", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("h2", { children: title }),
+      /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("h2", { children: title2 }),
       /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("button", { type: "button", className: "tb-icon-button", "aria-label": common("close"), onClick: onClose, children: /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Icon, { name: "Close", size: 14 }) })
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime5.jsx)("div", { className: "tb-dialog-body", children }),
@@ -920,8 +926,28 @@ function register() {
   whileLoaded(followStatus);
 }
 
-// src/frame/query.ts
+// src/host/toolRows.ts
 var import_react8 = require("react");
+var MARK = "[data-chat-call-id]";
+var ROW = `${MARK}:not(${MARK} *, [data-sidebar-right-session] *)`;
+var callIdOf = (row) => row.dataset.chatCallId;
+var holdsRow = (node) => node instanceof Element && (node.matches(MARK) || node.querySelector(MARK) !== null);
+function useToolRows() {
+  const [rows, setRows] = (0, import_react8.useState)([]);
+  (0, import_react8.useEffect)(() => {
+    const find = () => setRows([...document.querySelectorAll(ROW)]);
+    const observer = new MutationObserver((records) => {
+      if (records.some(({ addedNodes, removedNodes }) => [...addedNodes, ...removedNodes].some(holdsRow))) find();
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+    find();
+    return () => observer.disconnect();
+  }, []);
+  return rows;
+}
+
+// src/frame/query.ts
+var import_react9 = require("react");
 var Query = class {
   constructor(key, ask2, events) {
     this.key = key;
@@ -969,15 +995,15 @@ var Query = class {
 var queries = /* @__PURE__ */ new Map();
 function useQuery(op, request = {}, events = []) {
   const key = JSON.stringify([op, request, events]);
-  const query = (0, import_react8.useMemo)(() => {
+  const query = (0, import_react9.useMemo)(() => {
     if (!queries.has(key)) queries.set(key, new Query(key, () => call(op, request), events));
     return queries.get(key);
   }, [key]);
-  return (0, import_react8.useSyncExternalStore)(query.subscribe, query.state.getSnapshot);
+  return (0, import_react9.useSyncExternalStore)(query.subscribe, query.state.getSnapshot);
 }
 
 // src/frame/WindowedList.tsx
-var import_react9 = require("react");
+var import_react10 = require("react");
 var import_jsx_runtime6 = require("react/jsx-runtime");
 var OVERSCAN_PX = 300;
 var CONTROLS = "input, button, a";
@@ -991,26 +1017,26 @@ function rowAt(tops, y) {
   return low;
 }
 function WindowedList({ label, items, itemKey, rowHeight, className = "", children }) {
-  const scroller = (0, import_react9.useRef)(null);
-  const heights = (0, import_react9.useRef)(/* @__PURE__ */ new Map()).current;
-  const wantsFocus = (0, import_react9.useRef)(false);
-  const hadFocus = (0, import_react9.useRef)(false);
-  const [measured, setMeasured] = (0, import_react9.useState)(0);
-  const [scrollTop, setScrollTop] = (0, import_react9.useState)(0);
-  const [activeKey, setActiveKey] = (0, import_react9.useState)();
-  const keys = (0, import_react9.useMemo)(() => items.map(itemKey), [items]);
-  const tops = (0, import_react9.useMemo)(() => {
+  const scroller = (0, import_react10.useRef)(null);
+  const heights = (0, import_react10.useRef)(/* @__PURE__ */ new Map()).current;
+  const wantsFocus = (0, import_react10.useRef)(false);
+  const hadFocus = (0, import_react10.useRef)(false);
+  const [measured, setMeasured] = (0, import_react10.useState)(0);
+  const [scrollTop, setScrollTop] = (0, import_react10.useState)(0);
+  const [activeKey, setActiveKey] = (0, import_react10.useState)();
+  const keys = (0, import_react10.useMemo)(() => items.map(itemKey), [items]);
+  const tops = (0, import_react10.useMemo)(() => {
     const sums = [0];
     for (const key of keys) sums.push(sums[sums.length - 1] + (heights.get(key) ?? rowHeight));
     return sums;
   }, [keys, measured]);
-  const active = (0, import_react9.useMemo)(() => Math.max(keys.indexOf(activeKey), 0), [keys, activeKey]);
+  const active = (0, import_react10.useMemo)(() => Math.max(keys.indexOf(activeKey), 0), [keys, activeKey]);
   const first = rowAt(tops, scrollTop - OVERSCAN_PX);
   const last = Math.min(rowAt(tops, scrollTop + window.innerHeight + OVERSCAN_PX), items.length - 1);
   const drawn = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
   if (active < first) drawn.unshift(active);
   if (active > last && items.length > 0) drawn.push(active);
-  (0, import_react9.useLayoutEffect)(() => {
+  (0, import_react10.useLayoutEffect)(() => {
     const rows = [...scroller.current.querySelectorAll(":scope > div > [data-index]")];
     if (hadFocus.current && document.activeElement === document.body && keys[active] === activeKey) wantsFocus.current = true;
     for (const row of rows) {
@@ -1075,7 +1101,7 @@ function WindowedList({ label, items, itemKey, rowHeight, className = "", childr
 
 // src/recall/Archived.tsx
 var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react16 = require("react");
+var import_react17 = require("react");
 
 // src/recall/drafts.ts
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -1088,7 +1114,14 @@ var t = strings({
   review: { en: "Continue", zh: "继续" },
   keptAttachments: { en: ["{count} attachment is kept", "{count} attachments are kept"], zh: "保留 {count} 个附件" },
   noCheckpoint: { en: "No checkpoint", zh: "没有检查点" },
+  backToHere: { en: "Back to here", zh: "回到这一步" },
+  step: { en: "Step {number}", zh: "第 {number} 步" },
+  toEarlierStep: { en: "Use the step before…", zh: "改用更早的一步…" },
+  toMessage: { en: "Recall its message…", zh: "撤回所属消息…" },
   "title.message": { en: "Recall this message?", zh: "撤回这条消息？" },
+  "title.step": { en: "Go back to before step {number}?", zh: "回到第 {number} 步之前？" },
+  "title.onlyMessage": { en: "Take back just this message’s changes?", zh: "只撤回这条消息的改动？" },
+  "title.onlyStep": { en: "Take back just step {number}?", zh: "只撤回第 {number} 步？" },
   "title.edit": { en: "Replace this message?", zh: "替换这条消息？" },
   "title.checkpoint": { en: "Go back to this checkpoint?", zh: "回到这个检查点？" },
   "title.version": { en: "Bring the files along?", zh: "把文件也切换过来？" },
@@ -1097,7 +1130,11 @@ var t = strings({
   "scope.both": { en: "Files and conversation", zh: "文件和对话" },
   "scope.files": { en: "Files only", zh: "仅文件" },
   "scope.conversation": { en: "Conversation only", zh: "仅对话" },
+  "scope.only": { en: "Just this one", zh: "仅此一项" },
   "effect.both": { en: "The conversation and these files go back to just before it.", zh: "对话和以下文件将回到这条消息之前。" },
+  "effect.step": { en: "The conversation and these files go back to just before this step. The agent then waits for you.", zh: "对话和以下文件将回到这一步之前，之后智能体会等待你的指示。" },
+  "effect.onlyMessage": { en: "What the agent changed for this message goes back. All later work stays, and so does the conversation.", zh: "智能体为这条消息所做的改动将被还原，之后的工作和对话保持不变。" },
+  "effect.onlyStep": { en: "What this step changed goes back. All later work stays, and so does the conversation.", zh: "这一步的改动将被还原，之后的工作和对话保持不变。" },
   "effect.files": { en: "These files go back. The conversation stays as it is.", zh: "以下文件将被还原，对话保持不变。" },
   "effect.conversation": { en: "The conversation goes back. No file changes.", zh: "对话将回退，文件不会改动。" },
   "effect.undo": { en: "The conversation and these files return to how they were.", zh: "对话和以下文件将恢复原状。" },
@@ -1109,10 +1146,22 @@ var t = strings({
   applying: { en: "Going back…", zh: "正在回退…" },
   progress: { en: "{done} of {total}", zh: "{done} / {total}" },
   stale: { en: "Files have changed in the meantime. This is the new plan; nothing has been done yet.", zh: "文件在此期间发生了变化。以下是新的计划，尚未执行任何操作。" },
+  staleAtApply: {
+    en: "{cause} This is the new plan; nothing has been done yet. If a file keeps changing, untick it.",
+    zh: "{cause}以下是新的计划，尚未执行任何操作。如果某个文件不断变化，可以取消勾选它。"
+  },
+  undoHasMore: {
+    en: "Things are no longer as the recall left them. This is all that an undo does; nothing has been done yet.",
+    zh: "当前状态已与撤回刚完成时不同。以下是撤销将执行的全部内容，尚未执行任何操作。"
+  },
+  outcomeUnknown: { en: "{cause} It is not known whether this was done. History will show it.", zh: "{cause}无法确定此操作是否已完成，稍后可在历史中查看。" },
   expired: { en: "The plan had expired. This is the new one; nothing has been done yet.", zh: "原计划已过期。以下是新的计划，尚未执行任何操作。" },
   neededToo: { en: "Some paths stay ticked because the chosen ones cannot go back without them.", zh: "部分路径保持勾选，因为所选文件必须与它们一起还原。" },
   acknowledge: { en: "I understand, and want to go on", zh: "我已了解，仍要继续" },
   busy: { en: "Work is still going on in this workspace:", zh: "此工作区仍有任务在运行：" },
+  leftRunning: { en: ["This goes on running, unless you stop it:", "These go on running, unless you stop them:"], zh: "除非你停止，以下任务将继续运行：" },
+  recallBesideJobs: { en: ["Recall and leave it running", "Recall and leave them running"], zh: "撤回并保持运行" },
+  undoBesideJobs: { en: ["Undo and leave it running", "Undo and leave them running"], zh: "撤销并保持运行" },
   stop: { en: ["Stop it", "Stop them"], zh: "停止" },
   checkAgain: { en: "Check again", zh: "重新检查" },
   thisConversation: { en: "this conversation", zh: "当前对话" },
@@ -1120,23 +1169,41 @@ var t = strings({
   "blocker.subagent": { en: "Subagent: {name}", zh: "子智能体：{name}" },
   "blocker.job": { en: "Background job: {name}", zh: "后台任务：{name}" },
   "blocker.process": { en: "Another DSH process: {name}", zh: "另一个 DSH 进程：{name}" },
-  others: {
-    en: ["{count} file changed outside this conversation’s work.", "{count} files changed outside this conversation’s work."],
-    zh: "有 {count} 个文件在本对话工作之外发生过改动。"
+  othersKept: {
+    en: ["Other changes in {count} file are kept.", "Other changes in {count} files are kept."],
+    zh: "{count} 个文件中的其他改动将被保留。"
+  },
+  othersGo: {
+    en: ["Changes in {count} file that are not the agent’s go back too.", "Changes in {count} files that are not the agent’s go back too."],
+    zh: "{count} 个文件中并非智能体所做的改动也会被撤掉。"
   },
   othersUnsure: {
-    en: ["{count} file may have changed outside this conversation’s work.", "{count} files may have changed outside this conversation’s work."],
-    zh: "有 {count} 个文件可能在本对话工作之外发生过改动。"
+    en: ["Changes in {count} file that may not be the agent’s go back too.", "Changes in {count} files that may not be the agent’s go back too."],
+    zh: "{count} 个文件中可能并非智能体所做的改动也会被撤掉。"
   },
-  othersGoToo: { en: "Those changes go too, unless you keep them.", zh: "除非选择保留，否则这些改动也会被撤掉。" },
-  keepOthers: { en: "Keep those changes", zh: "保留这些改动" },
-  "section.agent": { en: "Changed during this conversation’s work", zh: "在本对话工作期间改动" },
-  "section.others": { en: "Changed at other times", zh: "在其他时间改动" },
+  takeEverything: { en: "Take back everything", zh: "全部撤回" },
+  overlapWithAgent: {
+    en: [
+      "Changes overlap in {paths}. It stays as it is, so the agent’s change to it stays too.",
+      "Changes overlap in {paths}. They stay as they are, so the agent’s changes to them stay too."
+    ],
+    zh: "{paths} 中的改动相互重叠。文件保持原样，智能体对其所做的改动也会保留。"
+  },
+  overlap: {
+    en: ["Changes overlap in {paths}. It stays as it is, and none of it goes back.", "Changes overlap in {paths}. They stay as they are, and none of them goes back."],
+    zh: "{paths} 中的改动相互重叠。文件保持原样，不会被还原。"
+  },
+  comma: { en: ", ", zh: "、" },
+  "section.agent": { en: "The agent’s changes", zh: "智能体的改动" },
+  "section.others": { en: "Other changes, which go back too", zh: "其他改动，也将被撤掉" },
+  "section.kept": { en: "Kept", zh: "保留" },
   "section.uncovered": { en: "Not covered, left as is", zh: "未覆盖，保持原样" },
-  "by.other-session": { en: "during another session", zh: "其他会话工作期间" },
-  "by.outside": { en: "between turns", zh: "两轮对话之间" },
-  "by.mixed": { en: "during and outside the work", zh: "工作期间及之外" },
-  "by.unknown": { en: "time unknown", zh: "时间不明" },
+  "by.other-session": { en: "by another session", zh: "其他会话所改" },
+  "by.outside": { en: "not by the agent", zh: "非智能体所改" },
+  "by.job": { en: "by a background job or you", zh: "后台任务或你所改" },
+  "by.mixed": { en: "by the agent and others", zh: "智能体与他人都改过" },
+  "by.unknown": { en: "not known by whom", zh: "改动来源不明" },
+  "by.later": { en: "by the agent’s other work", zh: "智能体的其他工作所改" },
   merged: { en: "in part", zh: "部分还原" },
   files: { en: "Files", zh: "文件" },
   allFiles: { en: "All files", zh: "全部文件" },
@@ -1161,8 +1228,8 @@ var t = strings({
   "reason.ignored": { en: "Ignored by git; tick to include it", zh: "被 git 忽略，勾选后一并还原" },
   "reason.not-recorded": { en: "Not recorded in the checkpoint", zh: "检查点中没有记录" },
   "reason.in-the-way": { en: "Something not covered is in its way", zh: "被未覆盖的内容挡住" },
-  "reason.kept": { en: "Kept: changed at another time", zh: "已保留：在其他时间改动" },
-  "reason.conflict": { en: "Kept: the changes overlap", zh: "已保留：改动相互重叠" },
+  "reason.kept": { en: "changed at another time", zh: "在其他时间改动" },
+  "reason.conflict": { en: "the changes overlap", zh: "改动相互重叠" },
   "reason.incomplete": { en: "Part of a database that is not all stored", zh: "所属数据库未完整保存" },
   "reason.in-use": { en: "A program has this database open", zh: "有程序正在使用此数据库" },
   "reason.being-written": { en: "A program is writing to it; tick to include it", zh: "有程序正在写入，勾选后一并还原" },
@@ -1171,6 +1238,7 @@ var t = strings({
   "reason.worktree": { en: "A git worktree or submodule that was added", zh: "新增的 git 工作树或子模块" },
   "reason.over-limit": { en: "Past the workspace’s limits", zh: "超出工作区上限" },
   "reason.changed-early": { en: "Changed before it could be stored", zh: "保存之前已被改动" },
+  "reason.changed-often": { en: "Large, and not stored at every step", zh: "文件较大，未在每一步都保存" },
   hunk: { en: "Line {line}", zh: "第 {line} 行" },
   hunkOf: { en: "{path}, line {line}", zh: "{path} 第 {line} 行" },
   legend: { en: "− goes away   + comes back", zh: "− 将被去掉   + 将被恢复" },
@@ -1183,18 +1251,21 @@ var t = strings({
   absent: { en: "absent", zh: "不存在" },
   aFolder: { en: "a folder", zh: "文件夹" },
   recalled: { en: "Message recalled.", zh: "消息已撤回。" },
+  steppedBack: { en: "Back before step {number}.", zh: "已回到第 {number} 步之前。" },
   replaced: { en: "Message replaced.", zh: "消息已替换。" },
   undone: { en: "Undone.", zh: "已撤销。" },
   wentBack: { en: ["{count} file went back.", "{count} files went back."], zh: "已还原 {count} 个文件。" },
   lostAttachment: { en: "{name} could not be attached again: {cause}", zh: "无法重新附加 {name}：{cause}" },
   notOpened: { en: "The conversation could not be opened here: {cause}", zh: "无法在此打开对话：{cause}" },
-  movedElsewhere: { en: "This conversation was taken back in another window.", zh: "此对话已在另一个窗口中被撤回或还原。" },
+  movedElsewhere: { en: "Another window has moved this conversation to another version.", zh: "另一个窗口已将此对话切换到其他版本。" },
+  textComesAlong: { en: "What you were typing comes along.", zh: "你正在输入的内容会一并带上。" },
   follow: { en: "Continue here", zh: "在此继续" },
   copyDraft: { en: "Copy my draft", zh: "复制我的草稿" },
   versions: { en: "Versions", zh: "版本" },
   previousVersion: { en: "Previous version", zh: "上一个版本" },
   nextVersion: { en: "Next version", zh: "下一个版本" },
   switched: { en: "Version {number} of {count}. No file was changed.", zh: "第 {number} 个版本，共 {count} 个。文件没有改动。" },
+  otherFiles: { en: "The files on disk are those of another version.", zh: "磁盘上的文件属于另一个版本。" },
   bringFiles: { en: "Bring the files along…", zh: "同时切换文件…" },
   archived: { en: "Archived", zh: "已归档" },
   archivedIntro: {
@@ -1212,8 +1283,10 @@ var t = strings({
   "kind.message": { en: "Message", zh: "消息" },
   "kind.named": { en: "Checkpoint", zh: "检查点" },
   "kind.recall": { en: "Recalled", zh: "已撤回" },
+  "kind.step": { en: "Recalled a step", zh: "已撤回步骤" },
   "kind.undo": { en: "Undone", zh: "已撤销" },
   filesChanged: { en: ["{count} file changed", "{count} files changed"], zh: "改动了 {count} 个文件" },
+  stepCount: { en: ["{count} step", "{count} steps"], zh: "{count} 步" },
   "did.added": { en: "Added", zh: "新增" },
   "did.modified": { en: "Modified", zh: "修改" },
   "did.deleted": { en: "Deleted", zh: "删除" },
@@ -1225,15 +1298,28 @@ var t = strings({
 
 // src/recall/drafts.ts
 var EMPTY = { text: "", files: [] };
-var refilled = /* @__PURE__ */ new Map();
+var recalledFiles = /* @__PURE__ */ new WeakSet();
+function hashOf(text) {
+  let hash = 0;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash, 31) + text.charCodeAt(index) | 0;
+  return hash;
+}
+function recalledLength(sessionId, text) {
+  const mark = recalledMark(sessionId);
+  if (!mark || text.length !== mark.length && text[mark.length] !== "\n") return 0;
+  return hashOf(text.slice(0, mark.length)) === mark.hash ? mark.length : 0;
+}
 function typedIn(sessionId) {
   const { text, files } = readComposer(sessionId);
-  const ours = refilled.get(sessionId) ?? EMPTY;
-  const untouched = ours.text !== "" && (text === ours.text || text.startsWith(`${ours.text}
-`));
-  return {
-    text: untouched ? text.slice(ours.text.length).trimStart() : text,
-    files: files.filter((file) => !ours.files.includes(file))
+  const length = recalledLength(sessionId, text);
+  return { text: length > 0 ? text.slice(length).trimStart() : text, files: files.filter((file) => !recalledFiles.has(file)) };
+}
+function forgetIfRewritten(sessionId) {
+  let before = readComposer(sessionId).text;
+  return () => {
+    const { text } = readComposer(sessionId);
+    if (text !== before && recalledLength(sessionId, text) === 0) setRecalledMark(sessionId, null);
+    before = text;
   };
 }
 async function leaving(sessionId, request) {
@@ -1245,12 +1331,12 @@ async function leaving(sessionId, request) {
   const answer2 = await request().finally(unsubscribe);
   return [answer2, typed];
 }
-function join(first, second) {
-  const holds = (whole, part) => part.trim() === "" || `
+var holds = (whole, part) => part.trim() === "" || `
 ${whole}
 `.includes(`
 ${part}
 `);
+function join(first, second) {
   if (holds(first, second)) return first;
   return holds(second, first) ? second : `${first}
 
@@ -1280,7 +1366,8 @@ async function moveTo(sessionId, typed, draft) {
     const text = join(join(recalled.text, kept), typed.text);
     const files = [...recalled.files, ...typed.files].filter((file) => !present.files.includes(file));
     writeComposer(sessionId, { text, files });
-    if (draft) refilled.set(sessionId, recalled);
+    for (const file of recalled.files) recalledFiles.add(file);
+    if (!holds(typed.text, recalled.text)) setRecalledMark(sessionId, { length: recalled.text.length, hash: hashOf(recalled.text) });
   } catch (failure) {
     const text = join(recalled.text, typed.text);
     const action = text ? { label: t("copyDraft"), run: () => (0, import_dsh_client_ui_primitives3.writeClipboard)(text) } : void 0;
@@ -1289,52 +1376,102 @@ async function moveTo(sessionId, typed, draft) {
 }
 
 // src/recall/otherPages.ts
-var import_react10 = require("react");
+var import_react11 = require("react");
+
+// src/recall/wire.ts
+var MOVES = ["recall.completed", "version.switched"];
+
+// src/recall/otherPages.ts
 var LATEST = "recall";
 var JUST_LEFT_MS = 1e4;
 var shown = /* @__PURE__ */ new Map();
-var ownOperation;
-function markAsOwn(request) {
-  ownOperation = request.then(({ operationId }) => operationId, () => void 0);
+var ownMoves = /* @__PURE__ */ new Set();
+var underWay;
+function markAsOwn(from, request) {
+  underWay = request.then(({ sessionId }) => sessionId !== from && ownMoves.add(sessionId), () => void 0);
   return request;
 }
+function noteEdit(sessionId, messageId, text) {
+  const edits = shown.get(sessionId)?.edits;
+  if (text === void 0) edits?.delete(messageId);
+  else edits?.set(messageId, text);
+}
 function ComposerWatch({ sessionId }) {
-  (0, import_react10.useEffect)(() => {
-    const seen = { typed: typedIn(sessionId) };
-    shown.set(sessionId, seen);
+  (0, import_react11.useEffect)(() => {
+    const unsent = { typed: typedIn(sessionId), edits: /* @__PURE__ */ new Map() };
+    shown.set(sessionId, unsent);
+    const forget = forgetIfRewritten(sessionId);
     const unsubscribe = onComposerChange(sessionId, () => {
-      if (currentSession() === sessionId) seen.typed = typedIn(sessionId);
+      if (currentSession() !== sessionId) return;
+      forget();
+      unsent.typed = typedIn(sessionId);
     });
     return () => {
       unsubscribe();
-      setTimeout(() => shown.get(sessionId) === seen && shown.delete(sessionId), JUST_LEFT_MS);
+      setTimeout(() => shown.get(sessionId) === unsent && shown.delete(sessionId), JUST_LEFT_MS);
     };
   }, [sessionId]);
   return null;
 }
+async function follow(left, { typed, edits }) {
+  const text = [...edits.values(), typed.text].filter((part) => part.trim() !== "").join("\n\n");
+  const { sessionId } = await call("versions/current", { sessionId: left }).catch((failure) => {
+    offerToFollow(left, { typed, edits });
+    throw failure;
+  });
+  await moveTo(sessionId, { ...typed, text }, null);
+}
+function offerToFollow(left, unsent) {
+  const hasText = unsent.edits.size > 0 || unsent.typed.text.trim() !== "";
+  const text = hasText ? `${t("movedElsewhere")} ${t("textComesAlong")}` : t("movedElsewhere");
+  toast(text, { key: hasText ? `left:${left}` : LATEST, sticky: true, action: { label: t("follow"), run: () => follow(left, unsent) } });
+}
 function followOtherPages() {
-  whileLoaded(
-    () => onEvent("recall.completed", async ({ operationId, sessionId, shownSessionId }) => {
-      const seen = shown.get(sessionId);
-      if (!seen || shownSessionId === sessionId || operationId === await ownOperation) return;
-      const action = { label: t("follow"), run: () => moveTo(shownSessionId, seen.typed, null) };
-      toast(t("movedElsewhere"), { key: LATEST, sticky: true, action });
-    })
-  );
+  async function onMoved({ sessionId, shownSessionId }) {
+    if (shownSessionId === sessionId) return;
+    const unsent = shown.get(sessionId);
+    await underWay;
+    if (!ownMoves.delete(shownSessionId) && unsent) offerToFollow(sessionId, unsent);
+  }
+  for (const type of MOVES) whileLoaded(() => onEvent(type, onMoved));
+}
+
+// src/recall/outcome.ts
+var DECLINED = ["stale", "busy", "bad-request"];
+var WAITS_MS = [0, 500, 1e3, 2e3, 4e3, 8e3, 15e3, 3e4];
+async function carryOut(order) {
+  try {
+    return await ("undoes" in order ? call("recall/undo", { operationId: order.undoes }) : call("recall/apply", order));
+  } catch (failure) {
+    if (DECLINED.includes(errorCode(failure))) throw failure;
+    for (const wait of WAITS_MS) {
+      await new Promise((resolve) => setTimeout(resolve, wait));
+      try {
+        return await call("recall/outcome", "undoes" in order ? order : { planId: order.planId });
+      } catch (second) {
+        if (errorCode(second) === "not-found") throw failure;
+      }
+    }
+    throw new Error(t("outcomeUnknown", { cause: errorText(failure) }));
+  }
 }
 
 // src/recall/plan/PlanDialog.tsx
 var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react15 = require("react");
+var import_react16 = require("react");
+
+// src/recall/question.ts
+var aboutStep = (sessionId, step) => ({ purpose: "step", sessionId, target: { stepId: step.id }, step });
+var toolsOf = ({ tools }) => [...new Set(tools)].join(", ");
 
 // src/recall/plan/Blockers.tsx
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react11 = require("react");
+var import_react12 = require("react");
 var import_jsx_runtime7 = require("react/jsx-runtime");
-function Blockers({ sessionId, blockers, onChange }) {
-  const [stopping, setStopping] = (0, import_react11.useState)(false);
+function Blockers({ sessionId, blockers, leftRunning, onChange }) {
+  const [stopping, setStopping] = (0, import_react12.useState)(false);
   const sessions = () => sessionList().getSnapshot().byId;
-  (0, import_react11.useEffect)(() => {
+  (0, import_react12.useEffect)(() => {
     if (stopping) return;
     const running = () => blockers.filter((blocker) => sessions()[blocker.sessionId]?.running).length;
     let before = running();
@@ -1345,7 +1482,7 @@ function Blockers({ sessionId, blockers, onChange }) {
   }, [blockers, stopping]);
   async function stop() {
     setStopping(true);
-    await call("recall/stop", { sessionId }).catch(toastError);
+    await call("recall/stop", { sessionId, leaveJobs: !leftRunning }).catch(toastError);
     setStopping(false);
     onChange();
   }
@@ -1355,120 +1492,173 @@ function Blockers({ sessionId, blockers, onChange }) {
   }
   const stoppable = blockers.filter((blocker) => blocker.stoppable).length;
   const action = /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", size: "sm", disabled: stopping, icon: stopping ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Spinner, {}) : void 0, onClick: stoppable ? stop : onChange, children: stoppable ? t("stop", { count: stoppable }) : t("checkAgain") });
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(Banner, { tone: "warning", action, children: [
-    t("busy"),
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(Banner, { tone: leftRunning ? "info" : "warning", action, children: [
+    leftRunning ? t("leftRunning", { count: blockers.length }) : t("busy"),
     /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("ul", { children: blockers.map((blocker, index) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("li", { children: t(`blocker.${blocker.kind}`, { name: name2(blocker) }) }, index)) })
   ] });
 }
 
 // src/recall/plan/Files.tsx
-var import_react12 = require("react");
+var import_react13 = require("react");
 
-// src/recall/plan/Path.tsx
+// src/recall/diff/DiffView.tsx
 var import_jsx_runtime8 = require("react/jsx-runtime");
+var LONGEST_LINE = 2e3;
+function Indented({ depth, children }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("div", { style: { "--tb-depth": Math.min(depth, 6) }, children });
+}
+function LineCounts({ diff }) {
+  if (diff?.kind !== "text") return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { className: "tb-line-counts", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { "data-action": "restore", children: [
+      "+",
+      diff.added
+    ] }),
+    " ",
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { "data-action": "delete", children: [
+      "−",
+      diff.removed
+    ] })
+  ] });
+}
+function DiffView({ row, chosen = true }) {
+  switch (row.type) {
+    case "summary":
+      return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "tb-diff tb-diff-summary", children: [
+        row.text === void 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Spinner, {}),
+        row.text ?? common("loading")
+      ] });
+    case "hunk":
+      return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("div", { className: "tb-diff tb-diff-head", children: t("hunk", { line: row.line }) });
+    case "line":
+      return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "tb-diff tb-diff-line", "data-sign": row.sign, "data-chosen": chosen, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { "aria-hidden": true, children: row.number }),
+        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: row.sign.replace("-", "−") }),
+        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("code", { children: row.text.length > LONGEST_LINE ? `${row.text.slice(0, LONGEST_LINE)}…` : row.text })
+      ] });
+  }
+}
+
+// src/recall/diff/Path.tsx
+var import_jsx_runtime9 = require("react/jsx-runtime");
 var visible = (text) => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (hidden) => `\\u${hidden.charCodeAt(0).toString(16).padStart(4, "0")}`);
 function Path({ path, folder }) {
   const shown2 = visible(path) + (folder && !path.endsWith("/") ? "/" : "");
   const cut = shown2.lastIndexOf("/", shown2.length - 2) + 1;
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { className: "tb-path", title: shown2, "aria-label": shown2, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: shown2.slice(0, cut) }),
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: shown2.slice(cut) })
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "tb-path", title: shown2, "aria-label": shown2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: shown2.slice(0, cut) }),
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: shown2.slice(cut) })
   ] });
 }
 
 // src/recall/plan/RowView.tsx
-var import_jsx_runtime9 = require("react/jsx-runtime");
-var LONGEST_LINE = 2e3;
+var import_jsx_runtime10 = require("react/jsx-runtime");
 function Opener({ row, choosing, box, children }) {
   function onKeyDown({ key }) {
     if (key === "ArrowRight" || key === "ArrowLeft") choosing.setOpen(row.key, key === "ArrowRight");
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: `tb-row tb-row-${row.type}`, onKeyDown, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: `tb-row tb-row-${row.type}`, onKeyDown, children: [
     box,
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("button", { type: "button", "aria-expanded": row.open, onClick: () => choosing.setOpen(row.key, !row.open), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("button", { type: "button", "aria-expanded": row.open, onClick: () => choosing.setOpen(row.key, !row.open), children: [
       children,
-      /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: row.open ? "ChevronDown" : "ChevronRight", size: 12 })
+      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Icon, { name: row.open ? "ChevronDown" : "ChevronRight", size: 12 })
     ] })
   ] });
 }
 function Box({ label, paths, choosing }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Checkbox, { label, checked: choosing.tick(paths), onChange: (on) => choosing.choosePaths(paths, on) });
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Checkbox, { label, checked: choosing.tick(paths), onChange: (on) => choosing.choosePaths(paths, on) });
 }
 function FileRow({ row, choosing }) {
   const { change: change2, diff } = row;
   const ticked = choosing.tick([change2.path]);
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Box, { label: change2.path, paths: [change2.path], choosing }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Path, { path: change2.path, folder: change2.kind === "folder" }),
-    choosing.attributed && change2.by !== "agent" && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-tag", children: t(`by.${change2.by}`) }),
-    ticked && change2.merged && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-tag", children: t("merged") }),
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-grow" }),
-    diff?.kind === "text" && /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "tb-line-counts", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { "data-action": "restore", children: [
-        "+",
-        diff.added
-      ] }),
-      " ",
-      /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { "data-action": "delete", children: [
-        "−",
-        diff.removed
-      ] })
-    ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-row-note", "data-action": ticked ? change2.action : void 0, children: ticked ? t(`action.${change2.action}`) : t("leftAlone") })
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Box, { label: change2.path, paths: [change2.path], choosing }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Path, { path: change2.path, folder: change2.kind === "folder" }),
+    choosing.attributed && change2.by !== "agent" && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-tag", children: t(`by.${change2.by}`) }),
+    ticked && change2.merged && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-tag", children: t("merged") }),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(LineCounts, { diff }),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-row-note", "data-action": ticked ? change2.action : void 0, children: ticked ? t(`action.${change2.action}`) : t("leftAlone") })
   ] });
 }
 function HunkRow({ row: { change: change2, hunk, all, line }, choosing }) {
   const { path } = change2;
   function choose(on) {
-    const ids = all.map(({ id }) => id).filter((id) => id === hunk.id ? on : choosing.isHunkTicked(path, id));
-    choosing.chooseHunks(path, ids, all.length);
+    const unticked = all.map(({ id }) => id).filter((id) => !(id === hunk.id ? on : choosing.isHunkTicked(path, id)));
+    choosing.leaveHunks(path, unticked, all.length);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "tb-diff tb-diff-head", children: [
-    all.length > 1 && choosing.hasHunksToChoose(change2) ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Checkbox, { label: t("hunkOf", { path, line }), checked: choosing.isHunkTicked(path, hunk.id), onChange: choose, children: t("hunk", { line }) }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t("hunk", { line }) }),
-    hunk === all[0] && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: t("legend") })
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "tb-diff tb-diff-head", children: [
+    all.length > 1 && choosing.hasHunksToChoose(change2) ? /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Checkbox, { label: t("hunkOf", { path, line }), checked: choosing.isHunkTicked(path, hunk.id), onChange: choose, children: t("hunk", { line }) }) : /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: t("hunk", { line }) }),
+    hunk === all[0] && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: t("legend") })
   ] });
+}
+function whyItStays({ reason, by }) {
+  if (reason !== "kept" || !by) return t(`reason.${reason}`);
+  return t(`by.${by === "agent" ? "later" : by}`);
 }
 function Content({ row, choosing }) {
   switch (row.type) {
     case "section":
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(Opener, { row, choosing, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-clip tb-grow", children: row.title }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-row-note", children: row.count.toLocaleString() })
+      return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(Opener, { row, choosing, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-clip tb-grow", children: row.title }),
+        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-row-note", children: row.count.toLocaleString() })
       ] });
     case "folder":
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Box, { label: row.path, paths: row.paths, choosing }), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Icon, { name: "FolderOpen", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Path, { path: row.path }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-grow" }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-row-note", children: t("fileCount", { count: row.paths.length }) })
+      return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Box, { label: row.path, paths: row.paths, choosing }), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Icon, { name: "FolderOpen", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Path, { path: row.path }),
+        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-grow" }),
+        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-row-note", children: t("fileCount", { count: row.paths.length }) })
       ] });
     case "file":
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(FileRow, { row, choosing });
+      return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(FileRow, { row, choosing });
     case "uncovered": {
       const { path, reason, pickable } = row.item;
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "tb-row tb-row-uncovered", children: [
-        pickable ? /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Box, { label: path, paths: [path], choosing }) : /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-no-box" }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Path, { path }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-grow" }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { className: "tb-row-note", children: t(`reason.${reason}`) })
+      return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "tb-row tb-row-uncovered", "data-reason": reason, children: [
+        pickable ? /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Box, { label: path, paths: [path], choosing }) : /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-no-box" }),
+        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Path, { path }),
+        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-grow" }),
+        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-row-note", children: whyItStays(row.item) })
       ] });
     }
     case "summary":
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "tb-diff tb-diff-summary", children: [
-        row.text === void 0 && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Spinner, {}),
-        row.text ?? common("loading")
-      ] });
+      return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(DiffView, { row });
     case "hunk":
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(HunkRow, { row, choosing });
+      return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(HunkRow, { row, choosing });
     case "line":
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "tb-diff tb-diff-line", "data-sign": row.sign, "data-chosen": choosing.isHunkTicked(row.path, row.hunkId), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { "aria-hidden": true, children: row.number }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: row.sign.replace("-", "−") }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("code", { children: row.text.length > LONGEST_LINE ? `${row.text.slice(0, LONGEST_LINE)}…` : row.text })
-      ] });
+      return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(DiffView, { row, chosen: choosing.isHunkTicked(row.change.path, row.hunkId) });
   }
 }
 function RowView({ row, choosing }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { style: { "--tb-depth": Math.min(row.depth, 6) }, children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Content, { row, choosing }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Indented, { depth: row.depth, children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Content, { row, choosing }) });
+}
+
+// src/recall/diff/rows.ts
+var octal = ({ mode }) => (mode & 4095).toString(8);
+function describe(side) {
+  if (!side) return t("absent");
+  if (side.kind === "folder") return t("aFolder");
+  return side.target ?? formatBytes(side.bytes);
+}
+function* diffRows(owner, depth, { diff, error }) {
+  if (!diff) return yield { type: "summary", key: `summary:${owner}`, depth, text: error };
+  const { kind, before, after, hunks } = diff;
+  const modeChanged = before && after && before.kind === after.kind && octal(before) !== octal(after);
+  if (modeChanged) {
+    yield { type: "summary", key: `mode:${owner}`, depth, text: t("diff.mode", { before: octal(before), after: octal(after) }) };
+  }
+  if (hunks.length === 0 && kind !== "mode" && !(kind === "folder" && modeChanged)) {
+    yield { type: "summary", key: `summary:${owner}`, depth, text: t(`diff.${kind}`, { before: describe(before), after: describe(after) }) };
+  }
+  for (const hunk of hunks) {
+    let number = Math.max(hunk.oldStart, 1);
+    const line = number + hunk.lines.findIndex((text) => text[0] !== " ");
+    yield { type: "hunk", key: `hunk:${hunk.id}:${owner}`, depth, hunk, all: hunks, line };
+    for (const [index, text] of hunk.lines.entries()) {
+      const sign = text[0];
+      const key = `line:${hunk.id}:${index}:${owner}`;
+      yield { type: "line", key, depth, hunkId: hunk.id, sign, text: text.slice(1), number: sign === "+" ? void 0 : number++ };
+    }
+  }
 }
 
 // src/recall/plan/rows.ts
@@ -1477,34 +1667,7 @@ var MOST_IN_AN_OPEN_FOLDER = 200;
 var ROUTINE = ["repository", "excluded"];
 var fileKey = (path) => `file:${path}`;
 var byPath = (one, other) => one.path < other.path ? -1 : 1;
-var octal = ({ mode }) => (mode & 4095).toString(8);
-function describe(side) {
-  if (!side) return t("absent");
-  if (side.kind === "folder") return t("aFolder");
-  return side.target ?? formatBytes(side.bytes);
-}
-function* diffRows(change2, depth, { diff, error }) {
-  const { path } = change2;
-  if (!diff) return yield { type: "summary", key: `summary:${path}`, depth, text: error };
-  const { kind, before, after, hunks } = diff;
-  const modeChanged = before && after && before.kind === after.kind && octal(before) !== octal(after);
-  if (modeChanged) {
-    yield { type: "summary", key: `mode:${path}`, depth, text: t("diff.mode", { before: octal(before), after: octal(after) }) };
-  }
-  if (hunks.length === 0 && kind !== "mode" && !(kind === "folder" && modeChanged)) {
-    yield { type: "summary", key: `summary:${path}`, depth, text: t(`diff.${kind}`, { before: describe(before), after: describe(after) }) };
-  }
-  for (const hunk of hunks) {
-    let number = Math.max(hunk.oldStart, 1);
-    const line = number + hunk.lines.findIndex((text) => text[0] !== " ");
-    yield { type: "hunk", key: `hunk:${hunk.id}:${path}`, depth, change: change2, hunk, all: hunks, line };
-    for (const [index, text] of hunk.lines.entries()) {
-      const sign = text[0];
-      const key = `line:${hunk.id}:${index}:${path}`;
-      yield { type: "line", key, depth, path, hunkId: hunk.id, sign, text: text.slice(1), number: sign === "+" ? void 0 : number++ };
-    }
-  }
-}
+var isKept = ({ reason }) => reason === "kept" || reason === "conflict";
 function* treeRows(layout, section2, changes, prefix = "", depth = 0) {
   for (let start = 0, end = 1; start < changes.length; start = end++) {
     const change2 = changes[start];
@@ -1515,7 +1678,7 @@ function* treeRows(layout, section2, changes, prefix = "", depth = 0) {
       const loaded = layout.diffs.get(change2.path) ?? {};
       const open2 = layout.opened.get(key2) ?? false;
       yield { type: "file", key: key2, depth, change: change2, diff: loaded.diff, open: open2 };
-      if (open2) yield* diffRows(change2, depth, loaded);
+      if (open2) for (const row of diffRows(key2, depth, loaded)) yield { ...row, change: change2 };
       continue;
     }
     const inside = changes.slice(start, end);
@@ -1547,121 +1710,165 @@ function* layOut(layout) {
     yield* section(layout, "others", others.length, treeRows(layout, "others", others));
     yield* section(layout, "agent", own.length, treeRows(layout, "agent", own));
   }
-  const rank = ({ pickable, reason }) => pickable ? 0 : ROUTINE.includes(reason) ? 2 : 1;
-  const uncovered = layout.uncovered.toSorted((one, other) => rank(one) - rank(other) || byPath(one, other));
-  const rows = uncovered.map((item) => ({ type: "uncovered", key: fileKey(item.path), depth: 0, item }));
-  yield* section(layout, "uncovered", rows.length, rows, uncovered.some((item) => rank(item) < 2));
+  const rank = ({ pickable, reason }) => pickable || reason === "conflict" ? 0 : ROUTINE.includes(reason) ? 2 : 1;
+  const staying = layout.uncovered.toSorted((one, other) => rank(one) - rank(other) || byPath(one, other));
+  const rowOf = (item) => ({ type: "uncovered", key: fileKey(item.path), depth: 0, item });
+  const kept = staying.filter(isKept);
+  const uncovered = staying.filter((item) => !isKept(item));
+  yield* section(layout, "kept", kept.length, kept.map(rowOf));
+  yield* section(layout, "uncovered", uncovered.length, uncovered.map(rowOf), uncovered.some((item) => rank(item) < 2));
 }
 
 // src/recall/plan/selection.ts
-var EVERYTHING = { off: /* @__PURE__ */ new Set(), picked: /* @__PURE__ */ new Set(), hunks: /* @__PURE__ */ new Map() };
+var EVERYTHING = { off: /* @__PURE__ */ new Set(), picked: /* @__PURE__ */ new Set(), hunksOff: /* @__PURE__ */ new Map() };
 function withPaths(selection, whole, paths, ticked) {
   const pickable = new Set(whole.uncovered.filter((item) => item.pickable).map(({ path }) => path));
-  const next = { off: new Set(selection.off), picked: new Set(selection.picked), hunks: new Map(selection.hunks) };
+  const next = { off: new Set(selection.off), picked: new Set(selection.picked), hunksOff: new Map(selection.hunksOff) };
   for (const path of paths) {
-    next.hunks.delete(path);
+    next.hunksOff.delete(path);
     if (pickable.has(path)) next.picked[ticked ? "add" : "delete"](path);
     else next.off[ticked ? "delete" : "add"](path);
   }
   return next;
 }
-function withHunks(selection, whole, path, ticked, total) {
-  const next = withPaths(selection, whole, [path], ticked.length > 0);
-  const some = ticked.length > 0 && ticked.length < total;
-  return some ? { ...next, hunks: new Map(next.hunks).set(path, ticked) } : next;
-}
-function withoutHunks({ off, picked, hunks }) {
-  return { off: /* @__PURE__ */ new Set([...off, ...hunks.keys()]), picked, hunks: /* @__PURE__ */ new Map() };
+function withHunksOff(selection, whole, path, unticked, total) {
+  const next = withPaths(selection, whole, [path], unticked.length < total);
+  const some = unticked.length > 0 && unticked.length < total;
+  return some ? { ...next, hunksOff: new Map(next.hunksOff).set(path, unticked) } : next;
 }
 function chosenPaths({ off, picked }, whole) {
   const changes = whole.changes.filter(({ path }) => !off.has(path));
   const picks = whole.uncovered.filter(({ path, pickable }) => pickable && picked.has(path));
   return [...changes, ...picks].map(({ path }) => path);
 }
-function narrowing(selection, whole) {
+function isWhole(selection, whole) {
+  const departs = ({ path }) => selection.off.has(path) || selection.hunksOff.has(path);
+  return !whole.changes.some(departs) && chosenPaths(selection, whole).length === whole.changes.length;
+}
+var diffs = /* @__PURE__ */ new WeakMap();
+function diffIn(plan, path) {
+  const known = diffs.get(plan) ?? /* @__PURE__ */ new Map();
+  if (!known.has(path)) diffs.set(plan, known.set(path, call("recall/diff", { planId: plan.planId, path })));
+  return known.get(path);
+}
+async function narrowing(selection, whole) {
   const chosen = chosenPaths(selection, whole);
-  const isWhole = chosen.length === whole.changes.length && whole.changes.every(({ path }) => !selection.off.has(path));
-  if (isWhole && selection.hunks.size === 0) return void 0;
-  const paths = chosen.filter((path) => !selection.hunks.has(path));
-  return {
+  const paths = chosen.filter((path) => !selection.hunksOff.has(path));
+  const skip = whole.changes.map(({ path }) => path).filter((path) => selection.off.has(path));
+  const hunks = [];
+  const unclear = [];
+  for (const path of chosen) {
+    const unticked = selection.hunksOff.get(path);
+    if (!unticked) continue;
+    const ids = (await diffIn(whole, path)).hunks.map(({ id }) => id);
+    const ticked = ids.filter((id) => !unticked.includes(id));
+    if (ticked.length > 0 && unticked.every((id) => ids.includes(id))) hunks.push([path, ticked]);
+    else unclear.push(path);
+  }
+  const fields = {
     paths: paths.length > 0 ? paths : void 0,
-    hunks: selection.hunks.size > 0 ? Object.fromEntries(selection.hunks) : void 0
+    skip: skip.length > 0 ? skip : void 0,
+    hunks: hunks.length > 0 ? Object.fromEntries(hunks) : void 0
   };
+  return { fields, unclear };
 }
 
 // src/recall/plan/Files.tsx
-var import_jsx_runtime10 = require("react/jsx-runtime");
+var import_jsx_runtime11 = require("react/jsx-runtime");
 var ACTIONS = ["modify", "restore", "delete"];
 var keyed = (...lists) => new Map(lists.flat().map((item) => [item.path, item]));
 function useDiffs(whole, plan, selection, paths) {
-  const { askedOf, loaded } = (0, import_react12.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
-  const [arrived, setArrived] = (0, import_react12.useState)(0);
-  (0, import_react12.useEffect)(() => {
+  const { askedOf, loaded } = (0, import_react13.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
+  const [arrived, setArrived] = (0, import_react13.useState)(0);
+  (0, import_react13.useEffect)(() => {
     for (const path of paths) {
-      const holdsAll = plan && !selection.hunks.has(path) && plan.changes.some((change2) => change2.path === path);
+      const holdsAll = plan && !selection.hunksOff.has(path) && plan.changes.some((change2) => change2.path === path);
       const source = holdsAll ? plan : askedOf.get(path) ?? whole;
       if (askedOf.get(path) === source) continue;
       askedOf.set(path, source);
-      call("recall/diff", { planId: source.planId, path }).then((diff) => ({ diff }), (failure) => ({ error: errorText(failure) })).then((answer2) => {
+      diffIn(source, path).then((diff) => ({ diff }), (failure) => ({ error: errorText(failure) })).then((answer2) => {
         if (askedOf.get(path) === source) loaded.set(path, answer2);
         setArrived((count) => count + 1);
       });
     }
   }, [whole, plan, paths]);
-  return (0, import_react12.useMemo)(() => new Map(loaded), [loaded, arrived]);
+  return (0, import_react13.useMemo)(() => new Map(loaded), [loaded, arrived]);
 }
-function Files({ whole, plan, selection, select, attributed }) {
-  const [opened, setOpened] = (0, import_react12.useState)(/* @__PURE__ */ new Map());
-  const last = (0, import_react12.useRef)({ whole, plan: whole });
+function Files({ whole, plan, selection, select }) {
+  const [opened, setOpened] = (0, import_react13.useState)(/* @__PURE__ */ new Map());
+  const last = (0, import_react13.useRef)({ whole, plan: whole });
   if (plan || last.current.whole !== whole) last.current = { whole, plan: plan ?? whole };
   const shown2 = last.current.plan;
-  const changes = (0, import_react12.useMemo)(() => keyed(whole.changes, shown2.changes), [whole, shown2]);
-  const ticked = (0, import_react12.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
-  const openPaths = (0, import_react12.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
-  const diffs = useDiffs(whole, plan, selection, openPaths);
+  const changes = (0, import_react13.useMemo)(() => keyed(whole.changes, shown2.changes), [whole, shown2]);
+  const ticked = (0, import_react13.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
+  const openPaths = (0, import_react13.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
+  const diffs2 = useDiffs(whole, plan, selection, openPaths);
+  const attributed = !whole.keepOthers && whole.others > 0;
   const locale = useLocale();
-  const rows = (0, import_react12.useMemo)(() => {
+  const rows = (0, import_react13.useMemo)(() => {
     const uncovered = [...keyed(whole.uncovered, shown2.uncovered).values()].filter(({ path }) => !changes.has(path));
-    return [...layOut({ changes: [...changes.values()], uncovered, attributed, opened, diffs })];
-  }, [changes, attributed, opened, diffs, locale]);
+    return [...layOut({ changes: [...changes.values()], uncovered, attributed, opened, diffs: diffs2 })];
+  }, [changes, attributed, opened, diffs2, locale]);
   const choosing = {
     attributed,
     tick(paths) {
       const chosen = paths.filter((path) => ticked.has(path));
       if (chosen.length === 0) return false;
-      return chosen.length < paths.length || chosen.some((path) => selection.hunks.has(path)) ? "mixed" : true;
+      return chosen.length < paths.length || chosen.some((path) => selection.hunksOff.has(path)) ? "mixed" : true;
     },
-    isHunkTicked: (path, id) => ticked.has(path) && (selection.hunks.get(path)?.includes(id) ?? true),
+    isHunkTicked: (path, id) => ticked.has(path) && !selection.hunksOff.get(path)?.includes(id),
     hasHunksToChoose: ({ path, action }) => action === "modify" && !selection.picked.has(path),
     choosePaths: (paths, on) => select(withPaths(selection, whole, paths, on)),
-    chooseHunks: (path, ids, total) => select(withHunks(selection, whole, path, ids, total)),
+    leaveHunks: (path, ids, total) => select(withHunksOff(selection, whole, path, ids, total)),
     setOpen: (key, open) => setOpened(new Map(opened).set(key, open))
   };
   const all = [...changes.keys()];
   const counts = ACTIONS.map((action) => ({ action, count: all.filter((path) => ticked.has(path) && changes.get(path).action === action).length }));
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(import_jsx_runtime10.Fragment, { children: [
-    plan?.changes.some(({ path }) => selection.off.has(path)) && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Banner, { tone: "info", children: t("neededToo") }),
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "tb-files", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("div", { className: "tb-files-head", children: all.length === 0 ? t(whole.uncovered.every(({ reason }) => ROUTINE.includes(reason)) ? "nothingChanged" : "allLeft") : /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(import_jsx_runtime10.Fragment, { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Checkbox, { label: t("allFiles"), checked: choosing.tick(all), onChange: (on) => choosing.choosePaths(all, on) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
+    plan?.changes.some(({ path }) => selection.off.has(path)) && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Banner, { tone: "info", children: t("neededToo") }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "tb-files", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { className: "tb-files-head", children: all.length === 0 ? t(whole.uncovered.every(({ reason }) => ROUTINE.includes(reason)) ? "nothingChanged" : "allLeft") : /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Checkbox, { label: t("allFiles"), checked: choosing.tick(all), onChange: (on) => choosing.choosePaths(all, on) }),
         t(ticked.size === 0 ? "noneChosen" : "willBe"),
-        counts.map(({ action, count }) => count > 0 && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { "data-action": action, children: t(`count.${action}`, { count }) }, action))
+        counts.map(({ action, count }) => count > 0 && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { "data-action": action, children: t(`count.${action}`, { count }) }, action))
       ] }) }),
-      rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(WindowedList, { label: t("files"), items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(RowView, { row, choosing }) })
+      rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(WindowedList, { label: t("files"), items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(RowView, { row, choosing }) })
     ] })
   ] });
 }
 
+// src/recall/plan/Others.tsx
+var import_jsx_runtime12 = require("react/jsx-runtime");
+var MOST_NAMED = 3;
+function overlapText({ purpose }, { uncovered }) {
+  const names = uncovered.filter(({ reason }) => reason === "conflict").map(({ path }) => visible(path));
+  if (names.length === 0) return "";
+  const rest = names.length - MOST_NAMED;
+  const paths = names.slice(0, MOST_NAMED).join(t("comma")) + (rest > 0 ? ` ${t("more", { count: rest })}` : "");
+  return t(purpose === "undo" || purpose === "version" ? "overlap" : "overlapWithAgent", { paths, count: names.length });
+}
+function Others({ whole: { others, changes }, keep, setKeep }) {
+  const unsure = changes.some(({ by }) => by === "unknown");
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+    Banner,
+    {
+      tone: keep ? "info" : "warning",
+      action: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Checkbox, { checked: !keep, onChange: (everything) => setKeep(!everything), children: t("takeEverything") }),
+      children: t(keep ? "othersKept" : unsure ? "othersUnsure" : "othersGo", { count: others })
+    }
+  );
+}
+
 // src/recall/plan/Progress.tsx
-var import_react13 = require("react");
-var import_jsx_runtime11 = require("react/jsx-runtime");
+var import_react14 = require("react");
+var import_jsx_runtime13 = require("react/jsx-runtime");
 function Progress({ sessionId, label }) {
-  const [step, setStep] = (0, import_react13.useState)();
+  const [step, setStep] = (0, import_react14.useState)();
   useEvent("progress", (reported) => {
     if (reported.task !== "clean-up" && reported.workspace === sessionList().getSnapshot().byId[sessionId]?.cwd) setStep(reported);
   });
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Spinner, {}),
     label,
     " ",
     !!step?.total && t("progress", { done: step.done, total: step.total })
@@ -1669,60 +1876,63 @@ function Progress({ sessionId, label }) {
 }
 
 // src/recall/plan/usePlan.ts
-var import_react14 = require("react");
-function usePreview(request, follows) {
-  const [previewed, setPreviewed] = (0, import_react14.useState)();
-  (0, import_react14.useEffect)(() => {
-    if (!request) return;
+var import_react15 = require("react");
+function usePreview(asking) {
+  const [previewed, setPreviewed] = (0, import_react15.useState)();
+  (0, import_react15.useEffect)(() => {
+    if (!asking) return;
     const superseded = new AbortController();
-    call("recall/preview", { ...request, follows }, superseded.signal).then((plan) => ({ plan }), (failure) => ({ failure })).then((answer2) => superseded.signal.aborted || setPreviewed({ request, ...answer2 }));
+    asking(superseded.signal).then((plan) => plan && { plan }, (failure) => ({ failure })).then((answer2) => answer2 && !superseded.signal.aborted && setPreviewed({ asking, ...answer2 }));
     return () => superseded.abort();
-  }, [request]);
+  }, [asking]);
   return previewed;
 }
-function usePlan({ purpose, sessionId, target, text }) {
-  const [scope, setScope] = (0, import_react14.useState)("checkpointId" in target ? "files" : void 0);
-  const [keepOthers, setKeepOthers] = (0, import_react14.useState)(false);
-  const [selection, setSelection] = (0, import_react14.useState)(EVERYTHING);
-  const [round, setRound] = (0, import_react14.useState)(0);
-  const [others, setOthers] = (0, import_react14.useState)([]);
-  const [outdated, setOutdated] = (0, import_react14.useState)(false);
-  const [renewedFor, setRenewedFor] = (0, import_react14.useState)();
-  const edit = purpose === "edit" ? text : void 0;
-  const wholeRequest = (0, import_react14.useMemo)(
-    () => ({ sessionId, ...target, scope, keepOthers: keepOthers || void 0, edit, orConversation: "messageId" in target }),
-    [scope, keepOthers, round]
-  );
-  const onShow = (0, import_react14.useRef)();
-  const wholeAnswer = usePreview(wholeRequest, onShow.current);
-  const wholeIsCurrent = wholeAnswer?.request === wholeRequest;
+function usePlan({ purpose, sessionId, target, text, only }) {
+  const [reach, setReach] = (0, import_react15.useState)(only ? "only" : "checkpointId" in target ? "files" : void 0);
+  const [keepOthers, setKeepOthers] = (0, import_react15.useState)();
+  const [selection, setSelection] = (0, import_react15.useState)(EVERYTHING);
+  const [round, setRound] = (0, import_react15.useState)(0);
+  const [outdated, setOutdated] = (0, import_react15.useState)(false);
+  const [renewedFor, setRenewedFor] = (0, import_react15.useState)();
+  const previewAgain = () => setRound((count) => count + 1);
+  const request = {
+    sessionId,
+    ...target,
+    scope: reach === "only" ? "files" : reach,
+    only: reach === "only" || void 0,
+    keepOthers: keepOthers ?? "auto",
+    leaveJobs: true,
+    edit: purpose === "edit" ? text : void 0,
+    orConversation: ("messageId" in target || "stepId" in target) && reach !== "only"
+  };
+  const onShow = (0, import_react15.useRef)();
+  const preview = (fields, signal) => call("recall/preview", { ...request, ...fields, follows: onShow.current }, signal);
+  const askWhole = (0, import_react15.useMemo)(() => (signal) => preview({}, signal), [reach, keepOthers, round]);
+  const wholeAnswer = usePreview(askWhole);
+  const wholeIsCurrent = wholeAnswer?.asking === askWhole;
   const whole = wholeAnswer?.plan;
   onShow.current = whole?.planId ?? onShow.current;
-  const narrowed = (0, import_react14.useMemo)(() => {
-    const fields = whole && wholeIsCurrent && whole.scope !== "conversation" && narrowing(selection, whole);
-    if (!fields) return void 0;
-    if (fields.paths || fields.hunks) return { request: { ...wholeRequest, ...fields } };
-    return { request: whole.scope === "both" ? { ...wholeRequest, scope: "conversation" } : void 0 };
-  }, [whole, wholeIsCurrent, selection]);
-  const narrowAnswer = usePreview(narrowed?.request, whole?.planId);
-  const awaited = narrowed ? narrowed.request : wholeRequest;
-  const answer2 = [wholeAnswer, narrowAnswer].find((candidate) => awaited && candidate?.request === awaited);
-  (0, import_react14.useEffect)(() => {
-    if (whole && wholeIsCurrent && !keepOthers) setOthers(whole.changes.filter(({ by }) => by !== "agent"));
-  }, [whole, wholeIsCurrent]);
-  const renews = answer2 === narrowAnswer && answer2?.plan?.outdates === true && renewedFor !== selection;
-  (0, import_react14.useEffect)(() => {
-    if (answer2?.plan?.outdates || whole?.outdates) setOutdated(true);
+  const awaited = (0, import_react15.useMemo)(() => {
+    if (!whole || !wholeIsCurrent || whole.scope === "conversation" || isWhole(selection, whole)) return askWhole;
+    if (chosenPaths(selection, whole).length === 0) {
+      return whole.scope === "both" ? (signal) => preview({ scope: "conversation" }, signal) : void 0;
+    }
+    return async (signal) => {
+      const { fields, unclear } = await narrowing(selection, whole);
+      if (unclear.length === 0) return preview({ ...fields, keepOthers: whole.keepOthers }, signal);
+      if (!signal.aborted) setSelection(withPaths(selection, whole, unclear, false));
+    };
+  }, [askWhole, whole, wholeIsCurrent, selection]);
+  const narrowAnswer = usePreview(awaited === askWhole ? void 0 : awaited);
+  const answer2 = [wholeAnswer, narrowAnswer].find((candidate) => awaited && candidate?.asking === awaited);
+  const overtaken = answer2?.plan?.outdates === true || errorCode(answer2?.failure) === "stale";
+  const renews = answer2 === narrowAnswer && overtaken && renewedFor !== selection;
+  (0, import_react15.useEffect)(() => {
+    if (overtaken || whole?.outdates) setOutdated(true);
     if (!renews) return;
-    const next = withoutHunks(selection);
-    setSelection(next);
-    setRenewedFor(next);
-    setRound((count) => count + 1);
+    setRenewedFor(selection);
+    previewAgain();
   }, [answer2, whole]);
-  function previewAgain() {
-    setSelection(withoutHunks);
-    setRound((count) => count + 1);
-  }
   return {
     /** Everything that could go back. While a new one is on its way, the one before. */
     whole,
@@ -1731,19 +1941,12 @@ function usePlan({ purpose, sessionId, target, text }) {
     waiting: awaited !== void 0 && !answer2 || renews,
     /** Files have changed while the person was reading. */
     outdated,
-    error: answer2?.failure ? errorText(answer2.failure) : void 0,
-    others,
-    scope: whole?.noCheckpoint ? whole.scope : scope ?? whole?.scope ?? "both",
-    keepOthers,
+    error: answer2?.failure && !renews ? errorText(answer2.failure) : void 0,
+    reach: whole?.noCheckpoint ? whole.scope : reach ?? whole?.scope ?? "both",
+    keepOthers: keepOthers ?? whole?.keepOthers ?? true,
     selection,
-    setScope(next) {
-      setScope(next);
-      previewAgain();
-    },
-    setKeepOthers(next) {
-      setKeepOthers(next);
-      previewAgain();
-    },
+    setReach,
+    setKeepOthers,
     /** Ticks refer to the plan on show, so they wait while it is being replaced. */
     select: (next) => wholeIsCurrent && setSelection(next),
     previewAgain
@@ -1751,41 +1954,56 @@ function usePlan({ purpose, sessionId, target, text }) {
 }
 
 // src/recall/plan/PlanDialog.tsx
-var import_jsx_runtime12 = require("react/jsx-runtime");
-var SCOPES = {
-  message: ["both", "files", "conversation"],
+var import_jsx_runtime14 = require("react/jsx-runtime");
+var REACHES = {
+  message: ["both", "files", "conversation", "only"],
+  step: ["both", "files", "conversation", "only"],
   edit: ["both", "conversation"],
   checkpoint: [],
   version: [],
   undo: []
 };
-function effect({ purpose }, { scope, changes }) {
+function effect({ purpose, step }, reach, { scope, changes }) {
   if (changes.length === 0) return scope !== "files" && t("effect.conversation");
+  if (reach === "only") return t(step ? "effect.onlyStep" : "effect.onlyMessage");
   if (purpose === "version") return t("effect.version");
-  return t(purpose === "undo" && scope === "both" ? "effect.undo" : `effect.${scope}`);
+  if (scope === "both" && (purpose === "undo" || purpose === "step")) return t(`effect.${purpose}`);
+  return t(`effect.${scope}`);
 }
-function PlanDialog({ question, apply: apply2, close }) {
-  const { purpose, sessionId, text } = question;
+function title({ purpose, step }, reach) {
+  if (reach === "only") return step ? t("title.onlyStep", { number: step.number }) : t("title.onlyMessage");
+  return t(`title.${purpose}`, { number: step?.number ?? 0 });
+}
+function confirmLabel({ purpose }, jobs) {
+  if (jobs > 0) return t(purpose === "undo" ? "undoBesideJobs" : "recallBesideJobs", { count: jobs });
+  return purpose === "undo" ? common("undo") : t("recall");
+}
+function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
+  const { purpose, sessionId, step } = question;
+  const text = step ? [toolsOf(step), step.summary].filter(Boolean).join(" · ") : question.text;
   const state = usePlan(question);
-  const { whole, plan, scope, others, waiting } = state;
+  const { whole, plan, reach, waiting } = state;
   const noCheckpoint = whole?.noCheckpoint;
-  const [applying, setApplying] = (0, import_react15.useState)(false);
-  const [acknowledged, setAcknowledged] = (0, import_react15.useState)(false);
-  const [renewed, setRenewed] = (0, import_react15.useState)(question.stale ? "stale" : void 0);
-  const [refusal, setRefusal] = (0, import_react15.useState)();
-  const confirmId = (0, import_react15.useId)();
-  const open = (0, import_react15.useRef)(true);
-  (0, import_react15.useEffect)(() => () => void (open.current = false), []);
-  useEvent("recall.completed", (event) => {
+  const [applying, setApplying] = (0, import_react16.useState)(false);
+  const [acknowledged, setAcknowledged] = (0, import_react16.useState)(false);
+  const [renewed, setRenewed] = (0, import_react16.useState)(question.stale ? t("undoHasMore") : void 0);
+  const [refusal, setRefusal] = (0, import_react16.useState)();
+  const [leaving2, setLeaving] = (0, import_react16.useState)(false);
+  const confirmId = (0, import_react16.useId)();
+  const open = (0, import_react16.useRef)(true);
+  (0, import_react16.useEffect)(() => () => void (open.current = false), []);
+  function onMoved(event) {
     if (!applying && event.sessionId === sessionId && event.shownSessionId !== sessionId) close();
-  });
-  const { warnings = [], blockers = [] } = plan ?? whole ?? {};
+  }
+  useEvent("recall.completed", onMoved);
+  useEvent("version.switched", onMoved);
+  const { warnings = [], blockers = [], leftRunning = [] } = plan ?? whole ?? {};
   const replaced = warnings.find(({ code }) => code === "workspace-replaced");
   const idle = plan?.scope === "files" && plan.changes.length === 0;
   const confirmable = plan !== void 0 && !idle && !applying && (!replaced || acknowledged);
-  const outcome = whole && effect(question, plan ?? whole);
-  const asksAboutOthers = others.length > 0 && scope !== "conversation" && purpose !== "undo" && purpose !== "version";
-  (0, import_react15.useEffect)(() => {
+  const outcome = whole && effect(question, reach, plan ?? whole);
+  const overlap = whole ? overlapText(question, whole) : "";
+  (0, import_react16.useEffect)(() => {
     if (confirmable && document.activeElement?.matches("body, .tb-dialog, [data-modal-autofocus]")) {
       document.getElementById(confirmId)?.focus();
     }
@@ -1796,12 +2014,12 @@ function PlanDialog({ question, apply: apply2, close }) {
     setRenewed(void 0);
     setRefusal(void 0);
     try {
-      await apply2(plan.planId, acknowledged);
+      await apply2(plan.planId, acknowledged, overlap);
     } catch (failure) {
       if (!open.current) return toastError(failure);
       const code = errorCode(failure);
-      if (code === "stale") setRenewed("stale");
-      else if (code === "not-found") setRenewed("expired");
+      if (code === "stale") setRenewed(t("staleAtApply", { cause: errorText(failure) }));
+      else if (code === "not-found") setRenewed(t("expired"));
       else setRefusal(errorText(failure));
       setAcknowledged(false);
       setApplying(false);
@@ -1812,77 +2030,82 @@ function PlanDialog({ question, apply: apply2, close }) {
     setRefusal(void 0);
     state.previewAgain();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-plan-status tb-grow", role: "status", children: applying || waiting ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Progress, { sessionId, label: t(applying ? "applying" : "planning") }, String(applying)) : plan && !idle && purpose !== "undo" && t("undoable") }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: close, children: common(applying ? "close" : "cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(import_dsh_client_ui_primitives5.Button, { id: confirmId, variant: "primary", disabled: !confirmable, onClick: confirm, children: purpose === "undo" ? common("undo") : t("recall") })
+  function leave() {
+    setLeaving(true);
+    goFurtherBack().catch((failure) => {
+      setLeaving(false);
+      setRefusal(errorText(failure));
+    });
+  }
+  const further = step && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", size: "sm", disabled: leaving2, onClick: leave, children: t(step.fallbackId ? "toEarlierStep" : "toMessage") });
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "tb-plan-status tb-grow", role: "status", children: applying || waiting ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Progress, { sessionId, label: t(applying ? "applying" : "planning") }, String(applying)) : plan && !idle && purpose !== "undo" && t("undoable") }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: close, children: common(applying ? "close" : "cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives5.Button, { id: confirmId, variant: "primary", disabled: !confirmable, onClick: confirm, children: confirmLabel(question, leftRunning.length) })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Dialog, { title: t(`title.${purpose}`), size: "medium", onClose: close, onEnter: confirm, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-plan-focus", tabIndex: -1, "data-modal-autofocus": true }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("fieldset", { className: "tb-plan", disabled: applying, "aria-busy": waiting, children: [
-      text && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("blockquote", { title: text.slice(0, 1e3), children: text.slice(0, 400) }),
-      SCOPES[purpose].length > 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Dialog, { title: title(question, reach), size: "medium", onClose: close, onEnter: confirm, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "tb-plan-focus", tabIndex: -1, "data-modal-autofocus": true }),
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("fieldset", { className: "tb-plan", disabled: applying, "aria-busy": waiting, children: [
+      text && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("blockquote", { title: text.slice(0, 1e3), children: text.slice(0, 400) }),
+      REACHES[purpose].length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
         Segmented,
         {
           label: t("scope"),
-          value: scope,
-          onChange: state.setScope,
-          options: SCOPES[purpose].map((value) => ({
+          value: reach,
+          onChange: state.setReach,
+          options: REACHES[purpose].map((value) => ({
             value,
             label: t(`scope.${value}`),
             disabled: !!noCheckpoint && value !== "conversation"
           }))
         }
       ),
-      noCheckpoint && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "info", children: noticeText(noCheckpoint) }),
-      (renewed || state.outdated) && !state.error && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "warning", children: t(renewed ?? "stale") }),
-      refusal && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "error", children: refusal }),
-      state.error && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+      overlap && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Banner, { tone: "error", children: overlap }),
+      noCheckpoint && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Banner, { tone: "info", action: further, children: noticeText(noCheckpoint) }),
+      (renewed || state.outdated) && !state.error && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Banner, { tone: "warning", children: renewed ?? t("stale") }),
+      refusal && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Banner, { tone: "error", children: refusal }),
+      state.error && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
         Banner,
         {
           tone: "error",
-          action: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("button", { type: "button", className: "tb-link", onClick: previewAgain, children: common("retry") }),
+          action: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("button", { type: "button", className: "tb-link", onClick: previewAgain, children: common("retry") }),
           children: state.error
         }
       ),
-      blockers.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Blockers, { sessionId, blockers, onChange: previewAgain }),
-      warnings.filter(({ code }) => code !== "busy" || blockers.length === 0).map((warning) => /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Banner, { tone: warning === replaced ? "error" : "warning", children: [
+      blockers.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Blockers, { sessionId, blockers, onChange: previewAgain }),
+      warnings.filter(({ code }) => code !== "busy" || blockers.length === 0).map((warning) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Banner, { tone: warning === replaced ? "error" : "warning", children: [
         noticeText(warning),
-        warning === replaced && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Checkbox, { checked: acknowledged, onChange: setAcknowledged, children: t("acknowledge") })
+        warning === replaced && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Checkbox, { checked: acknowledged, onChange: setAcknowledged, children: t("acknowledge") })
       ] }, warning.message)),
-      asksAboutOthers && /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Banner, { tone: "warning", children: [
-        t(others.some(({ by }) => by === "unknown") ? "othersUnsure" : "others", { count: others.length }),
-        " ",
-        t("othersGoToo"),
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Checkbox, { checked: state.keepOthers, onChange: state.setKeepOthers, children: t("keepOthers") })
-      ] }),
-      outcome && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("p", { className: "tb-plan-effect", children: outcome }),
-      whole && whole.scope !== "conversation" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Files, { whole, plan, selection: state.selection, select: state.select, attributed: asksAboutOthers })
+      leftRunning.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Blockers, { leftRunning: true, sessionId, blockers: leftRunning, onChange: previewAgain }),
+      whole && whole.others > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Others, { whole, keep: state.keepOthers, setKeep: state.setKeepOthers }),
+      outcome && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "tb-plan-effect", children: outcome }),
+      whole && whole.scope !== "conversation" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Files, { whole, plan, selection: state.selection, select: state.select })
     ] })
   ] });
 }
 
 // src/recall/actions.tsx
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 function warn(warnings) {
   for (const warning of warnings) toast(noticeText(warning), { tone: "warning", sticky: true });
 }
-async function perform(sessionId, op, request) {
-  const [outcome, typed] = await leaving(sessionId, () => markAsOwn(call(op, request)));
+async function perform(sessionId, order) {
+  const [outcome, typed] = await leaving(sessionId, () => markAsOwn(sessionId, carryOut(order)));
   closeDialogs();
   if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft);
   refetch();
   warn(outcome.warnings);
   return outcome;
 }
-function report(headline, { changed }, action) {
-  const text = `${headline} ${changed > 0 ? t("wentBack", { count: changed }) : ""}`.trim();
-  toast(text || t("nothingChanged"), { key: LATEST, action });
+function report(headline, { changed }, overlap = "", action) {
+  const text = [headline, changed > 0 && t("wentBack", { count: changed }), overlap].filter(Boolean).join(" ");
+  toast(text || t("nothingChanged"), { key: LATEST, action, ...overlap && { tone: "warning", sticky: true } });
 }
 async function undo({ sessionId, operationId }) {
   const endProgress = toast(t("applying"), { key: LATEST, tone: "progress", sticky: true });
   try {
-    report(t("undone"), await perform(sessionId, "recall/undo", { operationId }));
+    report(t("undone"), await perform(sessionId, { undoes: operationId }));
   } catch (failure) {
     endProgress();
     const code = errorCode(failure);
@@ -1890,83 +2113,96 @@ async function undo({ sessionId, operationId }) {
     ask({ purpose: "undo", sessionId, target: { operationId }, stale: code === "stale" });
   }
 }
+function forkHeadline({ purpose, step }) {
+  return step ? t("steppedBack", { number: step.number }) : t(purpose === "edit" ? "replaced" : "recalled");
+}
+async function fallbackOf(sessionId, { messageId, fallbackId }) {
+  const steps = fallbackId ? (await call("steps/list", { sessionId, messageId })).items : [];
+  const earlier = steps.find(({ id }) => id === fallbackId);
+  if (earlier) return aboutStep(sessionId, earlier);
+  const { items } = await call("history/list", { sessionId });
+  const text = items.find((item) => item.kind === "message" && item.messageId === messageId)?.text;
+  return { purpose: "message", sessionId, target: { messageId }, text };
+}
 function ask(question, onApplied) {
-  async function apply2(planId, acknowledged) {
-    const outcome = await perform(question.sessionId, "recall/apply", { planId, acknowledged });
+  const { sessionId, step } = question;
+  async function apply2(planId, acknowledged, overlap) {
+    const outcome = await perform(sessionId, { planId, acknowledged });
     onApplied?.();
-    if (question.purpose === "undo") return report(t("undone"), outcome);
-    const forked = outcome.sessionId !== question.sessionId;
-    const headline = forked ? t(question.purpose === "edit" ? "replaced" : "recalled") : "";
-    report(headline, outcome, { label: common("undo"), run: () => undo(outcome) });
+    if (question.purpose === "undo") return report(t("undone"), outcome, overlap);
+    const headline = outcome.sessionId === sessionId ? "" : forkHeadline(question);
+    report(headline, outcome, overlap, { label: common("undo"), run: () => undo(outcome) });
   }
-  showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(PlanDialog, { question, apply: apply2, close }));
+  async function goFurtherBack() {
+    const fallback = await fallbackOf(sessionId, step);
+    close();
+    ask(fallback);
+  }
+  const close = showDialog((close2) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(PlanDialog, { question, apply: apply2, goFurtherBack, close: close2 }));
 }
 async function switchVersion(sessionId, { sessionIds }, index) {
-  const [shown2, typed] = await leaving(sessionId, () => call("versions/switch", { sessionId, toSessionId: sessionIds[index] }));
+  const request = { sessionId, toSessionId: sessionIds[index] };
+  const [shown2, typed] = await leaving(sessionId, () => markAsOwn(sessionId, call("versions/switch", request)));
   closeDialogs();
   await moveTo(shown2.sessionId, typed, null);
   refetch();
   warn(shown2.warnings);
-  offerFiles(shown2, t("switched", { number: index + 1, count: sessionIds.length }));
+  toast(t("switched", { number: index + 1, count: sessionIds.length }), { key: LATEST });
 }
 async function showArchived(sessionId) {
-  const shown2 = await call("versions/show", { sessionId });
+  await call("versions/show", { sessionId });
   await openSession(sessionId);
   refetch();
-  offerFiles(shown2, t("unarchived"));
-}
-function offerFiles({ sessionId, checkpointId }, text) {
-  const bring = checkpointId && (() => ask({ purpose: "version", sessionId, target: { checkpointId } }));
-  toast(text, { key: LATEST, action: bring ? { label: t("bringFiles"), run: bring } : void 0 });
+  toast(t("unarchived"), { key: LATEST });
 }
 
 // src/recall/Archived.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 function Archived({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react16.useMemo)(
+  const sessions = (0, import_react17.useMemo)(
     () => archivedSessionIds.flatMap((id) => byId[id] ?? []).filter(({ origin, blank }) => origin !== "subagent" && !blank).reverse(),
     [byId, archivedSessionIds]
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("section", { className: "tb-archived", "aria-label": t("archived"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("h2", { children: t("archived") }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "tb-muted", children: t("archivedIntro") }),
-    sessions.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "tb-empty", children: t("noneArchived") }) : /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(WindowedList, { label: t("archived"), className: "tb-history", items: sessions, itemKey: ({ id }) => id, rowHeight: 56, children: ({ id, displayTitle, cwd, updatedAt }) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "tb-entry", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "tb-grow", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("div", { className: "tb-clip", title: displayTitle, children: displayTitle }),
-        /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("div", { className: "tb-entry-facts", children: [
-          updatedAt && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { children: formatTime(updatedAt) }),
-          /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "tb-clip", title: cwd, children: cwd })
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("section", { className: "tb-archived", "aria-label": t("archived"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("h2", { children: t("archived") }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { className: "tb-muted", children: t("archivedIntro") }),
+    sessions.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { className: "tb-empty", children: t("noneArchived") }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(WindowedList, { label: t("archived"), className: "tb-history", items: sessions, itemKey: ({ id }) => id, rowHeight: 56, children: ({ id, displayTitle, cwd, updatedAt }) => /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "tb-entry", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "tb-grow", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { className: "tb-clip", title: displayTitle, children: displayTitle }),
+        /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "tb-entry-facts", children: [
+          updatedAt && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { children: formatTime(updatedAt) }),
+          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "tb-clip", title: cwd, children: cwd })
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", size: "sm", onClick: () => showArchived(id).then(close, toastError), children: t("showAgain") })
+      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", size: "sm", onClick: () => showArchived(id).then(close, toastError), children: t("showAgain") })
     ] }) })
   ] });
 }
 
 // src/recall/icons.tsx
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 function Drawn({ path }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("svg", { width: 16, height: 16, viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeWidth: iconStroke, "aria-hidden": true, children: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("path", { d: path, strokeLinecap: "round", strokeLinejoin: "round" }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("svg", { width: 16, height: 16, viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeWidth: iconStroke, "aria-hidden": true, children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("path", { d: path, strokeLinecap: "round", strokeLinejoin: "round" }) });
 }
-var RecallIcon = () => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Drawn, { path: "M5.5 2 2 5.5 5.5 9M2 5.5h8a4.25 4.25 0 0 1 0 8.5H5" });
-var HistoryIcon = () => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Drawn, { path: "M1.8 9A6.3 6.3 0 1 0 2.3 5.3M1.8 2v3.5h3.5M8 4.8V8.2l2.3 1.4" });
+var RecallIcon = () => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Drawn, { path: "M5.5 2 2 5.5 5.5 9M2 5.5h8a4.25 4.25 0 0 1 0 8.5H5" });
+var HistoryIcon = () => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Drawn, { path: "M1.8 9A6.3 6.3 0 1 0 2.3 5.3M1.8 2v3.5h3.5M8 4.8V8.2l2.3 1.4" });
 
 // src/recall/CommandResult.tsx
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 var SAVED = "Checkpoint {name} saved. History leads back to it.";
 function CommandResult({ node: { name: name2, args, outcome } }) {
   const known = name2 === "checkpoint" && outcome?.kind === "success" && { template: SAVED, values: { name: args?.trim() ?? "" } };
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "tb-command", "data-kind": outcome?.kind, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(HistoryIcon, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "tb-command", "data-kind": outcome?.kind, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(HistoryIcon, {}),
     name2,
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { children: outcome ? noticeText({ message: outcome.text ?? "", ...known }) : t("commandRunning") })
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { children: outcome ? noticeText({ message: outcome.text ?? "", ...known }) : t("commandRunning") })
   ] });
 }
 
 // src/recall/commands.ts
-async function follow(sessionId, name2) {
+async function follow2(sessionId, name2) {
   if (name2 === "checkpoint") refetch();
   if (name2 !== "recall" && name2 !== "undo-recall") return;
   const { messageId, operationId, text } = await call("commands/target", { sessionId, name: name2 });
@@ -1974,55 +2210,126 @@ async function follow(sessionId, name2) {
   else ask({ purpose: "undo", sessionId, target: { operationId }, text });
 }
 function followCommands() {
-  whileLoaded(() => onCommand((sessionId, command) => void follow(sessionId, command).catch(toastError)));
+  whileLoaded(() => onCommand((sessionId, command) => void follow2(sessionId, command).catch(toastError)));
 }
 
-// src/recall/History.tsx
-var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react17 = require("react");
+// src/recall/history/History.tsx
+var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react19 = require("react");
 
 // src/recall/offered.ts
 function useOffered(sessionId) {
   return useReady() && sessionList().getSnapshot().byId[sessionId]?.origin !== "subagent";
 }
 
-// src/recall/History.tsx
-var import_jsx_runtime17 = require("react/jsx-runtime");
-var NEWS = ["checkpoint.pending", "checkpoint.ready", "checkpoint.failed", "checkpoints.changed", "recall.completed"];
+// src/recall/history/Entry.tsx
+var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 function wayBack(sessionId, item) {
   const { kind, messageId, checkpointId, operationId, text, undoable } = item;
   if (kind === "message" && messageId) return { purpose: "message", sessionId, target: { messageId }, text };
   if (undoable && operationId) return { purpose: "undo", sessionId, target: { operationId }, text };
   if (checkpointId && item.state !== "failed") return { purpose: "checkpoint", sessionId, target: { checkpointId }, text };
 }
-function Entry({ item: { kind, text, time, state, changed, changes }, question, open, toggle }) {
-  const icon = kind === "message" ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Icon, { name: "User" }) : kind === "named" ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Icon, { name: "Check" }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(RecallIcon, {});
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-entry", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "tb-entry-icon", children: icon }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "tb-clip", title: text, children: text || t(`kind.${kind}`) }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-entry-facts", children: [
-        text && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: t(`kind.${kind}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: formatTime(time) }),
-        state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: t("pending") }),
-        state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "tb-failed", children: t("noCheckpoint") }),
-        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": open, onClick: toggle, children: t("filesChanged", { count: changed }) })
+function Entry({ sessionId, item, filesOpen, stepsOpen, toggleFiles, toggleSteps }) {
+  const { kind, text, time, state, changed, changes, steps, stepId } = item;
+  const question = wayBack(sessionId, item);
+  const icon = kind === "message" ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "User" }) : kind === "named" ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "Check" }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(RecallIcon, {});
+  const what = t(kind === "recall" && stepId ? "kind.step" : `kind.${kind}`);
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-entry", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "tb-entry-icon", children: icon }),
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "tb-clip", title: text, children: text || what }),
+      /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-entry-facts", children: [
+        text && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: what }),
+        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: formatTime(time) }),
+        state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: t("pending") }),
+        state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "tb-failed", children: t("noCheckpoint") }),
+        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": filesOpen, onClick: toggleFiles, children: t("filesChanged", { count: changed }) }),
+        kind === "message" && steps > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("button", { type: "button", className: "tb-link", "aria-expanded": stepsOpen, onClick: toggleSteps, children: [
+          t("stepCount", { count: steps }),
+          /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: stepsOpen ? "ChevronDown" : "ChevronRight", size: 12 })
+        ] })
       ] }),
-      open && /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("ul", { className: "tb-entry-changes", children: [
-        changes.map(({ path, action }) => /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("li", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Path, { path }),
-          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { "data-action": action, children: t(`did.${action}`) })
+      filesOpen && /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("ul", { className: "tb-entry-changes", children: [
+        changes.map(({ path, action }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("li", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Path, { path }),
+          /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { "data-action": action, children: t(`did.${action}`) })
         ] }, path)),
-        changed > changes.length && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("li", { className: "tb-muted", children: t("more", { count: changed - changes.length }) })
+        changed > changes.length && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("li", { className: "tb-muted", children: t("more", { count: changed - changes.length }) })
       ] })
     ] }),
-    question && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "outline", size: "sm", onClick: () => ask(question), children: t(question.purpose === "undo" ? "undoAsk" : "goBack") })
+    question?.purpose === "message" && changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "ghost", size: "sm", onClick: () => ask({ ...question, only: true }), children: t("scope.only") }),
+    question && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "outline", size: "sm", onClick: () => ask(question), children: t(question.purpose === "undo" ? "undoAsk" : "goBack") })
   ] });
 }
+
+// src/recall/history/rows.ts
+function* stepRows(step, diffs2) {
+  yield { type: "step", key: `step:${step.id}`, depth: 1, step };
+  for (const change2 of step.changes) {
+    const key = `file:${step.id}:${change2.path}`;
+    const loaded = diffs2.get(key);
+    yield { type: "file", key, depth: 2, step, change: change2, diff: loaded?.diff, open: loaded !== void 0 };
+    if (loaded) yield* diffRows(key, 1, loaded);
+  }
+  const count = step.changed - step.changes.length;
+  if (count > 0) yield { type: "summary", key: `more:${step.id}`, depth: 1, text: t("more", { count }) };
+}
+function* layOut2(items, steps, diffs2) {
+  for (const item of items.toReversed()) {
+    yield { type: "entry", key: item.id, depth: 0, item };
+    const answer2 = item.kind === "message" && steps.get(item.messageId);
+    if (!answer2) continue;
+    if (!answer2.data) yield { type: "summary", key: `steps:${item.id}`, depth: 1, text: answer2.error };
+    for (const step of answer2.data?.items.toReversed() ?? []) yield* stepRows(step, diffs2);
+  }
+}
+
+// src/recall/history/Steps.tsx
+var import_react18 = require("react");
+var import_jsx_runtime20 = require("react/jsx-runtime");
+var NEWS = ["steps.changed", "checkpoints.changed"];
+function StepsWatch({ sessionId, messageId, onAnswer }) {
+  const answer2 = useQuery("steps/list", { sessionId, messageId }, NEWS);
+  (0, import_react18.useEffect)(() => onAnswer(answer2), [answer2]);
+  return null;
+}
+function StepRow({ sessionId, step }) {
+  const { number, summary, state, reason, changed } = step;
+  const question = aboutStep(sessionId, step);
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-step", role: "group", "aria-label": t("step", { number }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-step-number", children: number }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-step-tools tb-clip", children: toolsOf(step) }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-clip tb-grow", title: summary, children: summary }),
+    state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-row-note", children: t("pending") }),
+    state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-failed", title: reason ? noticeText(reason) : void 0, children: t("noCheckpoint") }),
+    state === "ready" && changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask({ ...question, only: true }), children: t("scope.only") }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask(question), children: t("backToHere") })
+  ] });
+}
+function StepFile({ row: { change: change2, diff, open }, toggle }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "tb-row tb-row-file", onKeyDown: ({ key }) => key === (open ? "ArrowLeft" : "ArrowRight") && toggle(), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("button", { type: "button", "aria-expanded": open, onClick: toggle, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Path, { path: change2.path }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(LineCounts, { diff }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-row-note", "data-action": change2.action, children: t(`did.${change2.action}`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 12 })
+  ] }) });
+}
+
+// src/recall/history/History.tsx
+var import_jsx_runtime21 = require("react/jsx-runtime");
+var NEWS2 = ["checkpoint.pending", "checkpoint.ready", "checkpoint.failed", "checkpoints.changed", "steps.changed", "recall.completed"];
+function toggled(open, key) {
+  const next = new Map(open);
+  return next.delete(key) ? next : next.set(key, {});
+}
+var filled = (open, key, value) => open.has(key) ? new Map(open).set(key, value) : open;
 function NewCheckpoint({ sessionId }) {
-  const [label, setLabel] = (0, import_react17.useState)("");
-  const [saving, setSaving] = (0, import_react17.useState)(false);
-  const [error, setError] = (0, import_react17.useState)();
+  const [label, setLabel] = (0, import_react19.useState)("");
+  const [saving, setSaving] = (0, import_react19.useState)(false);
+  const [error, setError] = (0, import_react19.useState)();
   async function save() {
     setSaving(true);
     setError(void 0);
@@ -2035,8 +2342,8 @@ function NewCheckpoint({ sessionId }) {
     setSaving(false);
     refetch();
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(
       "form",
       {
         className: "tb-new-checkpoint",
@@ -2045,8 +2352,8 @@ function NewCheckpoint({ sessionId }) {
           void save();
         },
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
-            import_dsh_client_ui_primitives7.Input,
+          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+            import_dsh_client_ui_primitives8.Input,
             {
               className: "tb-grow",
               "data-modal-autofocus": true,
@@ -2057,53 +2364,80 @@ function NewCheckpoint({ sessionId }) {
               onChange: (event) => setLabel(event.target.value)
             }
           ),
-          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives7.Button, { type: "submit", variant: "outline", disabled: saving || label.trim() === "", icon: saving ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Spinner, {}) : void 0, children: t("saveCheckpoint") })
+          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives8.Button, { type: "submit", variant: "outline", disabled: saving || label.trim() === "", icon: saving ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Spinner, {}) : void 0, children: t("saveCheckpoint") })
         ]
       }
     ),
-    error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Banner, { tone: "error", children: error })
+    error && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Banner, { tone: "error", children: error })
+  ] });
+}
+function Entries({ sessionId, items }) {
+  const [filesOf, setFilesOf] = (0, import_react19.useState)();
+  const [steps, setSteps] = (0, import_react19.useState)(/* @__PURE__ */ new Map());
+  const [diffs2, setDiffs] = (0, import_react19.useState)(/* @__PURE__ */ new Map());
+  const locale = useLocale();
+  const rows = (0, import_react19.useMemo)(() => [...layOut2(items, steps, diffs2)], [items, steps, diffs2, locale]);
+  function toggleDiff({ key, step, change: change2, open }) {
+    setDiffs(toggled(diffs2, key));
+    if (open) return;
+    call("steps/diff", { sessionId, stepId: step.id, path: change2.path }).then((diff) => ({ diff }), (failure) => ({ error: errorText(failure) })).then((loaded) => setDiffs((now) => filled(now, key, loaded)));
+  }
+  function draw(row) {
+    if (row.type === "step") return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(StepRow, { sessionId, step: row.step });
+    if (row.type === "file") return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(StepFile, { row, toggle: () => toggleDiff(row) });
+    if (row.type !== "entry") return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(DiffView, { row });
+    const { id, messageId } = row.item;
+    return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+      Entry,
+      {
+        sessionId,
+        item: row.item,
+        filesOpen: filesOf === id,
+        stepsOpen: steps.has(messageId),
+        toggleFiles: () => setFilesOf(filesOf === id ? void 0 : id),
+        toggleSteps: () => setSteps(toggled(steps, messageId))
+      }
+    );
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
+    [...steps.keys()].map((id) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(StepsWatch, { sessionId, messageId: id, onAnswer: (answer2) => setSteps((now) => filled(now, id, answer2)) }, id)),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(WindowedList, { label: t("history"), className: "tb-history", items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Indented, { depth: row.depth, children: draw(row) }) })
   ] });
 }
 function History({ sessionId, close }) {
-  const { data, error } = useQuery("history/list", { sessionId }, NEWS);
-  const [opened, setOpened] = (0, import_react17.useState)();
-  const items = (0, import_react17.useMemo)(() => data?.items.toReversed(), [data]);
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(Dialog, { title: t("history"), size: "medium", onClose: close, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(NewCheckpoint, { sessionId }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Banner, { tone: "error", children: error }),
-    items?.length ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(WindowedList, { label: t("history"), className: "tb-history", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(
-      Entry,
-      {
-        item,
-        question: wayBack(sessionId, item),
-        open: opened === item.id,
-        toggle: () => setOpened(opened === item.id ? void 0 : item.id)
-      }
-    ) }) : !error && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "tb-empty", children: items ? t("noHistory") : common("loading") })
+  const { data, error } = useQuery("history/list", { sessionId }, NEWS2);
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Dialog, { title: t("history"), size: "medium", onClose: close, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(NewCheckpoint, { sessionId }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Banner, { tone: "error", children: error }),
+    data?.items.length ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Entries, { sessionId, items: data.items }) : !error && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "tb-empty", children: data ? t("noHistory") : common("loading") })
   ] });
 }
 function HistoryButton({ sessionId }) {
   if (!useOffered(sessionId)) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(IconButton, { label: t("history"), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(History, { sessionId, close })), children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(HistoryIcon, {}) });
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(IconButton, { label: t("history"), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(History, { sessionId, close })), children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(HistoryIcon, {}) });
 }
 
 // src/recall/Message.tsx
-var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react20 = require("react");
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react22 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // src/recall/Editor.tsx
-var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react18 = require("react");
-var import_jsx_runtime18 = require("react/jsx-runtime");
-function Editor({ text, attachments, onCancel, onSubmit }) {
-  const area = (0, import_react18.useRef)(null);
-  const [edited, setEdited] = (0, import_react18.useState)(text);
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react20 = require("react");
+var import_jsx_runtime22 = require("react/jsx-runtime");
+function Editor({ text, attachments, onChange, onCancel, onSubmit }) {
+  const area = (0, import_react20.useRef)(null);
+  const [edited, setEdited] = (0, import_react20.useState)(text);
   const empty = edited.trim() === "" && attachments === 0;
-  (0, import_react18.useEffect)(() => {
+  (0, import_react20.useEffect)(() => {
     area.current.focus();
     area.current.setSelectionRange(text.length, text.length);
   }, []);
+  function change2(next) {
+    setEdited(next);
+    onChange(next);
+  }
   function onKeyDown(event) {
     if (event.nativeEvent.isComposing) return;
     if (event.key === "Escape") {
@@ -2114,114 +2448,165 @@ function Editor({ text, attachments, onCancel, onSubmit }) {
       if (!empty) onSubmit(edited);
     }
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "tb-editor", onKeyDown, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("textarea", { ref: area, "aria-label": t("editedText"), value: edited, onChange: (event) => setEdited(event.target.value) }),
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { children: [
-      attachments > 0 && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Icon, { name: "Paperclip", size: 14 }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "tb-grow", children: attachments > 0 && t("keptAttachments", { count: attachments }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: onCancel, children: common("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "primary", size: "sm", disabled: empty, onClick: () => onSubmit(edited), children: t("review") })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "tb-editor", onKeyDown, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("textarea", { ref: area, "aria-label": t("editedText"), value: edited, onChange: (event) => change2(event.target.value) }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { children: [
+      attachments > 0 && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: "Paperclip", size: 14 }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-grow", children: attachments > 0 && t("keptAttachments", { count: attachments }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", size: "sm", onClick: onCancel, children: common("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "primary", size: "sm", disabled: empty, onClick: () => onSubmit(edited), children: t("review") })
     ] })
   ] });
 }
 
 // src/recall/Pager.tsx
-var import_react19 = require("react");
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_react21 = require("react");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 function useVersions(sessionId) {
   return useQuery("versions/list", { sessionId }, ["recall.completed", "trash.changed"]).data?.items ?? [];
 }
 function Pager({ sessionId, versions }) {
-  const [switching, setSwitching] = (0, import_react19.useState)(false);
+  const [switching, setSwitching] = (0, import_react21.useState)(false);
   const { current, sessionIds } = versions;
   function go(index) {
     setSwitching(true);
     switchVersion(sessionId, versions, index).catch(toastError).finally(() => setSwitching(false));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("span", { className: "tb-pager", role: "group", "aria-label": t("versions"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(IconButton, { label: t("previousVersion"), disabled: switching || current === 0, onClick: () => go(current - 1), children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "ChevronLeft", size: 14 }) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "tb-pager", role: "group", "aria-label": t("versions"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(IconButton, { label: t("previousVersion"), disabled: switching || current === 0, onClick: () => go(current - 1), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Icon, { name: "ChevronLeft", size: 14 }) }),
     current + 1,
     "/",
     sessionIds.length,
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(IconButton, { label: t("nextVersion"), disabled: switching || current === sessionIds.length - 1, onClick: () => go(current + 1), children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "ChevronRight", size: 14 }) })
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(IconButton, { label: t("nextVersion"), disabled: switching || current === sessionIds.length - 1, onClick: () => go(current + 1), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Icon, { name: "ChevronRight", size: 14 }) })
   ] });
 }
 function MessagePager({ sessionId, messageId }) {
   const all = useVersions(sessionId);
-  (0, import_react19.useEffect)(() => {
+  (0, import_react21.useEffect)(() => {
     if (all.some((versions2) => versions2.messageId === null)) refetch();
   }, [messageId]);
   const versions = all.find((item) => item.messageId === messageId);
-  return versions ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Pager, { sessionId, versions }) : null;
+  return versions ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Pager, { sessionId, versions }) : null;
 }
 function AboveComposer({ sessionId }) {
   const versions = useVersions(sessionId).find(({ messageId }) => messageId === null);
   if (!versions) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-open-end", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-open-end", children: [
     t("versions"),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Pager, { sessionId, versions })
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Pager, { sessionId, versions })
   ] });
 }
 function OpenEndPager({ sessionId }) {
-  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(AboveComposer, { sessionId }) : null;
+  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(AboveComposer, { sessionId }) : null;
 }
 
 // src/recall/Message.tsx
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 function FailedCheckpoint({ sessionId, messageId }) {
   const { data } = useQuery("checkpoints/list", { sessionId }, ["checkpoint.failed"]);
   const checkpoint = data?.items.find((item) => item.messageId === messageId);
   if (checkpoint?.state !== "failed") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives9.Tooltip, { label: checkpoint.reason ? noticeText(checkpoint.reason) : t("noCheckpoint"), side: "bottom", children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-failed", role: "img", "aria-label": t("noCheckpoint"), tabIndex: 0, children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "Warning", size: 14 }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives10.Tooltip, { label: checkpoint.reason ? noticeText(checkpoint.reason) : t("noCheckpoint"), side: "bottom", children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "tb-failed", role: "img", "aria-label": t("noCheckpoint"), tabIndex: 0, children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "Warning", size: 14 }) }) });
 }
 function Message({ host: { sessionId, node }, children }) {
   const offered = useOffered(sessionId);
-  const stock = (0, import_react20.useRef)(null);
-  const [row, setRow] = (0, import_react20.useState)(null);
-  const [editing, setEditing] = (0, import_react20.useState)(false);
-  (0, import_react20.useLayoutEffect)(() => setRow(actionRow(stock.current)));
+  const stock = (0, import_react22.useRef)(null);
+  const [row, setRow] = (0, import_react22.useState)(null);
+  const [editing, setEditing] = (0, import_react22.useState)(false);
+  (0, import_react22.useLayoutEffect)(() => setRow(actionRow(stock.current)));
   const target = { messageId: node.id };
   const { content } = node.data;
   const text = content.map((block) => block.type === "text" ? block.text : "").join("");
   const className = row?.querySelector(":scope > button")?.className ?? "tb-icon-button";
+  function closeEditor() {
+    noteEdit(sessionId, node.id);
+    setEditing(false);
+  }
   function stopEditing() {
-    (0, import_react_dom2.flushSync)(() => setEditing(false));
+    (0, import_react_dom2.flushSync)(closeEditor);
     stock.current?.parentElement?.querySelector("[data-takeback=edit]")?.focus();
   }
-  const controls = offered && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(IconButton, { label: t("recall"), className, onClick: () => ask({ purpose: "message", sessionId, target, text }), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(RecallIcon, {}) }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(IconButton, { label: t("edit"), className, "data-takeback": "edit", onClick: () => setEditing(true), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "Edit" }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(MessagePager, { sessionId, ...target }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(FailedCheckpoint, { sessionId, ...target })
+  const controls = offered && /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(IconButton, { label: t("recall"), className, onClick: () => ask({ purpose: "message", sessionId, target, text }), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(RecallIcon, {}) }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(IconButton, { label: t("edit"), className, "data-takeback": "edit", onClick: () => setEditing(true), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "Edit" }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(MessagePager, { sessionId, ...target }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(FailedCheckpoint, { sessionId, ...target })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)(import_jsx_runtime20.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { ref: stock, style: { display: editing ? "none" : "contents" }, children }),
-    editing && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { ref: stock, style: { display: editing ? "none" : "contents" }, children }),
+    editing && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
       Editor,
       {
         text,
         attachments: content.filter(({ type }) => type !== "text").length,
+        onChange: (edit) => noteEdit(sessionId, node.id, edit),
         onCancel: stopEditing,
-        onSubmit: (edit) => ask({ purpose: "edit", sessionId, target, text: edit }, () => setEditing(false))
+        onSubmit: (edit) => ask({ purpose: "edit", sessionId, target, text: edit }, closeEditor)
       }
     ),
-    row ? (0, import_react_dom2.createPortal)(controls, row) : controls && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "tb-own-actions", children: controls })
+    row ? (0, import_react_dom2.createPortal)(controls, row) : controls && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "tb-own-actions", children: controls })
   ] });
 }
 
+// src/recall/OtherFiles.tsx
+var import_jsx_runtime25 = require("react/jsx-runtime");
+function Offer({ sessionId }) {
+  const checkpointId = useQuery("versions/files", { sessionId }, [...MOVES, "checkpoint.ready"]).data?.checkpointId;
+  if (!checkpointId) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-other-files", role: "note", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: t("otherFiles") }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask({ purpose: "version", sessionId, target: { checkpointId } }), children: t("bringFiles") })
+  ] });
+}
+function OtherFiles({ sessionId }) {
+  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Offer, { sessionId }) : null;
+}
+
 // src/recall/plan/plan.css
-var plan_default = ".tb-plan { display: contents; }\n/* Holds the focus until there is a plan, so that an early Enter presses nothing. */\n.tb-plan-focus { position: absolute; outline: 0; }\n.tb-plan blockquote {\n  display: -webkit-box; flex: none; margin: 0; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); overflow: hidden;\n  color: var(--tb-secondary); overflow-wrap: anywhere; -webkit-box-orient: vertical; -webkit-line-clamp: 2;\n}\n.tb-plan .tb-banner ul { margin: 0; padding-left: 16px; }\n.tb-plan .tb-banner .tb-checkbox { justify-self: start; font-weight: 500; }\n.tb-plan-effect { color: var(--tb-secondary); font-size: 13px; }\n.tb-plan-status { display: flex; align-items: center; gap: 8px; color: var(--tb-muted); font-size: 13px; }\n/* Room for code, once there is some to read. */\n.tb-modal-medium[role]:has(.tb-diff-line, .tb-row-file [aria-expanded='true']) { width: min(820px, 100%); }\n\n.tb-files { display: flex; flex-direction: column; min-height: 0; overflow: hidden; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); font-size: 13px; }\n.tb-files:has([role='listitem']:nth-child(4)) { min-height: 128px; }\n.tb-files-head { display: flex; flex: none; align-items: center; gap: 12px; height: 36px; padding: 0 12px; color: var(--tb-secondary); }\n.tb-files-head > .tb-checkbox { margin-right: -4px; }\n.tb-files > .tb-list { max-height: 420px; border-top: 1px solid var(--tb-border); }\n\n.tb-dialog [data-action='modify'], .tb-dialog [data-action='modified'] { color: var(--tb-accent); }\n.tb-dialog [data-action='restore'], .tb-dialog [data-action='added'] { color: var(--tb-good); }\n.tb-dialog [data-action='delete'], .tb-dialog [data-action='deleted'] { color: var(--tb-bad); }\n\n.tb-row { display: flex; align-items: center; gap: 8px; height: 30px; padding: 0 10px 0 calc(12px + var(--tb-depth) * 18px); }\n.tb-row:has(> button):hover { background: var(--tb-hover); }\n.tb-row > button {\n  display: flex; flex: 1; align-items: center; gap: 6px; min-width: 0; height: 100%; padding: 0; border: 0; outline: 0;\n  background: none; color: inherit; font: inherit; text-align: start; cursor: pointer;\n}\n.tb-row:has(> button:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n.tb-row .tb-icon { color: var(--tb-muted); }\n.tb-row-note { flex: none; color: var(--tb-muted); font-size: 12px; }\n.tb-row-section { background: color-mix(in srgb, var(--tb-hover) 60%, transparent); color: var(--tb-secondary); font-size: 12px; }\n.tb-row-uncovered { padding-right: 28px; color: var(--tb-secondary); }\n.tb-no-box { flex: none; width: 15px; }\n.tb-line-counts { flex: none; margin-right: 6px; font: 12px var(--tb-mono); }\n\n.tb-path { display: flex; min-width: 0; }\n.tb-path > span { overflow: hidden; text-overflow: ellipsis; white-space: pre; }\n.tb-path > :first-child { color: var(--tb-muted); }\n.tb-path > :last-child { flex: none; max-width: 100%; }\n\n.tb-diff { display: flex; font-size: 12px; line-height: 20px; }\n.tb-diff-head, .tb-diff-summary { align-items: center; gap: 8px; padding: 3px 12px 3px calc(35px + var(--tb-depth) * 18px); color: var(--tb-muted); }\n.tb-diff-summary { overflow-wrap: anywhere; }\n.tb-diff-head { justify-content: space-between; background: color-mix(in srgb, var(--tb-accent) 7%, transparent); white-space: pre; }\n.tb-diff-line { font-family: var(--tb-mono); }\n.tb-diff-line > :first-child { flex: none; width: 48px; color: var(--tb-muted); text-align: end; user-select: none; }\n.tb-diff-line > :nth-child(2) { flex: none; width: 24px; text-align: center; user-select: none; }\n.tb-diff-line > code { min-width: 0; padding-right: 12px; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }\n.tb-diff-line[data-sign='+'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 13%, transparent); }\n.tb-diff-line[data-sign='-'] { background: color-mix(in srgb, var(--tb-bad) 11%, transparent); }\n.tb-diff-line[data-chosen='false'] { opacity: 0.45; }\n";
+var plan_default = ".tb-plan { display: contents; }\n/* Holds the focus until there is a plan, so that an early Enter presses nothing. */\n.tb-plan-focus { position: absolute; outline: 0; }\n.tb-plan blockquote {\n  display: -webkit-box; flex: none; margin: 0; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); overflow: hidden;\n  color: var(--tb-secondary); overflow-wrap: anywhere; -webkit-box-orient: vertical; -webkit-line-clamp: 2;\n}\n.tb-plan .tb-banner ul { margin: 0; padding-left: 16px; }\n.tb-plan .tb-banner .tb-checkbox { justify-self: start; font-weight: 500; }\n.tb-plan .tb-banner > .tb-checkbox { flex: none; }\n.tb-plan-effect { color: var(--tb-secondary); font-size: 13px; }\n.tb-plan-status { display: flex; align-items: center; gap: 8px; color: var(--tb-muted); font-size: 13px; }\n/* Room for code, once there is some to read. */\n.tb-modal-medium[role]:has(.tb-diff-line, .tb-row-file [aria-expanded='true']) { width: min(820px, 100%); }\n\n.tb-files { display: flex; flex-direction: column; min-height: 0; overflow: hidden; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); font-size: 13px; }\n.tb-files:has([role='listitem']:nth-child(4)) { min-height: 128px; }\n.tb-files-head { display: flex; flex: none; align-items: center; gap: 12px; height: 36px; padding: 0 12px; color: var(--tb-secondary); }\n.tb-files-head > .tb-checkbox { margin-right: -4px; }\n.tb-files > .tb-list { max-height: 420px; border-top: 1px solid var(--tb-border); }\n\n.tb-dialog [data-action='modify'], .tb-dialog [data-action='modified'] { color: var(--tb-accent); }\n.tb-dialog [data-action='restore'], .tb-dialog [data-action='added'] { color: var(--tb-good); }\n.tb-dialog [data-action='delete'], .tb-dialog [data-action='deleted'] { color: var(--tb-bad); }\n\n.tb-row { display: flex; align-items: center; gap: 8px; height: 30px; padding: 0 10px 0 calc(12px + var(--tb-depth) * 18px); }\n.tb-row:has(> button):hover { background: var(--tb-hover); }\n.tb-row > button {\n  display: flex; flex: 1; align-items: center; gap: 6px; min-width: 0; height: 100%; padding: 0; border: 0; outline: 0;\n  background: none; color: inherit; font: inherit; text-align: start; cursor: pointer;\n}\n.tb-row:has(> button:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n.tb-row .tb-icon { color: var(--tb-muted); }\n.tb-row-note { flex: none; color: var(--tb-muted); font-size: 12px; }\n.tb-row-section { background: color-mix(in srgb, var(--tb-hover) 60%, transparent); color: var(--tb-secondary); font-size: 12px; }\n.tb-row-uncovered { padding-right: 28px; color: var(--tb-secondary); }\n.tb-row-uncovered[data-reason='conflict'] > .tb-row-note { color: var(--tb-bad); }\n.tb-no-box { flex: none; width: 15px; }\n.tb-line-counts { flex: none; margin-right: 6px; font: 12px var(--tb-mono); }\n\n.tb-path { display: flex; min-width: 0; }\n.tb-path > span { overflow: hidden; text-overflow: ellipsis; white-space: pre; }\n.tb-path > :first-child { color: var(--tb-muted); }\n.tb-path > :last-child { flex: none; max-width: 100%; }\n\n.tb-diff { display: flex; font-size: 12px; line-height: 20px; }\n.tb-diff-head, .tb-diff-summary { align-items: center; gap: 8px; padding: 3px 12px 3px calc(35px + var(--tb-depth) * 18px); color: var(--tb-muted); }\n.tb-diff-summary { overflow-wrap: anywhere; }\n.tb-diff-head { justify-content: space-between; background: color-mix(in srgb, var(--tb-accent) 7%, transparent); white-space: pre; }\n.tb-diff-line { font-family: var(--tb-mono); }\n.tb-diff-line > :first-child { flex: none; width: 48px; color: var(--tb-muted); text-align: end; user-select: none; }\n.tb-diff-line > :nth-child(2) { flex: none; width: 24px; text-align: center; user-select: none; }\n.tb-diff-line > code { min-width: 0; padding-right: 12px; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }\n.tb-diff-line[data-sign='+'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 13%, transparent); }\n.tb-diff-line[data-sign='-'] { background: color-mix(in srgb, var(--tb-bad) 11%, transparent); }\n.tb-diff-line[data-chosen='false'] { opacity: 0.45; }\n";
 
 // src/recall/recall.css
-var recall_default = ".tb-own-actions { display: flex; align-items: center; justify-content: flex-end; gap: 8px; }\n.tb-failed { display: inline-flex; color: var(--tb-warn); }\n\n.tb-pager { display: inline-flex; align-items: center; gap: 2px; color: var(--tb-muted); font-size: 13px; font-variant-numeric: tabular-nums; }\n.tb-pager .tb-icon-button { width: 22px; }\n.tb-open-end {\n  display: flex; align-items: center; justify-content: flex-end; gap: 4px; box-sizing: border-box;\n  width: 100%; max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; padding: 0 12px;\n  color: var(--tb-muted); font-size: 13px;\n}\n\n.tb-editor {\n  box-sizing: border-box; width: min(100%, 640px); margin-left: auto; padding: 10px 12px 10px 16px;\n  border-radius: var(--dsw-radius-xl, 22px); background: var(--dsw-specific-bubble);\n}\n.tb-editor:has(textarea:focus) { box-shadow: inset 0 0 0 1px var(--tb-accent); }\n.tb-editor textarea {\n  display: block; width: 100%; min-height: 44px; max-height: 50vh; padding: 0; border: 0; outline: 0; resize: none; field-sizing: content;\n  background: none; color: var(--tb-text); font: inherit; font-size: var(--dsh-content-font-size, 14px); line-height: 1.6;\n}\n.tb-editor > div { display: flex; align-items: center; gap: 8px; margin-top: 6px; color: var(--tb-muted); font-size: 12px; }\n\n.tb-new-checkpoint { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-new-checkpoint > :is(span, button) { box-sizing: border-box; height: 36px; }\n.tb-history { max-height: 440px; margin: 0 -12px; }\n.tb-entry { display: flex; align-items: flex-start; gap: 12px; padding: 7px 12px; border-radius: var(--tb-radius); }\n.tb-entry:hover { background: var(--tb-hover); }\n.tb-entry > button { flex: none; margin-top: 7px; }\n.tb-entry-icon {\n  display: grid; flex: none; place-items: center; width: 28px; height: 28px; margin-top: 7px;\n  border-radius: 14px; background: var(--tb-hover); color: var(--tb-secondary);\n}\n.tb-entry-facts { display: flex; flex-wrap: wrap; gap: 0 10px; color: var(--tb-muted); font-size: 12px; line-height: 20px; }\n.tb-entry-facts > * { white-space: nowrap; }\n.tb-entry-changes { margin: 4px 0; padding: 0; font-size: 12px; list-style: none; }\n.tb-entry-changes li { display: flex; justify-content: space-between; gap: 12px; }\n\n.tb-archived { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-archived h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-archived p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-archived .tb-entry-facts { flex-wrap: nowrap; }\n\n.tb-command { display: flex; gap: 8px; color: var(--tb-secondary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 24px; white-space: nowrap; }\n.tb-command > svg { flex: none; margin-top: 4px; }\n.tb-command > span { color: var(--tb-muted); white-space: normal; overflow-wrap: anywhere; }\n.tb-command > span::before { content: '·'; margin-right: 8px; color: var(--tb-muted); }\n.tb-command[data-kind='error'] > span { color: var(--tb-bad); }\n";
+var recall_default = ".tb-own-actions { display: flex; align-items: center; justify-content: flex-end; gap: 8px; }\n.tb-failed { display: inline-flex; color: var(--tb-warn); }\n\n.tb-pager { display: inline-flex; align-items: center; gap: 2px; color: var(--tb-muted); font-size: 13px; font-variant-numeric: tabular-nums; }\n.tb-pager .tb-icon-button { width: 22px; }\n.tb-open-end, .tb-other-files {\n  display: flex; align-items: center; justify-content: flex-end; gap: 4px; box-sizing: border-box;\n  width: 100%; max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; padding: 0 12px;\n  color: var(--tb-muted); font-size: 13px;\n}\n.tb-other-files { flex-wrap: wrap; justify-content: space-between; column-gap: 12px; color: var(--tb-secondary); line-height: 28px; }\n\n[data-chat-call-id]:has(> .tb-back-to-here) { position: relative; }\n/* It lies over the end of the row's first line, so that no text moves when it appears. */\n.tb-back-to-here {\n  position: absolute; top: 0; right: 0; display: flex; align-items: center; gap: 4px; height: 24px; padding: 0 8px; border: 0; border-radius: 8px;\n  background: var(--dsw-alias-bg-base); box-shadow: -10px 0 8px var(--dsw-alias-bg-base); color: var(--tb-secondary);\n  font: inherit; font-size: 12px; cursor: pointer; opacity: 0;\n}\n.tb-back-to-here > svg { width: 13px; height: 13px; }\n[data-chat-call-id]:is(:hover, :has(:focus-visible)) > .tb-back-to-here { opacity: 1; }\n.tb-back-to-here:hover { background: linear-gradient(var(--tb-hover) 0 0), var(--dsw-alias-bg-base); color: var(--tb-text); }\n.tb-back-to-here:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n\n.tb-editor {\n  box-sizing: border-box; width: min(100%, 640px); margin-left: auto; padding: 10px 12px 10px 16px;\n  border-radius: var(--dsw-radius-xl, 22px); background: var(--dsw-specific-bubble);\n}\n.tb-editor:has(textarea:focus) { box-shadow: inset 0 0 0 1px var(--tb-accent); }\n.tb-editor textarea {\n  display: block; width: 100%; min-height: 44px; max-height: 50vh; padding: 0; border: 0; outline: 0; resize: none; field-sizing: content;\n  background: none; color: var(--tb-text); font: inherit; font-size: var(--dsh-content-font-size, 14px); line-height: 1.6;\n}\n.tb-editor > div { display: flex; align-items: center; gap: 8px; margin-top: 6px; color: var(--tb-muted); font-size: 12px; }\n\n.tb-new-checkpoint { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-new-checkpoint > :is(span, button) { box-sizing: border-box; height: 36px; }\n.tb-history { max-height: 440px; margin: 0 -12px; }\n.tb-entry { display: flex; align-items: flex-start; gap: 12px; padding: 7px 12px; border-radius: var(--tb-radius); }\n.tb-entry:hover { background: var(--tb-hover); }\n.tb-entry > button { flex: none; margin-top: 7px; }\n.tb-entry-icon {\n  display: grid; flex: none; place-items: center; width: 28px; height: 28px; margin-top: 7px;\n  border-radius: 14px; background: var(--tb-hover); color: var(--tb-secondary);\n}\n.tb-entry-facts { display: flex; flex-wrap: wrap; gap: 0 10px; color: var(--tb-muted); font-size: 12px; line-height: 20px; }\n.tb-entry-facts > * { white-space: nowrap; }\n.tb-entry-facts > .tb-link { display: inline-flex; align-items: center; gap: 2px; }\n.tb-entry-changes { margin: 4px 0; padding: 0; font-size: 12px; list-style: none; }\n.tb-entry-changes li { display: flex; justify-content: space-between; gap: 12px; }\n\n.tb-step { display: flex; align-items: center; gap: 12px; height: 30px; padding: 0 12px; border-radius: 8px; font-size: 13px; }\n.tb-step:hover { background: var(--tb-hover); }\n.tb-step > :is(.tb-link, .tb-failed) { flex: none; font-size: 12px; }\n.tb-step-number { flex: none; min-width: 28px; color: var(--tb-muted); font-size: 12px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-step-tools { flex: none; max-width: 30%; margin-right: -4px; color: var(--tb-secondary); font: 12px var(--tb-mono); }\n.tb-history .tb-row-file { height: 24px; padding-left: 52px; border-radius: 8px; font-size: 12px; }\n\n.tb-archived { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-archived h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-archived p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-archived .tb-entry-facts { flex-wrap: nowrap; }\n\n.tb-command { display: flex; gap: 8px; color: var(--tb-secondary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 24px; white-space: nowrap; }\n.tb-command > svg { flex: none; margin-top: 4px; }\n.tb-command > span { color: var(--tb-muted); white-space: normal; overflow-wrap: anywhere; }\n.tb-command > span::before { content: '·'; margin-right: 8px; color: var(--tb-muted); }\n.tb-command[data-kind='error'] > span { color: var(--tb-bad); }\n";
+
+// src/recall/StepActions.tsx
+var import_react23 = require("react");
+var import_react_dom3 = require("react-dom");
+var import_jsx_runtime26 = require("react/jsx-runtime");
+var BackToHere = (0, import_react23.memo)(function BackToHere2({ sessionId, row }) {
+  useLocale();
+  const finding = (0, import_react23.useRef)(false);
+  async function open() {
+    if (finding.current) return;
+    finding.current = true;
+    await call("steps/find", { sessionId, callId: callIdOf(row) }).then((step) => ask(aboutStep(sessionId, step)), toastError);
+    finding.current = false;
+  }
+  return (0, import_react_dom3.createPortal)(
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("button", { type: "button", className: "tb-back-to-here", onClick: open, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(RecallIcon, {}),
+      t("backToHere")
+    ] }),
+    row
+  );
+});
+var OnEachRow = (0, import_react23.memo)(function OnEachRow2({ sessionId }) {
+  return useToolRows().map((row) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(BackToHere, { sessionId, row }, callIdOf(row)));
+});
+function StepActions() {
+  useHostList(sessionList());
+  const sessionId = currentSession();
+  return useOffered(sessionId ?? "") && sessionId ? /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(OnEachRow, { sessionId }) : null;
+}
 
 // src/recall/index.ts
 var COMMANDS = ["checkpoint", "recall", "undo-recall"];
 function register2() {
   addStyles(recall_default + plan_default);
   for (const kind of ["user", "steering"]) wrapSlot("conversation.chat.node", kind, Message);
+  slot("shell.overlay", { id: "takeback-steps" }, StepActions);
   slot("conversation.session.header.utilities", { id: "takeback-history", order: 50 }, HistoryButton);
   slot("conversation.input.dock", { id: "takeback-versions", order: -50 }, OpenEndPager);
+  slot("conversation.input.dock", { id: "takeback-files", order: -60 }, OtherFiles);
   if (!hasArchiveView) slot("settings.section", { id: "takeback-archived", order: 91, label: () => t("archived") }, Archived);
   for (const key of COMMANDS) slot("conversation.chat.commandview", { key }, CommandResult);
   slot("conversation.input.dock", { id: "takeback-composer" }, ComposerWatch);
@@ -2231,21 +2616,21 @@ function register2() {
 }
 
 // src/settings/Page.tsx
-var import_react28 = require("react");
+var import_react31 = require("react");
 
 // src/settings/Doctor.tsx
-var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react22 = require("react");
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react25 = require("react");
 
 // src/settings/parts.tsx
-var import_react21 = require("react");
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_react24 = require("react");
+var import_jsx_runtime27 = require("react/jsx-runtime");
 var useSettings = () => useQuery("settings/get", {}, ["settings.changed"]);
 var folderName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 function Waiting({ error, children }) {
-  if (error) return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Banner, { tone: "error", children: error });
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Spinner, {}),
+  if (error) return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Banner, { tone: "error", children: error });
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Spinner, {}),
     children ?? common("loading")
   ] });
 }
@@ -2267,13 +2652,13 @@ var Job = class extends Store {
   forget = () => this.set({});
 };
 function useProgress(...tasks) {
-  const [progress, setProgress] = (0, import_react21.useState)();
+  const [progress, setProgress] = (0, import_react24.useState)();
   useEvent("progress", (event) => tasks.includes(event.task) && setProgress(event));
   return progress;
 }
 function Bar({ label, value, role = "progressbar" }) {
   const percent = value === void 0 ? void 0 : Math.round(Math.min(value, 1) * 100);
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
 }
 
 // src/settings/strings.ts
@@ -2472,52 +2857,52 @@ var t2 = strings({
 });
 
 // src/settings/Doctor.tsx
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_jsx_runtime28 = require("react/jsx-runtime");
 function Doctor() {
-  const [job] = (0, import_react22.useState)(() => new Job("doctor/run"));
+  const [job] = (0, import_react25.useState)(() => new Job("doctor/run"));
   const { running, answer: answer2, error } = useStore(job);
   const problems = useStatus()?.problems ?? [];
-  (0, import_react22.useEffect)(() => void job.start(), []);
+  (0, import_react25.useEffect)(() => void job.start(), []);
   async function copy() {
-    const copied = await (0, import_dsh_client_ui_primitives10.writeClipboard)(answer2?.text ?? "");
+    const copied = await (0, import_dsh_client_ui_primitives11.writeClipboard)(answer2?.text ?? "");
     toast(t2(copied ? "copied" : "notCopied"), { tone: copied ? "success" : "warning" });
   }
   const count = answer2?.checks.filter((check) => check.state !== "ok").length;
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", disabled: !answer2, onClick: copy, children: t2("copy") })
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", size: "sm", disabled: !answer2, onClick: copy, children: t2("copy") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { children: text }, text)) }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Waiting, { children: t2("checking") }),
-    answer2 && /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("ul", { className: "tb-settings-card", children: answer2.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { children: t2(`${check.name}Check`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { children: text }, text)) }),
+    running && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Waiting, { children: t2("checking") }),
+    answer2 && /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("ul", { className: "tb-settings-card", children: answer2.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { children: t2(`${check.name}Check`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { children: [
           noticeText(check.detail),
-          check.advice && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("small", { children: noticeText(check.advice) })
+          check.advice && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { children: noticeText(check.advice) })
         ] })
       ] }, index)) }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("small", { children: t2("safeToShare") })
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { children: t2("safeToShare") })
     ] })
   ] });
 }
 
 // src/settings/Excludes.tsx
-var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react23 = require("react");
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react26 = require("react");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 function Excludes() {
   const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Waiting, { error });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Waiting, { error });
   const overridden = data.overridden.includes("baseExcludes");
   const saveBase = (text) => call("settings/update", { changes: { baseExcludes: text.split("\n").filter((line) => line.trim()) } });
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { children: t2("excludesIntro") }),
-    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: t2("excludesIntro") }),
+    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(
       Patterns,
       {
         name: "excludes",
@@ -2527,7 +2912,7 @@ function Excludes() {
         save: (text, previous) => call("excludes/write", { text, previous })
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(
       Patterns,
       {
         name: "baseExcludes",
@@ -2541,10 +2926,10 @@ function Excludes() {
   ] });
 }
 function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
-  const id = (0, import_react23.useId)();
-  const [draft, setDraft] = (0, import_react23.useState)();
-  const [refusal, setRefusal] = (0, import_react23.useState)();
-  (0, import_react23.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
+  const id = (0, import_react26.useId)();
+  const [draft, setDraft] = (0, import_react26.useState)();
+  const [refusal, setRefusal] = (0, import_react26.useState)();
+  (0, import_react26.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
   async function submit() {
     if (!draft) return;
     setRefusal(void 0);
@@ -2562,13 +2947,13 @@ function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
     setDraft(void 0);
     setRefusal(void 0);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-patterns", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("label", { htmlFor: id, children: t2(name2) }),
-      tag && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-tag", children: tag })
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-patterns", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("label", { htmlFor: id, children: t2(name2) }),
+      tag && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "tb-tag", children: tag })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { children: t2(`${name2}Hint`) }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: t2(`${name2}Hint`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(
       "textarea",
       {
         id,
@@ -2580,28 +2965,28 @@ function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
         onChange: ({ target }) => setDraft({ text: target.value, previous: draft && !draft.sent ? draft.previous : saved })
       }
     ),
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("small", { role: "alert", children: refusal }),
-    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { role: "alert", children: refusal }),
+    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
     ] })
   ] });
 }
 
 // src/settings/ForeignExcludes.tsx
-var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // src/settings/Held.tsx
-var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // src/settings/Confirm.tsx
-var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react24 = require("react");
-var import_jsx_runtime24 = require("react/jsx-runtime");
-function Confirm({ title, action, run, close, children }) {
-  const [busy, setBusy] = (0, import_react24.useState)(false);
-  const [refusal, setRefusal] = (0, import_react24.useState)();
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react27 = require("react");
+var import_jsx_runtime30 = require("react/jsx-runtime");
+function Confirm({ title: title2, action, run, close, children }) {
+  const [busy, setBusy] = (0, import_react27.useState)(false);
+  const [refusal, setRefusal] = (0, import_react27.useState)();
   async function goAhead() {
     setBusy(true);
     try {
@@ -2613,28 +2998,28 @@ function Confirm({ title, action, run, close, children }) {
     }
     refetch();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: goAhead, children: action })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: goAhead, children: action })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(Dialog, { title, onClose: close, footer, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
     children,
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Banner, { tone: "error", children: refusal })
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "error", children: refusal })
   ] });
 }
 
 // src/settings/Held.tsx
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_jsx_runtime31 = require("react/jsx-runtime");
 var justExcluded = new Store(false);
 function Held() {
   const { data } = useQuery("excludes/held", {}, ["settings.changed", "storage.changed"]);
   if (!data) return null;
   const count = data.items.reduce((sum, item) => sum + item.checkpoints, 0);
-  const action = /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Removal, { held: data, close })), children: t2("removeHeld") });
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
-    count > 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Banner, { tone: "warning", action, children: t2("stillHeld", { count }) }),
-    data.failed.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Banner, { tone: "warning", children: t2("heldUnknown", { cause: noticeText(data.failed[0]) }) })
+  const action = /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Removal, { held: data, close })), children: t2("removeHeld") });
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
+    count > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "warning", action, children: t2("stillHeld", { count }) }),
+    data.failed.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "warning", children: t2("heldUnknown", { cause: noticeText(data.failed[0]) }) })
   ] });
 }
 function Removal({ held: { version, items }, close }) {
@@ -2643,21 +3028,21 @@ function Removal({ held: { version, items }, close }) {
     if (failed.length) throw new Error(failed.map(noticeText).join(" "));
     toast(t2("removed", { size: formatBytes(freed) }));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(Confirm, { title: t2("askRemove"), action: t2("remove"), run: remove2, close, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("ul", { className: "tb-settings-going", children: items.map(({ path, files, checkpoints, paths, morePaths }) => /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("li", { title: path, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(Confirm, { title: t2("askRemove"), action: t2("remove"), run: remove2, close, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("ul", { className: "tb-settings-going", children: items.map(({ path, files, checkpoints, paths, morePaths }) => /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("li", { title: path, children: [
       folderName(path),
       " · ",
       t2("filesIn", { count: files, checkpoints: t2("checkpoints", { count: checkpoints }) }),
-      paths.map((each) => /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("code", { children: each }, each)),
+      paths.map((each) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("code", { children: each }, each)),
       morePaths > 0 && t2("morePaths", { count: morePaths })
     ] }, path)) }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { children: t2("removeGoes") }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { children: t2("removeGoes") }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
   ] });
 }
 
 // src/settings/ForeignExcludes.tsx
-var import_jsx_runtime26 = require("react/jsx-runtime");
+var import_jsx_runtime32 = require("react/jsx-runtime");
 async function answer(accept) {
   try {
     await call("import/excludes", { accept });
@@ -2670,59 +3055,59 @@ async function answer(accept) {
 function ForeignExcludes() {
   const patterns = useQuery("import/scan").data?.excludes;
   if (!patterns) return null;
-  const actions = /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", onClick: () => answer(false), children: t2("decline") }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "primary", size: "sm", onClick: () => answer(true), children: t2("excludeThem") })
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", onClick: () => answer(false), children: t2("decline") }),
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "primary", size: "sm", onClick: () => answer(true), children: t2("excludeThem") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(Banner, { tone: "warning", action: actions, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Banner, { tone: "warning", action: actions, children: [
     t2("foreignExcludes"),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { className: "tb-settings-skipped", children: patterns.map((pattern) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("code", { children: pattern }, pattern)) })
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "tb-settings-skipped", children: patterns.map((pattern) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("code", { children: pattern }, pattern)) })
   ] });
 }
 
 // src/settings/Import.tsx
-var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime27 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime33 = require("react/jsx-runtime");
 var MOST_SKIPPED_SHOWN = 200;
 var importing;
 function Import({ always }) {
   const { data } = useQuery("import/scan");
   const job = importing ??= new Job("import/run");
   const { running, answer: answer2, error } = useStore(job);
-  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(import_dsh_client_ui_primitives15.Button, { variant, size: "sm", onClick, children: label });
-  if (running) return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Importing, {});
+  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives16.Button, { variant, size: "sm", onClick, children: label });
+  if (running) return /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Importing, {});
   if (error || answer2) {
-    return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Banner, { tone: error ? "error" : answer2?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer2 ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Outcome, { imported: answer2 }) : error });
+    return /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Banner, { tone: error ? "error" : answer2?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer2 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Outcome, { imported: answer2 }) : error });
   }
   if (!data?.sources.length || !(data.offered || always)) return null;
   const sources = data.sources.join(t2("and"));
-  const actions = /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
     data.offered && button(t2("notNow"), () => call("import/dismiss").then(refetch, toastError)),
     button(t2("import"), job.start, data.offered ? "primary" : "outline")
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
 }
 function Importing() {
   const latest = useProgress("import", "clean-up");
   const progress = latest?.task === "import" ? latest : void 0;
   const label = progress ? t2("importingCount", { done: progress.done, total: progress.total }) : t2(latest ? "packing" : "importing");
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
   ] });
 }
 function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)(import_jsx_runtime27.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("span", { role: "status", children: [
       t2("imported", { checkpoints: t2("checkpoints", { count: checkpoints }), sessions: t2("deletedSessions", { count: sessions }) }),
       " ",
       known > 0 && t2("known", { count: known })
     ] }),
-    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("details", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-settings-skipped", children: [
-        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("code", { children: item }),
+    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("details", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-settings-skipped", children: [
+        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("code", { children: item }),
           " · ",
           noticeText(reason)
         ] }, index)),
@@ -2733,8 +3118,8 @@ function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
 }
 
 // src/settings/Settings.tsx
-var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react25 = require("react");
+var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react28 = require("react");
 
 // src/settings/fields.ts
 var MIB = 2 ** 20;
@@ -2762,49 +3147,49 @@ function toNumber(text, scale) {
 }
 
 // src/settings/LossesDialog.tsx
-var import_jsx_runtime28 = require("react/jsx-runtime");
+var import_jsx_runtime34 = require("react/jsx-runtime");
 function LossesDialog({ name: name2, value, losses: { workspaces, sessions, excessBytes }, save, close }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Confirm, { title: t2("askLimit", { name: name2, value }), action: t2("applyLimit"), run: save, close, children: [
-    workspaces.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { children: t2("limitDrops") }),
-    sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { children: t2("limitPurges", { count: sessions.length }) }),
-    excessBytes > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { children: t2("limitShrinks", { size: formatBytes(excessBytes) }) }),
-    workspaces.length + sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("ul", { className: "tb-settings-going", children: [
-      workspaces.map(({ path, checkpoints }) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("li", { title: path, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(Confirm, { title: t2("askLimit", { name: name2, value }), action: t2("applyLimit"), run: save, close, children: [
+    workspaces.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { children: t2("limitDrops") }),
+    sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { children: t2("limitPurges", { count: sessions.length }) }),
+    excessBytes > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { children: t2("limitShrinks", { size: formatBytes(excessBytes) }) }),
+    workspaces.length + sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("ul", { className: "tb-settings-going", children: [
+      workspaces.map(({ path, checkpoints }) => /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("li", { title: path, children: [
         folderName(path),
         " · ",
         t2("checkpoints", { count: checkpoints })
       ] }, path)),
-      sessions.map((title, index) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("li", { children: title || t2("untitled") }, index))
+      sessions.map((title2, index) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("li", { children: title2 || t2("untitled") }, index))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("p", { className: "tb-muted", children: t2("final") })
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { className: "tb-muted", children: t2("final") })
   ] });
 }
 
 // src/settings/Settings.tsx
-var import_jsx_runtime29 = require("react/jsx-runtime");
+var import_jsx_runtime35 = require("react/jsx-runtime");
 function Settings() {
   const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Waiting, { error });
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
-    data.broken && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(Banner, { tone: "error", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { children: noticeText(data.broken) }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { children: t2("settingsBroken") })
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
+    data.broken && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Banner, { tone: "error", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { children: noticeText(data.broken) }),
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { children: t2("settingsBroken") })
     ] }),
-    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("h3", { children: t2(group) }),
-      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: t2("limitsHint") }),
-      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Setting, { field, answer: data }, field))
+    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("h3", { children: t2(group) }),
+      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("small", { children: t2("limitsHint") }),
+      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Setting, { field, answer: data }, field))
     ] }, group))
   ] });
 }
 function Setting({ field, answer: answer2 }) {
-  const id = (0, import_react25.useId)();
+  const id = (0, import_react28.useId)();
   const value = answer2.values[field];
   const [unit, scale = 1] = UNITS[field] ?? [];
-  const [typed, setTyped] = (0, import_react25.useState)();
-  const [refusal, setRefusal] = (0, import_react25.useState)();
-  const saving = (0, import_react25.useRef)(false);
-  (0, import_react25.useEffect)(() => setTyped(void 0), [value]);
+  const [typed, setTyped] = (0, import_react28.useState)();
+  const [refusal, setRefusal] = (0, import_react28.useState)();
+  const saving = (0, import_react28.useRef)(false);
+  (0, import_react28.useEffect)(() => setTyped(void 0), [value]);
   const overridden = answer2.overridden.includes(field);
   const disabled = overridden || answer2.broken !== null;
   async function save(next) {
@@ -2825,7 +3210,7 @@ function Setting({ field, answer: answer2 }) {
   async function ask2(losses, next, update) {
     const shown2 = `${toText(next, scale)} ${unit ? t2(unit) : ""}`.trim();
     await new Promise(
-      (closed) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(LossesDialog, { name: t2(field), value: shown2, losses, save: update, close: () => closed(close()) }))
+      (closed) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(LossesDialog, { name: t2(field), value: shown2, losses, save: update, close: () => closed(close()) }))
     );
     setTyped(void 0);
   }
@@ -2837,19 +3222,19 @@ function Setting({ field, answer: answer2 }) {
   }
   const onKeyDown = ({ key, nativeEvent }) => key === "Enter" && !nativeEvent.isComposing && commit();
   const shared = { id, disabled, "aria-describedby": `${id}-hint` };
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-line", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
-        overridden && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
-        !disabled && value !== answer2.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer2.defaults[field]), children: t2("reset") })
+  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { className: "tb-settings-line", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
+        overridden && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
+        !disabled && value !== answer2.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer2.defaults[field]), children: t2("reset") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
-      refusal && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { role: "alert", children: refusal })
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
+      refusal && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("small", { role: "alert", children: refusal })
     ] }),
-    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-input", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(
-        import_dsh_client_ui_primitives16.Input,
+    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { className: "tb-settings-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(
+        import_dsh_client_ui_primitives17.Input,
         {
           ...shared,
           inputMode: typeof value === "number" ? "decimal" : "text",
@@ -2862,36 +3247,36 @@ function Setting({ field, answer: answer2 }) {
           onKeyDown
         }
       ),
-      unit && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { children: t2(unit) })
+      unit && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { children: t2(unit) })
     ] })
   ] });
 }
 
 // src/settings/Storage.tsx
-var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react27 = require("react");
+var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react30 = require("react");
 
 // src/settings/Contents.tsx
-var import_react26 = require("react");
+var import_react29 = require("react");
 
 // src/settings/DeleteDialog.tsx
-var import_jsx_runtime30 = require("react/jsx-runtime");
+var import_jsx_runtime36 = require("react/jsx-runtime");
 function DeleteButton(deletion) {
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Icon, { name: "Trash" }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Icon, { name: "Trash" }) });
 }
 function DeleteDialog({ what, count, op = "storage/delete", request, close }) {
   async function remove2() {
     const { freed } = await call(op, request);
     toast(t2("deleted", { size: formatBytes(freed) }));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Confirm, { title: t2("askDelete", { what }), action: t2("delete"), run: remove2, close, children: [
-    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { children: t2("deleteGoes", { count }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(Confirm, { title: t2("askDelete", { what }), action: t2("delete"), run: remove2, close, children: [
+    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { children: t2("deleteGoes", { count }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
   ] });
 }
 
 // src/settings/Contents.tsx
-var import_jsx_runtime31 = require("react/jsx-runtime");
+var import_jsx_runtime37 = require("react/jsx-runtime");
 var titleOf = (session) => session.id === null ? t2("noSession") : session.title || t2("untitled");
 function nameOf({ label, position, kind }) {
   return label ?? (position === null ? t2(`${kind}Kind`) : t2("beforeMessage", { position }));
@@ -2907,75 +3292,75 @@ async function exclude(fileId) {
 }
 function Contents({ workspaceId }) {
   const { data, error } = useQuery("storage/contents", { workspaceId }, ["checkpoints.changed", "settings.changed"]);
-  const [opened, setOpened] = (0, import_react26.useState)();
-  const rows = (0, import_react26.useMemo)(
+  const [opened, setOpened] = (0, import_react29.useState)();
+  const rows = (0, import_react29.useMemo)(
     () => (data?.sessions ?? []).flatMap((session) => [
       { session },
       ...session.id === opened ? session.checkpoints.map((checkpoint) => ({ session, checkpoint })) : []
     ]),
     [data, opened]
   );
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Waiting, { error });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Waiting, { error });
   function sessionRow(session) {
     const open = session.id === opened;
     const request = { workspaceId, checkpointIds: session.checkpoints.map(({ id }) => id) };
-    return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-item", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
+    return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "tb-settings-item", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
     ] });
   }
-  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
-    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-grow" }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: formatTime(checkpoint.time) }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
+  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
+    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("small", { children: formatTime(checkpoint.time) }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-contents", children: [
-    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("h4", { children: t2("sessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
-    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("h4", { children: t2("largest") }),
-    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: formatBytes(file.bytes) }),
-      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "tb-settings-contents", children: [
+    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("h4", { children: t2("sessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
+    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("h4", { children: t2("largest") }),
+    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("small", { children: formatBytes(file.bytes) }),
+      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
     ] }, file.id))
   ] });
 }
 
 // src/settings/Storage.tsx
-var import_jsx_runtime32 = require("react/jsx-runtime");
+var import_jsx_runtime38 = require("react/jsx-runtime");
 var cleaning;
 function Storage() {
   const { data, error } = useQuery("storage/list", {}, ["storage.changed", "settings.changed", "checkpoint.ready"]);
   const job = cleaning ??= new Job("storage/clean");
   const { running, answer: answer2, error: failure } = useStore(job);
-  (0, import_react27.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Waiting, { error });
+  (0, import_react30.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Waiting, { error });
   const used = formatBytes(data.bytes);
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives17.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
     ] }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Cleaning, {}),
-    failure && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "error", children: failure }),
-    answer2 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Outcome2, { cleaned: answer2 }),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-card", children: [
-      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Workspace, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
-      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "tb-empty", children: t2("noStores") })
+    running && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Cleaning, {}),
+    failure && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Banner, { tone: "error", children: failure }),
+    answer2 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Outcome2, { cleaned: answer2 }),
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-card", children: [
+      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Workspace, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
+      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("div", { className: "tb-empty", children: t2("noStores") })
     ] }),
-    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("h3", { children: t2("damaged") }),
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: t2("damagedHint") }),
-      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-item", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: formatBytes(bytes) }),
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
+    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("h3", { children: t2("damaged") }),
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: t2("damagedHint") }),
+      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-item", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: formatBytes(bytes) }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
       ] }, id))
     ] })
   ] });
@@ -2983,59 +3368,59 @@ function Storage() {
 function Cleaning() {
   const progress = useProgress("clean-up");
   const label = progress ? t2("cleaningOne", { name: folderName(progress.workspace) }) : t2("cleaning");
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
   ] });
 }
 function Outcome2({ cleaned: { freed, dropped, failed, warnings } }) {
   const troubles = [...failed, ...warnings];
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("span", { role: "status", children: [
       freed > 0 ? t2("freed", { size: formatBytes(freed) }) : t2("nothingFreed"),
       " ",
       dropped > 0 && t2("dropped", { count: dropped })
     ] }),
-    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { children: noticeText(trouble) }, index))
+    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { children: noticeText(trouble) }, index))
   ] });
 }
 function Workspace({ item, share }) {
-  const [open, setOpen] = (0, import_react27.useState)(false);
+  const [open, setOpen] = (0, import_react30.useState)(false);
   const name2 = folderName(item.path);
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-clip", children: name2 }),
-        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
-        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-clip", children: name2 }),
+        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
+        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
-    open && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Contents, { workspaceId: item.id })
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
+    open && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Contents, { workspaceId: item.id })
   ] });
 }
 
 // src/settings/Page.tsx
-var import_jsx_runtime33 = require("react/jsx-runtime");
+var import_jsx_runtime39 = require("react/jsx-runtime");
 var VIEWS = { settingsView: Settings, excludesView: Excludes, storageView: Storage, doctorView: Doctor };
 function Page() {
-  const [view, setView] = (0, import_react28.useState)("settingsView");
+  const [view, setView] = (0, import_react31.useState)("settingsView");
   const options = Object.keys(VIEWS).map((value) => ({ value, label: t2(value) }));
   const excluded = useStore(justExcluded);
-  (0, import_react28.useEffect)(() => () => justExcluded.set(false), []);
+  (0, import_react31.useEffect)(() => () => justExcluded.set(false), []);
   const Shown = VIEWS[view];
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("h2", { children: t2("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(ForeignExcludes, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Import, { always: view === "storageView" }),
-    (excluded || view === "excludesView") && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Held, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Shown, {})
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("h2", { children: t2("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(ForeignExcludes, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Import, { always: view === "storageView" }),
+    (excluded || view === "excludesView") && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Held, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Shown, {})
   ] });
 }
 
@@ -3049,8 +3434,8 @@ function register3() {
 }
 
 // src/trash/DeleteDialog.tsx
-var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react30 = require("react");
+var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react33 = require("react");
 
 // src/trash/strings.ts
 var t3 = strings({
@@ -3166,7 +3551,7 @@ var t3 = strings({
 // src/trash/api.ts
 var UNDO_MS = 3e3;
 var FAILURES_SHOWN = 3;
-var titleOf2 = ({ title }) => title || t3("untitled");
+var titleOf2 = ({ title: title2 }) => title2 || t3("untitled");
 var folderName2 = (cwd) => cwd.split(/[\\/]/).filter(Boolean).at(-1) ?? cwd;
 var totalBytes = (items) => items.reduce((sum, { bytes }) => sum + bytes, 0);
 async function change(op, sessions, choices = {}) {
@@ -3198,12 +3583,12 @@ async function deleteWithUndo(sessions, choices, afterUndo) {
 }
 
 // src/trash/choosing.tsx
-var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react29 = require("react");
-var import_jsx_runtime34 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react32 = require("react");
+var import_jsx_runtime40 = require("react/jsx-runtime");
 function useSearch(items) {
-  const [query, setQuery] = (0, import_react29.useState)("");
-  const found = (0, import_react29.useMemo)(() => {
+  const [query, setQuery] = (0, import_react32.useState)("");
+  const found = (0, import_react32.useMemo)(() => {
     const words = query.toLowerCase().split(/\s+/);
     return items.filter((item) => {
       const text = `${titleOf2(item)}
@@ -3211,11 +3596,11 @@ ${item.cwd}`.toLowerCase();
       return words.every((word) => text.includes(word)) || item.id === query.trim();
     });
   }, [items, query]);
-  const field = /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(
-    import_dsh_client_ui_primitives18.Input,
+  const field = /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(
+    import_dsh_client_ui_primitives19.Input,
     {
       type: "search",
-      icon: /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Icon, { name: "Search" }),
+      icon: /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Icon, { name: "Search" }),
       placeholder: t3("search"),
       "aria-label": t3("search"),
       value: query,
@@ -3225,8 +3610,8 @@ ${item.cwd}`.toLowerCase();
   return { found, field };
 }
 function useSelection(items) {
-  const [ids, setIds] = (0, import_react29.useState)(/* @__PURE__ */ new Set());
-  const chosen = (0, import_react29.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
+  const [ids, setIds] = (0, import_react32.useState)(/* @__PURE__ */ new Set());
+  const chosen = (0, import_react32.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
   if (chosen.length < ids.size) setIds(new Set(chosen.map(({ id }) => id)));
   function set(changed, on) {
     const next = new Set(ids);
@@ -3236,7 +3621,7 @@ function useSelection(items) {
   return { items, chosen, has: ({ id }) => ids.has(id), set };
 }
 function useAction() {
-  const [busy, setBusy] = (0, import_react29.useState)(false);
+  const [busy, setBusy] = (0, import_react32.useState)(false);
   function run(action) {
     setBusy(true);
     void action().catch(toastError).finally(() => setBusy(false));
@@ -3246,36 +3631,36 @@ function useAction() {
 function Chooser({ label, selection, summary, busy, actions, children }) {
   const { items, chosen, has, set } = selection;
   const all = chosen.length === items.length || chosen.length > 0 && "mixed";
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-trash-chooser", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-trash-bar", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
-      busy && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-trash-chooser", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-trash-bar", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
+      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
+      busy && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Spinner, {}),
       actions
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-trash-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-trash-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
       children(item)
     ] }) })
   ] });
 }
 function Waiting2({ children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Spinner, {}),
     children
   ] });
 }
 
 // src/trash/DeleteDialog.tsx
-var import_jsx_runtime35 = require("react/jsx-runtime");
+var import_jsx_runtime41 = require("react/jsx-runtime");
 async function askAndDelete(sessions, { afterDelete, afterUndo }) {
   const plan = await call("trash/plan", { sessionIds: sessions.map(({ id }) => id) });
   const remove2 = (choices) => deleteWithUndo(sessions, choices, afterUndo).then(afterDelete);
   if (plan.versions.length === 0 && plan.terminals.length === 0) return remove2({});
-  showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(DeleteDialog2, { sessions, plan, remove: remove2, close }));
+  showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(DeleteDialog2, { sessions, plan, remove: remove2, close }));
 }
 function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
-  const [withVersions, setWithVersions] = (0, import_react30.useState)(true);
+  const [withVersions, setWithVersions] = (0, import_react33.useState)(true);
   const { busy, run } = useAction();
   const terminals = plan.terminals.flatMap(({ sessionId, label }) => {
     const session = sessions.find(({ id }) => id === sessionId);
@@ -3283,12 +3668,12 @@ function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
     return [session ? t3("terminalOf", { label, title: titleOf2(session) }) : t3("terminalOfVersion", { label })];
   });
   const closeTerminals = terminals.length > 0;
-  const title = sessions.length === 1 ? t3("askDeleteOne", { title: titleOf2(sessions[0]) }) : t3("askDeleteMany", { count: sessions.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", "data-modal-autofocus": closeTerminals || void 0, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(
-      import_dsh_client_ui_primitives19.Button,
+  const title2 = sessions.length === 1 ? t3("askDeleteOne", { title: titleOf2(sessions[0]) }) : t3("askDeleteMany", { count: sessions.length });
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(import_jsx_runtime41.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "outline", "data-modal-autofocus": closeTerminals || void 0, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(
+      import_dsh_client_ui_primitives20.Button,
       {
         variant: closeTerminals ? "outline" : "primary",
         className: closeTerminals ? "tb-trash-danger" : void 0,
@@ -3299,15 +3684,15 @@ function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
       }
     )
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Dialog, { title, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { children: t3("goesToTrash", { count: sessions.length }) }),
-    closeTerminals && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Banner, { tone: "warning", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("p", { children: t3("goesToTrash", { count: sessions.length }) }),
+    closeTerminals && /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(Banner, { tone: "warning", children: [
       t3("terminalsEnd", { count: terminals.length }),
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("ul", { className: "tb-trash-terminals", children: terminals.map((text, index) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("li", { children: text }, index)) })
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("ul", { className: "tb-trash-terminals", children: terminals.map((text, index) => /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("li", { children: text }, index)) })
     ] }),
-    plan.versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("deleteVersions", { count: plan.versions.length }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { className: "tb-muted", children: t3("aboutVersions") })
+    plan.versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(import_jsx_runtime41.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("deleteVersions", { count: plan.versions.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("p", { className: "tb-muted", children: t3("aboutVersions") })
     ] })
   ] });
 }
@@ -3342,16 +3727,16 @@ function followDrafts() {
 }
 
 // src/trash/Page.tsx
-var import_dsh_client_ui_primitives25 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react35 = require("react");
+var import_dsh_client_ui_primitives26 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react38 = require("react");
 
 // src/trash/Deleted.tsx
-var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react32 = require("react");
+var import_dsh_client_ui_primitives23 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react35 = require("react");
 
 // src/trash/Preview.tsx
-var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime36 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime42 = require("react/jsx-runtime");
 var scrollToEnd = (list) => list?.scrollTo({ top: list.scrollHeight });
 function Preview({ session, close, onRestore }) {
   const { data, error } = useQuery("trash/preview", { sessionId: session.id });
@@ -3359,49 +3744,49 @@ function Preview({ session, close, onRestore }) {
     close();
     onRestore?.();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(import_jsx_runtime36.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
-    onRestore && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(import_jsx_runtime42.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
+    onRestore && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
-    error && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Waiting2, { children: common("loading") }),
-    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
-    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("li", { "data-role": role, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("small", { children: t3(role) }),
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Waiting2, { children: common("loading") }),
+    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
+    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("li", { "data-role": role, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("small", { children: t3(role) }),
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("p", { children: text })
     ] }, index)) })
   ] });
 }
 
 // src/trash/PurgeDialog.tsx
-var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react31 = require("react");
-var import_jsx_runtime37 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react34 = require("react");
+var import_jsx_runtime43 = require("react/jsx-runtime");
 function PurgeDialog({ chosen, versions, close }) {
-  const [withVersions, setWithVersions] = (0, import_react31.useState)(true);
+  const [withVersions, setWithVersions] = (0, import_react34.useState)(true);
   const sessions = withVersions ? [...chosen, ...versions] : chosen;
   const { busy, run } = useAction();
   async function purge() {
     const { done, inFull } = await change("trash/purge", sessions).finally(close);
     if (done.length > 0) toast(t3(inFull ? "purged" : "purgedInPart", { count: done.length, size: formatBytes(totalBytes(done)) }));
   }
-  const title = chosen.length === 1 ? t3("askPurgeOne", { title: titleOf2(chosen[0]) }) : t3("askPurgeMany", { count: chosen.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(import_jsx_runtime37.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
+  const title2 = chosen.length === 1 ? t3("askPurgeOne", { title: titleOf2(chosen[0]) }) : t3("askPurgeMany", { count: chosen.length });
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)(import_jsx_runtime43.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(Dialog, { title, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Banner, { tone: "warning", children: t3("final") }),
-    versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("purgeVersions", { count: versions.length }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "tb-muted", children: t3("stays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Banner, { tone: "warning", children: t3("final") }),
+    versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("purgeVersions", { count: versions.length }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("p", { className: "tb-muted", children: t3("stays") })
   ] });
 }
 
 // src/trash/Deleted.tsx
-var import_jsx_runtime38 = require("react/jsx-runtime");
+var import_jsx_runtime44 = require("react/jsx-runtime");
 var { compare } = new Intl.Collator(void 0, { numeric: true });
 var ORDERS = {
   // The server lists them as they were deleted, whatever the clock said.
@@ -3413,16 +3798,16 @@ var ORDERS = {
 };
 function Deleted() {
   const { data, error } = useQuery("trash/list", {}, ["trash.changed"]);
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { className: "tb-muted", children: t3("intro") }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Waiting2, { children: common("loading") }),
-    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("div", { className: "tb-empty", children: t3("empty") }))
+  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("p", { className: "tb-muted", children: t3("intro") }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Waiting2, { children: common("loading") }),
+    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("div", { className: "tb-empty", children: t3("empty") }))
   ] });
 }
 function List({ items }) {
-  const [order, setOrder] = (0, import_react32.useState)("latest");
-  const { found, field } = useSearch((0, import_react32.useMemo)(() => ORDERS[order]([...items]), [items, order]));
+  const [order, setOrder] = (0, import_react35.useState)("latest");
+  const { found, field } = useSearch((0, import_react35.useMemo)(() => ORDERS[order]([...items]), [items, order]));
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -3431,21 +3816,21 @@ function List({ items }) {
   function askToPurge(sessions) {
     const ids = new Set(sessions.map(({ id }) => id));
     const versions = items.filter(({ id, versionOf }) => versionOf && ids.has(versionOf) && !ids.has(id));
-    showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(PurgeDialog, { chosen: sessions, versions, close }));
+    showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(PurgeDialog, { chosen: sessions, versions, close }));
   }
-  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
+  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
   ] }) : (
     // Beside a search it would remove more than the page shows.
-    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
+    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-trash-line", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)("div", { className: "tb-trash-line", children: [
       field,
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("option", { value, children: t3(value) }, value)) })
+      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("option", { value, children: t3(value) }, value)) })
     ] }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(
       Chooser,
       {
         label: t3("trashView"),
@@ -3453,13 +3838,13 @@ function List({ items }) {
         summary: `${count} · ${t3("frees", { size: formatBytes(totalBytes(counted)) })}`,
         busy,
         actions,
-        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: () => askToPurge([item]) })
+        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: () => askToPurge([item]) })
       }
     )
   ] });
 }
 function Row({ item, busy, onRestore, onPurge }) {
-  const title = titleOf2(item);
+  const title2 = titleOf2(item);
   const facts = [
     item.versionOf && t3("version"),
     folderName2(item.cwd),
@@ -3469,24 +3854,24 @@ function Row({ item, busy, onRestore, onPurge }) {
     formatBytes(item.bytes),
     item.purgeAt && t3("purgeAt", { time: formatTime(item.purgeAt) })
   ];
-  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title }), title: item.cwd, onClick: preview, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-clip", children: title }),
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
+  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
+  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title: title2 }), title: item.cwd, onClick: preview, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("span", { className: "tb-clip", children: title2 }),
+      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(IconButton, { label: t3("purgeOne", { title }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Icon, { name: "Trash" }) })
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title: title2 }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(IconButton, { label: t3("purgeOne", { title: title2 }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Icon, { name: "Trash" }) })
   ] });
 }
 
 // src/trash/Ghosts.tsx
-var import_dsh_client_ui_primitives23 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react33 = require("react");
-var import_jsx_runtime39 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives24 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react36 = require("react");
+var import_jsx_runtime45 = require("react/jsx-runtime");
 function Ghosts() {
   const { data, error } = useQuery("ghosts/scan", {}, ["trash.changed"]);
-  const ghosts = (0, import_react33.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
+  const ghosts = (0, import_react36.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
   const selection = useSelection(ghosts);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -3496,48 +3881,48 @@ function Ghosts() {
     if (cleaned.length > 0) toast(t3("cleaned", { count: cleaned.length }));
   }
   const count = t3(chosen.length > 0 ? "selected" : "ghosts", { count: counted.length });
-  const action = /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
-  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(import_jsx_runtime39.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("p", { className: "tb-muted", children: [
+  const action = /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)("p", { className: "tb-muted", children: [
       t3("ghostIntro"),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
+      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Banner, { tone: "error", children: error }),
-    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Waiting2, { children: t3("scanning") }),
-    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
-    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Row2, { ghost }) })
+    error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Banner, { tone: "error", children: error }),
+    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Waiting2, { children: t3("scanning") }),
+    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
+    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Row2, { ghost }) })
   ] });
 }
 function Row2({ ghost }) {
   const reason = `${noticeText(ghost.reason)} ${ghost.cleanable ? "" : t3("byHand")}`.trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(import_jsx_runtime39.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(
       "button",
       {
         type: "button",
         className: "tb-grow tb-trash-text",
         disabled: ghost.kind !== "orphan",
-        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Preview, { session: ghost, close })),
+        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Preview, { session: ghost, close })),
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-clip", children: ghost.title }),
-          /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
+          /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("span", { className: "tb-clip", children: ghost.title }),
+          /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
   ] });
 }
 
 // src/trash/Picker.tsx
-var import_dsh_client_ui_primitives24 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react34 = require("react");
-var import_jsx_runtime40 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives25 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react37 = require("react");
+var import_jsx_runtime46 = require("react/jsx-runtime");
 function Picker({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react34.useMemo)(() => {
+  const sessions = (0, import_react37.useMemo)(() => {
     const archived = new Set(archivedSessionIds);
     return Object.values(byId).filter(({ origin, blank }) => origin !== "subagent" && !blank).map(({ id, displayTitle, cwd = "", updatedAt = 0, running }) => {
       const tag = running ? "running" : archived.has(id) && "archived";
@@ -3548,36 +3933,36 @@ function Picker({ close }) {
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)(import_jsx_runtime40.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => askAndDelete(chosen, { afterDelete: close })), children: t3("delete") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "outline", onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => askAndDelete(chosen, { afterDelete: close })), children: t3("delete") })
   ] });
   const summary = chosen.length > 0 ? t3("selected", { count: chosen.length }) : t3("sessions", { count: found.length });
-  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("div", { className: "tb-trash-line", children: field }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)(import_jsx_runtime40.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
+  return /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("div", { className: "tb-trash-line", children: field }),
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
       ] }),
-      session.tag && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
+      session.tag && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
     ] }) })
   ] });
 }
 
 // src/trash/Page.tsx
-var import_jsx_runtime41 = require("react/jsx-runtime");
+var import_jsx_runtime47 = require("react/jsx-runtime");
 function Page2() {
-  const [view, setView] = (0, import_react35.useState)("trashView");
+  const [view, setView] = (0, import_react38.useState)("trashView");
   const options = ["trashView", "ghostView"].map((value) => ({ value, label: t3(value) }));
-  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("h2", { children: t3("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-trash-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Picker, { close })), children: t3("pick") })
+  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("h2", { children: t3("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)("div", { className: "tb-trash-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
+      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Picker, { close })), children: t3("pick") })
     ] }),
-    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Ghosts, {})
+    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Ghosts, {})
   ] });
 }
 
@@ -3591,11 +3976,11 @@ function dropStaleRows() {
     refreshSessions().then(refreshSessions).catch(() => {
     });
   }
-  async function follow2() {
+  async function follow3() {
     trashed = (await call("trash/list")).items;
     check();
   }
-  const stops = [sessionList().subscribe(check), onEvent("trash.changed", () => void follow2().catch(() => {
+  const stops = [sessionList().subscribe(check), onEvent("trash.changed", () => void follow3().catch(() => {
   }))];
   return () => stops.forEach((stop) => stop());
 }
@@ -3604,7 +3989,7 @@ function dropStaleRows() {
 var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash .tb-trash-search input::placeholder { color: var(--tb-muted); }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n.tb-trash-terminals { max-height: 30vh; margin: 4px 0 0; padding-inline-start: 18px; overflow-y: auto; overflow-wrap: anywhere; }\n";
 
 // src/trash/index.tsx
-var import_jsx_runtime42 = require("react/jsx-runtime");
+var import_jsx_runtime48 = require("react/jsx-runtime");
 function reopener(id) {
   const files = guarded("reading the composer", () => readComposer(id).files) ?? [];
   return async () => {
@@ -3615,9 +4000,9 @@ function reopener(id) {
   };
 }
 function remove(id) {
-  const title = sessionList().getSnapshot().byId[id]?.displayTitle ?? "";
+  const title2 = sessionList().getSnapshot().byId[id]?.displayTitle ?? "";
   const afterUndo = currentSession() === id ? reopener(id) : void 0;
-  askAndDelete([{ id, title }], { afterUndo }).catch(toastError);
+  askAndDelete([{ id, title: title2 }], { afterUndo }).catch(toastError);
 }
 function MenuItem({ sessionId, useMenuOpenState }) {
   const [, setOpen] = useMenuOpenState();
@@ -3625,11 +4010,11 @@ function MenuItem({ sessionId, useMenuOpenState }) {
     setOpen(false);
     remove(sessionId);
   }
-  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
+  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
 }
 function HeaderButton({ sessionId }) {
   if (sessionList().getSnapshot().byId[sessionId]?.origin === "subagent") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Icon, { name: "Trash" }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Icon, { name: "Trash" }) }) });
 }
 function register4() {
   addStyles(trash_default);

@@ -5,6 +5,7 @@
 
 const HOSTS = 'dsh.conversation.'
 const OURS = 'dsh-takeback.draft.'
+const RECALLED = 'dsh-takeback.recalled.'
 
 const idsUnder = (prefix: string) => Object.keys(localStorage).flatMap(key => (key.startsWith(prefix) ? [key.slice(prefix.length)] : []))
 
@@ -28,6 +29,19 @@ export function putDraftBack(sessionId: string): void {
   localStorage.removeItem(OURS + sessionId)
 }
 
+/** How a draft begins if we put a recalled message there. It is saved as the draft is, but holds none of the text. */
+export interface RecalledMark {
+  length: number
+  hash: number
+}
+
+export const recalledMark = (sessionId: string): RecalledMark | null => JSON.parse(localStorage.getItem(RECALLED + sessionId) ?? 'null')
+
+export function setRecalledMark(sessionId: string, mark: RecalledMark | null): void {
+  if (mark) localStorage.setItem(RECALLED + sessionId, JSON.stringify(mark))
+  else localStorage.removeItem(RECALLED + sessionId)
+}
+
 export function eraseDraft(sessionId: string): void {
-  for (const prefix of [HOSTS, OURS]) localStorage.removeItem(prefix + sessionId)
+  for (const prefix of [HOSTS, OURS, RECALLED]) localStorage.removeItem(prefix + sessionId)
 }

@@ -8,11 +8,12 @@ import { t } from './strings'
 interface Props {
   text: string
   attachments: number
+  onChange(text: string): void
   onCancel(): void
   onSubmit(text: string): void
 }
 
-export function Editor({ text, attachments, onCancel, onSubmit }: Props) {
+export function Editor({ text, attachments, onChange, onCancel, onSubmit }: Props) {
   const area = useRef<HTMLTextAreaElement>(null)
   const [edited, setEdited] = useState(text)
   const empty = edited.trim() === '' && attachments === 0
@@ -21,6 +22,11 @@ export function Editor({ text, attachments, onCancel, onSubmit }: Props) {
     area.current!.focus()
     area.current!.setSelectionRange(text.length, text.length)
   }, [])
+
+  function change(next: string) {
+    setEdited(next)
+    onChange(next)
+  }
 
   function onKeyDown(event: KeyboardEvent) {
     // An input method uses both keys for itself.
@@ -36,7 +42,7 @@ export function Editor({ text, attachments, onCancel, onSubmit }: Props) {
 
   return (
     <div className="tb-editor" onKeyDown={onKeyDown}>
-      <textarea ref={area} aria-label={t('editedText')} value={edited} onChange={event => setEdited(event.target.value)} />
+      <textarea ref={area} aria-label={t('editedText')} value={edited} onChange={event => change(event.target.value)} />
       <div>
         {attachments > 0 && <Icon name="Paperclip" size={14} />}
         <span className="tb-grow">{attachments > 0 && t('keptAttachments', { count: attachments })}</span>

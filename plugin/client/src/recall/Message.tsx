@@ -8,6 +8,7 @@ import { ask } from './actions'
 import { Editor } from './Editor'
 import { RecallIcon } from './icons'
 import { useOffered } from './offered'
+import { noteEdit } from './otherPages'
 import { MessagePager } from './Pager'
 import { t } from './strings'
 import type { Checkpoint, Items } from './wire'
@@ -43,8 +44,13 @@ export function Message({ host: { sessionId, node }, children }: { host: HostPro
   // Copy's own class, so that ours look and fade exactly like it.
   const className = row?.querySelector(':scope > button')?.className ?? 'tb-icon-button'
 
+  function closeEditor() {
+    noteEdit(sessionId, node.id)
+    setEditing(false)
+  }
+
   function stopEditing() {
-    flushSync(() => setEditing(false))
+    flushSync(closeEditor)
     stock.current?.parentElement?.querySelector<HTMLElement>('[data-takeback=edit]')?.focus()
   }
 
@@ -70,8 +76,9 @@ export function Message({ host: { sessionId, node }, children }: { host: HostPro
         <Editor
           text={text}
           attachments={content.filter(({ type }) => type !== 'text').length}
+          onChange={edit => noteEdit(sessionId, node.id, edit)}
           onCancel={stopEditing}
-          onSubmit={edit => ask({ purpose: 'edit', sessionId, target, text: edit }, () => setEditing(false))}
+          onSubmit={edit => ask({ purpose: 'edit', sessionId, target, text: edit }, closeEditor)}
         />
       )}
       {row ? createPortal(controls, row) : controls && <div className="tb-own-actions">{controls}</div>}

@@ -3,17 +3,18 @@
 import { call, closeDialogs, common, errorCode, type Notice, noticeText, openSession, refetch, showDialog, toast } from '../frame'
 import { leaving, moveTo } from './drafts'
 import { LATEST, markAsOwn } from './otherPages'
+import { carryOut, type Order } from './outcome'
 import { PlanDialog } from './plan/PlanDialog'
-import type { Question } from './plan/usePlan'
+import { aboutStep, type Question } from './question'
 import { t } from './strings'
-import type { Outcome, Switched, Versions } from './wire'
+import type { HistoryItem, Items, Outcome, Step, Switched, Versions } from './wire'
 
 function warn(warnings: Notice[]): void {
   for (const warning of warnings) toast(noticeText(warning), { tone: 'warning', sticky: true })
 }
 
-async function perform(sessionId: string, op: string, request: object): Promise<Outcome> {
-  const [outcome, typed] = await leaving(sessionId, () => markAsOwn(call<Outcome>(op, request)))
+async function perform(sessionId: string, order: Order): Promise<Outcome> {
+  const [outcome, typed] = await leaving(sessionId, () => markAsOwn(sessionId, carryOut(order)))
   closeDialogs()
   if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft)
   refetch()
@@ -21,15 +22,15 @@ async function perform(sessionId: string, op: string, request: object): Promise<
   return outcome
 }
 
-function report(headline: string, { changed }: Outcome, action?: { label: string; run(): unknown }): void {
-  const text = `${headline} ${changed > 0 ? t('wentBack', { count: changed }) : ''}`.trim()
-  toast(text || t('nothingChanged'), { key: LATEST, action })
+function report(headline: string, { changed }: Outcome, overlap = '', action?: { label: string; run(): unknown }): void {
+  const text = [headline, changed > 0 && t('wentBack', { count: changed }), overlap].filter(Boolean).join(' ')
+  toast(text || t('nothingChanged'), { key: LATEST, action, ...(overlap && { tone: 'warning', sticky: true }) })
 }
 
 async function undo({ sessionId, operationId }: Outcome): Promise<void> {
   const endProgress = toast(t('applying'), { key: LATEST, tone: 'progress', sticky: true })
   try {
-    report(t('undone'), await perform(sessionId, 'recall/undo', { operationId }))
+    report(t('undone'), await perform(sessionId, { undoes: operationId }))
   } catch (failure) {
     endProgress()
     const code = errorCode(failure)
@@ -38,36 +39,54 @@ async function undo({ sessionId, operationId }: Outcome): Promise<void> {
   }
 }
 
+function forkHeadline({ purpose, step }: Question): string {
+  return step ? t('steppedBack', { number: step.number }) : t(purpose === 'edit' ? 'replaced' : 'recalled')
+}
+
+/** The nearest earlier step that has a checkpoint, or else the message that the step answers. */
+async function fallbackOf(sessionId: string, { messageId, fallbackId }: Step): Promise<Question> {
+  const steps = fallbackId ? (await call<Items<Step>>('steps/list', { sessionId, messageId })).items : []
+  const earlier = steps.find(({ id }) => id === fallbackId)
+  if (earlier) return aboutStep(sessionId, earlier)
+  const { items } = await call<Items<HistoryItem>>('history/list', { sessionId })
+  const text = items.find(item => item.kind === 'message' && item.messageId === messageId)?.text
+  return { purpose: 'message', sessionId, target: { messageId }, text }
+}
+
 /** Shows the plan, and applies it if the person confirms. */
 export function ask(question: Question, onApplied?: () => void): void {
-  async function apply(planId: string, acknowledged: boolean) {
-    const outcome = await perform(question.sessionId, 'recall/apply', { planId, acknowledged })
+  const { sessionId, step } = question
+
+  async function apply(planId: string, acknowledged: boolean, overlap: string) {
+    const outcome = await perform(sessionId, { planId, acknowledged })
     onApplied?.()
-    if (question.purpose === 'undo') return report(t('undone'), outcome)
-    const forked = outcome.sessionId !== question.sessionId
-    const headline = forked ? t(question.purpose === 'edit' ? 'replaced' : 'recalled') : ''
-    report(headline, outcome, { label: common('undo'), run: () => undo(outcome) })
+    if (question.purpose === 'undo') return report(t('undone'), outcome, overlap)
+    const headline = outcome.sessionId === sessionId ? '' : forkHeadline(question)
+    report(headline, outcome, overlap, { label: common('undo'), run: () => undo(outcome) })
   }
-  showDialog(close => <PlanDialog question={question} apply={apply} close={close} />)
+
+  async function goFurtherBack() {
+    const fallback = await fallbackOf(sessionId, step!)
+    close()
+    ask(fallback)
+  }
+
+  const close = showDialog(close => <PlanDialog question={question} apply={apply} goFurtherBack={goFurtherBack} close={close} />)
 }
 
 export async function switchVersion(sessionId: string, { sessionIds }: Versions, index: number): Promise<void> {
-  const [shown, typed] = await leaving(sessionId, () => call<Switched>('versions/switch', { sessionId, toSessionId: sessionIds[index] }))
+  const request = { sessionId, toSessionId: sessionIds[index] }
+  const [shown, typed] = await leaving(sessionId, () => markAsOwn(sessionId, call<Switched>('versions/switch', request)))
   closeDialogs()
   await moveTo(shown.sessionId, typed, null)
   refetch()
   warn(shown.warnings)
-  offerFiles(shown, t('switched', { number: index + 1, count: sessionIds.length }))
+  toast(t('switched', { number: index + 1, count: sessionIds.length }), { key: LATEST })
 }
 
 export async function showArchived(sessionId: string): Promise<void> {
-  const shown = await call<Switched>('versions/show', { sessionId })
+  await call<Switched>('versions/show', { sessionId })
   await openSession(sessionId)
   refetch()
-  offerFiles(shown, t('unarchived'))
-}
-
-function offerFiles({ sessionId, checkpointId }: Switched, text: string): void {
-  const bring = checkpointId && (() => ask({ purpose: 'version', sessionId, target: { checkpointId } }))
-  toast(text, { key: LATEST, action: bring ? { label: t('bringFiles'), run: bring } : undefined })
+  toast(t('unarchived'), { key: LATEST })
 }

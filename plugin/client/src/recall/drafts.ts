@@ -1,22 +1,57 @@
 /** Moving to another conversation without losing what the person was typing. */
 
 import { writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
-import { type Composed, currentSession, errorText, onComposerChange, openSession, post, readComposer, toast, writeComposer } from '../frame'
+import {
+  type Composed,
+  currentSession,
+  errorText,
+  onComposerChange,
+  openSession,
+  post,
+  readComposer,
+  recalledMark,
+  setRecalledMark,
+  toast,
+  writeComposer,
+} from '../frame'
 import { t } from './strings'
 import type { Draft } from './wire'
 
 const EMPTY: Composed = { text: '', files: [] }
 
-/** The recalled message that we put into each session's composer. It is not the person's typing. */
-const refilled = new Map<string, Composed>()
+/** The attachments of recalled messages. Like their text, they are not the person's typing. */
+const recalledFiles = new WeakSet<File>()
+
+function hashOf(text: string): number {
+  let hash = 0
+  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0
+  return hash
+}
+
+/** How much of the start of `text` is the recalled message that we put into this session's composer, untouched. */
+function recalledLength(sessionId: string, text: string): number {
+  const mark = recalledMark(sessionId)
+  if (!mark || (text.length !== mark.length && text[mark.length] !== '\n')) return 0
+  return hashOf(text.slice(0, mark.length)) === mark.hash ? mark.length : 0
+}
 
 export function typedIn(sessionId: string): Composed {
   const { text, files } = readComposer(sessionId)
-  const ours = refilled.get(sessionId) ?? EMPTY
-  const untouched = ours.text !== '' && (text === ours.text || text.startsWith(`${ours.text}\n`))
-  return {
-    text: untouched ? text.slice(ours.text.length).trimStart() : text,
-    files: files.filter(file => !ours.files.includes(file)),
+  const length = recalledLength(sessionId, text)
+  return { text: length > 0 ? text.slice(length).trimStart() : text, files: files.filter(file => !recalledFiles.has(file)) }
+}
+
+/**
+ * Gives a function to call when the composer changes. Once the recalled message has been sent or rewritten, the same
+ * words are the person's own.
+ */
+export function forgetIfRewritten(sessionId: string): () => void {
+  let before = readComposer(sessionId).text
+  return () => {
+    const { text } = readComposer(sessionId)
+    // The composer is also empty before the host has put the saved draft into it.
+    if (text !== before && recalledLength(sessionId, text) === 0) setRecalledMark(sessionId, null)
+    before = text
   }
 }
 
@@ -34,9 +69,10 @@ export async function leaving<Answer>(sessionId: string, request: () => Promise<
   return [answer, typed]
 }
 
+const holds = (whole: string, part: string) => part.trim() === '' || `\n${whole}\n`.includes(`\n${part}\n`)
+
 /** Both texts, but not one of them twice after going back and forth. */
 function join(first: string, second: string): string {
-  const holds = (whole: string, part: string) => part.trim() === '' || `\n${whole}\n`.includes(`\n${part}\n`)
   if (holds(first, second)) return first
   return holds(second, first) ? second : `${first}\n\n${second}`
 }
@@ -68,7 +104,9 @@ export async function moveTo(sessionId: string, typed: Composed, draft: Draft | 
     const text = join(join(recalled.text, kept), typed.text)
     const files = [...recalled.files, ...typed.files].filter(file => !present.files.includes(file))
     writeComposer(sessionId, { text, files })
-    if (draft) refilled.set(sessionId, recalled)
+    for (const file of recalled.files) recalledFiles.add(file)
+    // If the person had typed those very words, they stay theirs.
+    if (!holds(typed.text, recalled.text)) setRecalledMark(sessionId, { length: recalled.text.length, hash: hashOf(recalled.text) })
   } catch (failure) {
     const text = join(recalled.text, typed.text)
     const action = text ? { label: t('copyDraft'), run: () => writeClipboard(text) } : undefined

@@ -3,12 +3,14 @@
 import type { Notice } from '../frame'
 
 export type Scope = 'both' | 'files' | 'conversation'
-export type Target = { messageId: string } | { checkpointId: string } | { operationId: string }
+export type Target = { messageId: string } | { stepId: string } | { checkpointId: string } | { operationId: string }
+
+export type By = 'agent' | 'other-session' | 'outside' | 'job' | 'mixed' | 'unknown'
 
 export interface Change {
   path: string
   action: 'modify' | 'restore' | 'delete'
-  by: 'agent' | 'other-session' | 'outside' | 'mixed' | 'unknown'
+  by: By
   kind: 'file' | 'link' | 'folder'
   merged: boolean
 }
@@ -37,7 +39,9 @@ export interface Uncovered {
     | 'worktree'
     | 'over-limit'
     | 'changed-early'
+    | 'changed-often'
   pickable: boolean
+  by: By | null
 }
 
 export interface Blocker {
@@ -54,6 +58,11 @@ export interface Plan {
   uncovered: Uncovered[]
   warnings: Notice[]
   blockers: Blocker[]
+  /** Jobs that go on running. */
+  leftRunning: Blocker[]
+  keepOthers: boolean
+  /** How many paths `keepOthers` makes a difference to. */
+  others: number
   outdates: boolean
   /** Why only the conversation can go back. */
   noCheckpoint: Notice | null
@@ -96,8 +105,10 @@ export interface Outcome {
   warnings: Notice[]
 }
 
-export interface Completed {
-  operationId: string
+/** The events after which another version may be on show. */
+export const MOVES = ['recall.completed', 'version.switched']
+
+export interface Moved {
   sessionId: string
   shownSessionId: string
 }
@@ -106,6 +117,25 @@ export interface Checkpoint {
   messageId: string | null
   state: 'pending' | 'ready' | 'failed'
   reason: Notice | null
+}
+
+export interface PastChange {
+  path: string
+  action: 'added' | 'modified' | 'deleted'
+}
+
+export interface Step {
+  id: string
+  messageId: string
+  number: number
+  tools: string[]
+  summary: string
+  state: Checkpoint['state']
+  reason: Notice | null
+  /** The nearest earlier step of that message that has a checkpoint. */
+  fallbackId: string | null
+  changed: number
+  changes: PastChange[]
 }
 
 export interface HistoryItem {
@@ -119,7 +149,9 @@ export interface HistoryItem {
   state: Checkpoint['state']
   undoable: boolean
   changed: number
-  changes: { path: string; action: 'added' | 'modified' | 'deleted' }[]
+  changes: PastChange[]
+  steps: number
+  stepId: string | null
 }
 
 export interface Versions {
@@ -130,7 +162,6 @@ export interface Versions {
 
 export interface Switched {
   sessionId: string
-  checkpointId: string | null
   warnings: Notice[]
 }
 

@@ -1,4 +1,4 @@
-/** Names the work that stands in a plan's way, and offers to stop it. */
+/** Names the work that stands in a plan's way, or that goes on running beside it, and offers to stop it. */
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useState } from 'react'
@@ -9,10 +9,12 @@ import type { Blocker } from '../wire'
 interface Props {
   sessionId: string
   blockers: Blocker[]
+  /** They are jobs, which the plan leaves running. */
+  leftRunning?: boolean
   onChange(): void
 }
 
-export function Blockers({ sessionId, blockers, onChange }: Props) {
+export function Blockers({ sessionId, blockers, leftRunning, onChange }: Props) {
   const [stopping, setStopping] = useState(false)
   const sessions = () => sessionList().getSnapshot().byId
 
@@ -30,7 +32,7 @@ export function Blockers({ sessionId, blockers, onChange }: Props) {
 
   async function stop() {
     setStopping(true)
-    await call('recall/stop', { sessionId }).catch(toastError)
+    await call('recall/stop', { sessionId, leaveJobs: !leftRunning }).catch(toastError)
     setStopping(false)
     onChange()
   }
@@ -47,8 +49,8 @@ export function Blockers({ sessionId, blockers, onChange }: Props) {
     </Button>
   )
   return (
-    <Banner tone="warning" action={action}>
-      {t('busy')}
+    <Banner tone={leftRunning ? 'info' : 'warning'} action={action}>
+      {leftRunning ? t('leftRunning', { count: blockers.length }) : t('busy')}
       <ul>
         {blockers.map((blocker, index) => (
           <li key={index}>{t(`blocker.${blocker.kind}`, { name: name(blocker) })}</li>

@@ -1,12 +1,13 @@
 /** A plan's files. The rows are those of the whole plan; ticked are exactly those of the plan to be applied. */
 
 import { useEffect, useMemo, useRef, useState } from 'react'
-import { Banner, call, Checkbox, errorText, useLocale, WindowedList } from '../../frame'
+import { Banner, Checkbox, errorText, useLocale, WindowedList } from '../../frame'
+import type { Loaded } from '../diff/rows'
 import { t } from '../strings'
-import type { Change, Diff, Plan } from '../wire'
+import type { Change, Plan } from '../wire'
 import { type Choosing, RowView } from './RowView'
-import { fileKey, layOut, type Loaded, ROUTINE } from './rows'
-import { chosenPaths, type Selection, withHunks, withPaths } from './selection'
+import { fileKey, layOut, ROUTINE } from './rows'
+import { chosenPaths, diffIn, type Selection, withHunksOff, withPaths } from './selection'
 
 interface Props {
   whole: Plan
@@ -14,7 +15,6 @@ interface Props {
   plan?: Plan
   selection: Selection
   select(selection: Selection): void
-  attributed: boolean
 }
 
 const ACTIONS: Change['action'][] = ['modify', 'restore', 'delete']
@@ -27,11 +27,11 @@ function useDiffs(whole: Plan, plan: Plan | undefined, selection: Selection, pat
   useEffect(() => {
     for (const path of paths) {
       // A plan narrowed to some of a file's hunks no longer has the others.
-      const holdsAll = plan && !selection.hunks.has(path) && plan.changes.some(change => change.path === path)
+      const holdsAll = plan && !selection.hunksOff.has(path) && plan.changes.some(change => change.path === path)
       const source = holdsAll ? plan : (askedOf.get(path) ?? whole)
       if (askedOf.get(path) === source) continue
       askedOf.set(path, source)
-      call<Diff>('recall/diff', { planId: source.planId, path })
+      diffIn(source, path)
         .then(diff => ({ diff }), failure => ({ error: errorText(failure) }))
         .then(answer => {
           if (askedOf.get(path) === source) loaded.set(path, answer)
@@ -42,7 +42,7 @@ function useDiffs(whole: Plan, plan: Plan | undefined, selection: Selection, pat
   return useMemo(() => new Map(loaded), [loaded, arrived])
 }
 
-export function Files({ whole, plan, selection, select, attributed }: Props) {
+export function Files({ whole, plan, selection, select }: Props) {
   const [opened, setOpened] = useState<ReadonlyMap<string, boolean>>(new Map())
   // The rows keep still while a choice is being previewed.
   const last = useRef({ whole, plan: whole })
@@ -53,6 +53,7 @@ export function Files({ whole, plan, selection, select, attributed }: Props) {
   const ticked = useMemo(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection])
   const openPaths = useMemo(() => [...changes.keys()].filter(path => opened.get(fileKey(path))), [changes, opened])
   const diffs = useDiffs(whole, plan, selection, openPaths)
+  const attributed = !whole.keepOthers && whole.others > 0
   const locale = useLocale()
   const rows = useMemo(() => {
     const uncovered = [...keyed(whole.uncovered, shown.uncovered).values()].filter(({ path }) => !changes.has(path))
@@ -64,12 +65,12 @@ export function Files({ whole, plan, selection, select, attributed }: Props) {
     tick(paths) {
       const chosen = paths.filter(path => ticked.has(path))
       if (chosen.length === 0) return false
-      return chosen.length < paths.length || chosen.some(path => selection.hunks.has(path)) ? 'mixed' : true
+      return chosen.length < paths.length || chosen.some(path => selection.hunksOff.has(path)) ? 'mixed' : true
     },
-    isHunkTicked: (path, id) => ticked.has(path) && (selection.hunks.get(path)?.includes(id) ?? true),
+    isHunkTicked: (path, id) => ticked.has(path) && !selection.hunksOff.get(path)?.includes(id),
     hasHunksToChoose: ({ path, action }) => action === 'modify' && !selection.picked.has(path),
     choosePaths: (paths, on) => select(withPaths(selection, whole, paths, on)),
-    chooseHunks: (path, ids, total) => select(withHunks(selection, whole, path, ids, total)),
+    leaveHunks: (path, ids, total) => select(withHunksOff(selection, whole, path, ids, total)),
     setOpen: (key, open) => setOpened(new Map(opened).set(key, open)),
   }
 

@@ -3,56 +3,79 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useId, useRef, useState } from 'react'
 import { Banner, Checkbox, common, Dialog, errorCode, errorText, noticeText, Segmented, toastError, useEvent } from '../../frame'
+import { type Question, toolsOf } from '../question'
 import { t } from '../strings'
-import type { Completed, Plan, Scope } from '../wire'
+import type { Moved, Plan } from '../wire'
 import { Blockers } from './Blockers'
 import { Files } from './Files'
+import { Others, overlapText } from './Others'
 import { Progress } from './Progress'
-import { type Question, usePlan } from './usePlan'
+import { type Reach, usePlan } from './usePlan'
 
 interface Props {
   question: Question
-  apply(planId: string, acknowledged: boolean): Promise<void>
+  /** `overlap` is what to say afterwards of files that could not go back. */
+  apply(planId: string, acknowledged: boolean, overlap: string): Promise<void>
+  /** From a step that has no checkpoint. */
+  goFurtherBack(): Promise<void>
   close(): void
 }
 
-const SCOPES: Record<Question['purpose'], Scope[]> = {
-  message: ['both', 'files', 'conversation'],
+const REACHES: Record<Question['purpose'], Reach[]> = {
+  message: ['both', 'files', 'conversation', 'only'],
+  step: ['both', 'files', 'conversation', 'only'],
   edit: ['both', 'conversation'],
   checkpoint: [],
   version: [],
   undo: [],
 }
 
-function effect({ purpose }: Question, { scope, changes }: Plan): string | false {
+function effect({ purpose, step }: Question, reach: Reach, { scope, changes }: Plan): string | false {
   if (changes.length === 0) return scope !== 'files' && t('effect.conversation')
+  if (reach === 'only') return t(step ? 'effect.onlyStep' : 'effect.onlyMessage')
   if (purpose === 'version') return t('effect.version')
-  return t(purpose === 'undo' && scope === 'both' ? 'effect.undo' : `effect.${scope}`)
+  if (scope === 'both' && (purpose === 'undo' || purpose === 'step')) return t(`effect.${purpose}`)
+  return t(`effect.${scope}`)
 }
 
-export function PlanDialog({ question, apply, close }: Props) {
-  const { purpose, sessionId, text } = question
+function title({ purpose, step }: Question, reach: Reach): string {
+  if (reach === 'only') return step ? t('title.onlyStep', { number: step.number }) : t('title.onlyMessage')
+  return t(`title.${purpose}`, { number: step?.number ?? 0 })
+}
+
+function confirmLabel({ purpose }: Question, jobs: number): string {
+  if (jobs > 0) return t(purpose === 'undo' ? 'undoBesideJobs' : 'recallBesideJobs', { count: jobs })
+  return purpose === 'undo' ? common('undo') : t('recall')
+}
+
+export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
+  const { purpose, sessionId, step } = question
+  const text = step ? [toolsOf(step), step.summary].filter(Boolean).join(' · ') : question.text
   const state = usePlan(question)
-  const { whole, plan, scope, others, waiting } = state
+  const { whole, plan, reach, waiting } = state
   const noCheckpoint = whole?.noCheckpoint
   const [applying, setApplying] = useState(false)
   const [acknowledged, setAcknowledged] = useState(false)
-  const [renewed, setRenewed] = useState<'stale' | 'expired' | undefined>(question.stale ? 'stale' : undefined)
+  // Why this is not the plan that was confirmed.
+  const [renewed, setRenewed] = useState(question.stale ? t('undoHasMore') : undefined)
   const [refusal, setRefusal] = useState<string>()
+  const [leaving, setLeaving] = useState(false)
   const confirmId = useId()
   const open = useRef(true)
   useEffect(() => () => void (open.current = false), [])
   // Another tab has moved the conversation on, so this plan would fork one that has been left.
-  useEvent<Completed>('recall.completed', event => {
+  function onMoved(event: Moved) {
     if (!applying && event.sessionId === sessionId && event.shownSessionId !== sessionId) close()
-  })
+  }
+  useEvent('recall.completed', onMoved)
+  useEvent('version.switched', onMoved)
 
-  const { warnings = [], blockers = [] } = plan ?? whole ?? {}
+  const { warnings = [], blockers = [], leftRunning = [] } = plan ?? whole ?? {}
   const replaced = warnings.find(({ code }) => code === 'workspace-replaced')
   const idle = plan?.scope === 'files' && plan.changes.length === 0
   const confirmable = plan !== undefined && !idle && !applying && (!replaced || acknowledged)
-  const outcome = whole && effect(question, plan ?? whole)
-  const asksAboutOthers = others.length > 0 && scope !== 'conversation' && purpose !== 'undo' && purpose !== 'version'
+  const outcome = whole && effect(question, reach, plan ?? whole)
+  const overlap = whole ? overlapText(question, whole) : ''
 
   // A disabled button cannot hold the focus, so it gets it here, unless the person has moved on.
   useEffect(() => {
@@ -67,12 +90,12 @@ export function PlanDialog({ question, apply, close }: Props) {
     setRenewed(undefined)
     setRefusal(undefined)
     try {
-      await apply(plan.planId, acknowledged)
+      await apply(plan.planId, acknowledged, overlap)
     } catch (failure) {
       if (!open.current) return toastError(failure)
       const code = errorCode(failure)
-      if (code === 'stale') setRenewed('stale')
-      else if (code === 'not-found') setRenewed('expired')
+      if (code === 'stale') setRenewed(t('staleAtApply', { cause: errorText(failure) }))
+      else if (code === 'not-found') setRenewed(t('expired'))
       else setRefusal(errorText(failure))
       setAcknowledged(false)
       setApplying(false)
@@ -84,6 +107,20 @@ export function PlanDialog({ question, apply, close }: Props) {
     setRefusal(undefined)
     state.previewAgain()
   }
+
+  function leave() {
+    setLeaving(true)
+    goFurtherBack().catch(failure => {
+      setLeaving(false)
+      setRefusal(errorText(failure))
+    })
+  }
+
+  const further = step && (
+    <Button variant="outline" size="sm" disabled={leaving} onClick={leave}>
+      {t(step.fallbackId ? 'toEarlierStep' : 'toMessage')}
+    </Button>
+  )
 
   const footer = (
     <>
@@ -98,30 +135,35 @@ export function PlanDialog({ question, apply, close }: Props) {
         {common(applying ? 'close' : 'cancel')}
       </Button>
       <Button id={confirmId} variant="primary" disabled={!confirmable} onClick={confirm}>
-        {purpose === 'undo' ? common('undo') : t('recall')}
+        {confirmLabel(question, leftRunning.length)}
       </Button>
     </>
   )
 
   return (
-    <Dialog title={t(`title.${purpose}`)} size="medium" onClose={close} onEnter={confirm} footer={footer}>
+    <Dialog title={title(question, reach)} size="medium" onClose={close} onEnter={confirm} footer={footer}>
       <span className="tb-plan-focus" tabIndex={-1} data-modal-autofocus />
       <fieldset className="tb-plan" disabled={applying} aria-busy={waiting}>
         {text && <blockquote title={text.slice(0, 1000)}>{text.slice(0, 400)}</blockquote>}
-        {SCOPES[purpose].length > 0 && (
+        {REACHES[purpose].length > 0 && (
           <Segmented
             label={t('scope')}
-            value={scope}
-            onChange={state.setScope}
-            options={SCOPES[purpose].map(value => ({
+            value={reach}
+            onChange={state.setReach}
+            options={REACHES[purpose].map(value => ({
               value,
               label: t(`scope.${value}`),
               disabled: !!noCheckpoint && value !== 'conversation',
             }))}
           />
         )}
-        {noCheckpoint && <Banner tone="info">{noticeText(noCheckpoint)}</Banner>}
-        {(renewed || state.outdated) && !state.error && <Banner tone="warning">{t(renewed ?? 'stale')}</Banner>}
+        {overlap && <Banner tone="error">{overlap}</Banner>}
+        {noCheckpoint && (
+          <Banner tone="info" action={further}>
+            {noticeText(noCheckpoint)}
+          </Banner>
+        )}
+        {(renewed || state.outdated) && !state.error && <Banner tone="warning">{renewed ?? t('stale')}</Banner>}
         {refusal && <Banner tone="error">{refusal}</Banner>}
         {state.error && (
           <Banner
@@ -148,19 +190,10 @@ export function PlanDialog({ question, apply, close }: Props) {
               )}
             </Banner>
           ))}
-        {asksAboutOthers && (
-          <Banner tone="warning">
-            {t(others.some(({ by }) => by === 'unknown') ? 'othersUnsure' : 'others', { count: others.length })}{' '}
-            {t('othersGoToo')}
-            <Checkbox checked={state.keepOthers} onChange={state.setKeepOthers}>
-              {t('keepOthers')}
-            </Checkbox>
-          </Banner>
-        )}
+        {leftRunning.length > 0 && <Blockers leftRunning sessionId={sessionId} blockers={leftRunning} onChange={previewAgain} />}
+        {whole && whole.others > 0 && <Others whole={whole} keep={state.keepOthers} setKeep={state.setKeepOthers} />}
         {outcome && <p className="tb-plan-effect">{outcome}</p>}
-        {whole && whole.scope !== 'conversation' && (
-          <Files whole={whole} plan={plan} selection={state.selection} select={state.select} attributed={asksAboutOthers} />
-        )}
+        {whole && whole.scope !== 'conversation' && <Files whole={whole} plan={plan} selection={state.selection} select={state.select} />}
       </fieldset>
     </Dialog>
   )

@@ -1,10 +1,11 @@
 /** Draws one row of a plan's list. */
 
-import type { CSSProperties, KeyboardEvent, ReactNode } from 'react'
-import { Checkbox, common, Icon, Spinner } from '../../frame'
+import type { KeyboardEvent, ReactNode } from 'react'
+import { Checkbox, Icon } from '../../frame'
+import { DiffView, Indented, LineCounts } from '../diff/DiffView'
+import { Path } from '../diff/Path'
 import { t } from '../strings'
-import type { Change } from '../wire'
-import { Path } from './Path'
+import type { Change, Uncovered } from '../wire'
 import type { Row } from './rows'
 
 export interface Choosing {
@@ -13,14 +14,11 @@ export interface Choosing {
   isHunkTicked(path: string, id: string): boolean
   hasHunksToChoose(change: Change): boolean
   choosePaths(paths: string[], ticked: boolean): void
-  chooseHunks(path: string, ticked: string[], total: number): void
+  leaveHunks(path: string, unticked: string[], total: number): void
   setOpen(key: string, open: boolean): void
 }
 
 type Props<Type extends Row['type'] = Row['type']> = { row: Extract<Row, { type: Type }>; choosing: Choosing }
-
-/** A minified file is one line of megabytes. */
-const LONGEST_LINE = 2000
 
 function Opener({ row, choosing, box, children }: Props<'section' | 'folder' | 'file'> & { box?: ReactNode; children: ReactNode }) {
   function onKeyDown({ key }: KeyboardEvent) {
@@ -50,11 +48,7 @@ function FileRow({ row, choosing }: Props<'file'>) {
       {choosing.attributed && change.by !== 'agent' && <span className="tb-tag">{t(`by.${change.by}`)}</span>}
       {ticked && change.merged && <span className="tb-tag">{t('merged')}</span>}
       <span className="tb-grow" />
-      {diff?.kind === 'text' && (
-        <span className="tb-line-counts">
-          <span data-action="restore">+{diff.added}</span> <span data-action="delete">−{diff.removed}</span>
-        </span>
-      )}
+      <LineCounts diff={diff} />
       <span className="tb-row-note" data-action={ticked ? change.action : undefined}>
         {ticked ? t(`action.${change.action}`) : t('leftAlone')}
       </span>
@@ -65,8 +59,8 @@ function FileRow({ row, choosing }: Props<'file'>) {
 function HunkRow({ row: { change, hunk, all, line }, choosing }: Props<'hunk'>) {
   const { path } = change
   function choose(on: boolean) {
-    const ids = all.map(({ id }) => id).filter(id => (id === hunk.id ? on : choosing.isHunkTicked(path, id)))
-    choosing.chooseHunks(path, ids, all.length)
+    const unticked = all.map(({ id }) => id).filter(id => !(id === hunk.id ? on : choosing.isHunkTicked(path, id)))
+    choosing.leaveHunks(path, unticked, all.length)
   }
   return (
     <div className="tb-diff tb-diff-head">
@@ -80,6 +74,12 @@ function HunkRow({ row: { change, hunk, all, line }, choosing }: Props<'hunk'>) 
       {hunk === all[0] && <span>{t('legend')}</span>}
     </div>
   )
+}
+
+function whyItStays({ reason, by }: Uncovered): string {
+  if (reason !== 'kept' || !by) return t(`reason.${reason}`)
+  // The agent's own change is kept only if it is not of the one message or step that goes back.
+  return t(`by.${by === 'agent' ? 'later' : by}`)
 }
 
 function Content({ row, choosing }: Props) {
@@ -105,38 +105,27 @@ function Content({ row, choosing }: Props) {
     case 'uncovered': {
       const { path, reason, pickable } = row.item
       return (
-        <div className="tb-row tb-row-uncovered">
+        <div className="tb-row tb-row-uncovered" data-reason={reason}>
           {pickable ? <Box label={path} paths={[path]} choosing={choosing} /> : <span className="tb-no-box" />}
           <Path path={path} />
           <span className="tb-grow" />
-          <span className="tb-row-note">{t(`reason.${reason}`)}</span>
+          <span className="tb-row-note">{whyItStays(row.item)}</span>
         </div>
       )
     }
     case 'summary':
-      return (
-        <div className="tb-diff tb-diff-summary">
-          {row.text === undefined && <Spinner />}
-          {row.text ?? common('loading')}
-        </div>
-      )
+      return <DiffView row={row} />
     case 'hunk':
       return <HunkRow row={row} choosing={choosing} />
     case 'line':
-      return (
-        <div className="tb-diff tb-diff-line" data-sign={row.sign} data-chosen={choosing.isHunkTicked(row.path, row.hunkId)}>
-          <span aria-hidden>{row.number}</span>
-          <span>{row.sign.replace('-', '−')}</span>
-          <code>{row.text.length > LONGEST_LINE ? `${row.text.slice(0, LONGEST_LINE)}…` : row.text}</code>
-        </div>
-      )
+      return <DiffView row={row} chosen={choosing.isHunkTicked(row.change.path, row.hunkId)} />
   }
 }
 
 export function RowView({ row, choosing }: Props) {
   return (
-    <div style={{ '--tb-depth': Math.min(row.depth, 6) } as CSSProperties}>
+    <Indented depth={row.depth}>
       <Content row={row} choosing={choosing} />
-    </div>
+    </Indented>
   )
 }

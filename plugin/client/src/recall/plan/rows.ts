@@ -1,25 +1,22 @@
 /** Lays a plan out as the flat rows of one windowed list: sections, folders, files and their diffs. */
 
-import { formatBytes } from '../../frame'
+import { type DiffRow, diffRows, type Loaded } from '../diff/rows'
 import { t } from '../strings'
-import type { Change, Diff, Hunk, Side, Uncovered } from '../wire'
+import type { Change, Diff, Uncovered } from '../wire'
 
-export type Loaded = { diff?: Diff; error?: string }
-
-export type Row = { key: string; depth: number } & (
-  | { type: 'section'; title: string; count: number; open: boolean }
-  | { type: 'folder'; path: string; paths: string[]; open: boolean }
-  | { type: 'file'; change: Change; diff?: Diff; open: boolean }
-  | { type: 'uncovered'; item: Uncovered }
-  | { type: 'summary'; text?: string }
-  | { type: 'hunk'; change: Change; hunk: Hunk; all: Hunk[]; line: number }
-  | { type: 'line'; path: string; hunkId: string; sign: string; text: string; number?: number }
-)
+export type Row =
+  | (DiffRow & { change: Change })
+  | ({ key: string; depth: number } & (
+      | { type: 'section'; title: string; count: number; open: boolean }
+      | { type: 'folder'; path: string; paths: string[]; open: boolean }
+      | { type: 'file'; change: Change; diff?: Diff; open: boolean }
+      | { type: 'uncovered'; item: Uncovered }
+    ))
 
 export interface Layout {
   changes: Change[]
   uncovered: Uncovered[]
-  /** Whether to set apart what did not change during this conversation's work. */
+  /** Whether to set apart the changes that go back and are not the agent's. */
   attributed: boolean
   /** Rows that the person has opened or closed. */
   opened: ReadonlyMap<string, boolean>
@@ -36,36 +33,7 @@ export const ROUTINE: Uncovered['reason'][] = ['repository', 'excluded']
 export const fileKey = (path: string) => `file:${path}`
 
 const byPath = (one: { path: string }, other: { path: string }) => (one.path < other.path ? -1 : 1)
-const octal = ({ mode }: Side) => (mode & 0o7777).toString(8)
-
-function describe(side: Side | null): string {
-  if (!side) return t('absent')
-  if (side.kind === 'folder') return t('aFolder')
-  return side.target ?? formatBytes(side.bytes)
-}
-
-function* diffRows(change: Change, depth: number, { diff, error }: Loaded): Generator<Row> {
-  const { path } = change
-  if (!diff) return yield { type: 'summary', key: `summary:${path}`, depth, text: error }
-  const { kind, before, after, hunks } = diff
-  const modeChanged = before && after && before.kind === after.kind && octal(before) !== octal(after)
-  if (modeChanged) {
-    yield { type: 'summary', key: `mode:${path}`, depth, text: t('diff.mode', { before: octal(before), after: octal(after) }) }
-  }
-  if (hunks.length === 0 && kind !== 'mode' && !(kind === 'folder' && modeChanged)) {
-    yield { type: 'summary', key: `summary:${path}`, depth, text: t(`diff.${kind}`, { before: describe(before), after: describe(after) }) }
-  }
-  for (const hunk of hunks) {
-    let number = Math.max(hunk.oldStart, 1)
-    const line = number + hunk.lines.findIndex(text => text[0] !== ' ')
-    yield { type: 'hunk', key: `hunk:${hunk.id}:${path}`, depth, change, hunk, all: hunks, line }
-    for (const [index, text] of hunk.lines.entries()) {
-      const sign = text[0]
-      const key = `line:${hunk.id}:${index}:${path}`
-      yield { type: 'line', key, depth, path, hunkId: hunk.id, sign, text: text.slice(1), number: sign === '+' ? undefined : number++ }
-    }
-  }
-}
+export const isKept = ({ reason }: Uncovered) => reason === 'kept' || reason === 'conflict'
 
 /** `changes` are sorted and all begin with `prefix`. */
 function* treeRows(layout: Layout, section: string, changes: Change[], prefix = '', depth = 0): Generator<Row> {
@@ -78,7 +46,7 @@ function* treeRows(layout: Layout, section: string, changes: Change[], prefix = 
       const loaded = layout.diffs.get(change.path) ?? {}
       const open = layout.opened.get(key) ?? false
       yield { type: 'file', key, depth, change, diff: loaded.diff, open }
-      if (open) yield* diffRows(change, depth, loaded)
+      if (open) for (const row of diffRows(key, depth, loaded)) yield { ...row, change }
       continue
     }
     const inside = changes.slice(start, end)
@@ -96,7 +64,7 @@ function commonFolder(one: string, other: string): string {
   return one.slice(0, one.lastIndexOf('/', length - 1) + 1)
 }
 
-function* section(layout: Layout, name: 'agent' | 'others' | 'uncovered', count: number, rows: Iterable<Row>, startsOpen = true): Generator<Row> {
+function* section(layout: Layout, name: 'agent' | 'others' | 'kept' | 'uncovered', count: number, rows: Iterable<Row>, startsOpen = true): Generator<Row> {
   if (count === 0) return
   const key = `section:${name}`
   const open = layout.opened.get(key) ?? startsOpen
@@ -113,8 +81,11 @@ export function* layOut(layout: Layout): Generator<Row> {
     yield* section(layout, 'others', others.length, treeRows(layout, 'others', others))
     yield* section(layout, 'agent', own.length, treeRows(layout, 'agent', own))
   }
-  const rank = ({ pickable, reason }: Uncovered) => (pickable ? 0 : ROUTINE.includes(reason) ? 2 : 1)
-  const uncovered = layout.uncovered.toSorted((one, other) => rank(one) - rank(other) || byPath(one, other))
-  const rows = uncovered.map((item): Row => ({ type: 'uncovered', key: fileKey(item.path), depth: 0, item }))
-  yield* section(layout, 'uncovered', rows.length, rows, uncovered.some(item => rank(item) < 2))
+  const rank = ({ pickable, reason }: Uncovered) => (pickable || reason === 'conflict' ? 0 : ROUTINE.includes(reason) ? 2 : 1)
+  const staying = layout.uncovered.toSorted((one, other) => rank(one) - rank(other) || byPath(one, other))
+  const rowOf = (item: Uncovered): Row => ({ type: 'uncovered', key: fileKey(item.path), depth: 0, item })
+  const kept = staying.filter(isKept)
+  const uncovered = staying.filter(item => !isKept(item))
+  yield* section(layout, 'kept', kept.length, kept.map(rowOf))
+  yield* section(layout, 'uncovered', uncovered.length, uncovered.map(rowOf), uncovered.some(item => rank(item) < 2))
 }

@@ -1,38 +1,34 @@
 /** The person's ticks, kept as departures from the whole plan so that they outlive a new preview. */
 
-import type { Plan } from '../wire'
+import { call } from '../../frame'
+import type { Diff, Plan } from '../wire'
 
 export interface Selection {
   /** Changes that were unticked. */
   off: ReadonlySet<string>
   /** Ignored files that were ticked. */
   picked: ReadonlySet<string>
-  /** Files of which only these hunks are ticked. */
-  hunks: ReadonlyMap<string, readonly string[]>
+  /** The unticked hunks of files that are ticked in part. */
+  hunksOff: ReadonlyMap<string, readonly string[]>
 }
 
-export const EVERYTHING: Selection = { off: new Set(), picked: new Set(), hunks: new Map() }
+export const EVERYTHING: Selection = { off: new Set(), picked: new Set(), hunksOff: new Map() }
 
 export function withPaths(selection: Selection, whole: Plan, paths: readonly string[], ticked: boolean): Selection {
   const pickable = new Set(whole.uncovered.filter(item => item.pickable).map(({ path }) => path))
-  const next = { off: new Set(selection.off), picked: new Set(selection.picked), hunks: new Map(selection.hunks) }
+  const next = { off: new Set(selection.off), picked: new Set(selection.picked), hunksOff: new Map(selection.hunksOff) }
   for (const path of paths) {
-    next.hunks.delete(path)
+    next.hunksOff.delete(path)
     if (pickable.has(path)) next.picked[ticked ? 'add' : 'delete'](path)
     else next.off[ticked ? 'delete' : 'add'](path)
   }
   return next
 }
 
-export function withHunks(selection: Selection, whole: Plan, path: string, ticked: string[], total: number): Selection {
-  const next = withPaths(selection, whole, [path], ticked.length > 0)
-  const some = ticked.length > 0 && ticked.length < total
-  return some ? { ...next, hunks: new Map(next.hunks).set(path, ticked) } : next
-}
-
-/** Hunk ids do not carry over to a new plan. Such a file is unticked, never taken back whole. */
-export function withoutHunks({ off, picked, hunks }: Selection): Selection {
-  return { off: new Set([...off, ...hunks.keys()]), picked, hunks: new Map() }
+export function withHunksOff(selection: Selection, whole: Plan, path: string, unticked: string[], total: number): Selection {
+  const next = withPaths(selection, whole, [path], unticked.length < total)
+  const some = unticked.length > 0 && unticked.length < total
+  return some ? { ...next, hunksOff: new Map(next.hunksOff).set(path, unticked) } : next
 }
 
 export function chosenPaths({ off, picked }: Selection, whole: Plan): string[] {
@@ -41,14 +37,42 @@ export function chosenPaths({ off, picked }: Selection, whole: Plan): string[] {
   return [...changes, ...picks].map(({ path }) => path)
 }
 
-/** The fields that narrow a preview to the selection; undefined if it is the whole plan. */
-export function narrowing(selection: Selection, whole: Plan) {
+export function isWhole(selection: Selection, whole: Plan): boolean {
+  const departs = ({ path }: { path: string }) => selection.off.has(path) || selection.hunksOff.has(path)
+  return !whole.changes.some(departs) && chosenPaths(selection, whole).length === whole.changes.length
+}
+
+const diffs = new WeakMap<Plan, Map<string, Promise<Diff>>>()
+
+/** Asked once for a plan, so that the hunks which are chosen are those which were read. */
+export function diffIn(plan: Plan, path: string): Promise<Diff> {
+  const known = diffs.get(plan) ?? new Map<string, Promise<Diff>>()
+  if (!known.has(path)) diffs.set(plan, known.set(path, call<Diff>('recall/diff', { planId: plan.planId, path })))
+  return known.get(path)!
+}
+
+/**
+ * The fields that narrow a preview to the selection. `unclear` are files in which an unticked hunk no longer
+ * exists, or no other does. They must be unticked, since the lines that were to stay may now be in any hunk.
+ */
+export async function narrowing(selection: Selection, whole: Plan) {
   const chosen = chosenPaths(selection, whole)
-  const isWhole = chosen.length === whole.changes.length && whole.changes.every(({ path }) => !selection.off.has(path))
-  if (isWhole && selection.hunks.size === 0) return undefined
-  const paths = chosen.filter(path => !selection.hunks.has(path))
-  return {
-    paths: paths.length > 0 ? paths : undefined,
-    hunks: selection.hunks.size > 0 ? Object.fromEntries(selection.hunks) : undefined,
+  const paths = chosen.filter(path => !selection.hunksOff.has(path))
+  const skip = whole.changes.map(({ path }) => path).filter(path => selection.off.has(path))
+  const hunks: [string, string[]][] = []
+  const unclear: string[] = []
+  for (const path of chosen) {
+    const unticked = selection.hunksOff.get(path)
+    if (!unticked) continue
+    const ids = (await diffIn(whole, path)).hunks.map(({ id }) => id)
+    const ticked = ids.filter(id => !unticked.includes(id))
+    if (ticked.length > 0 && unticked.every(id => ids.includes(id))) hunks.push([path, ticked])
+    else unclear.push(path)
   }
+  const fields = {
+    paths: paths.length > 0 ? paths : undefined,
+    skip: skip.length > 0 ? skip : undefined,
+    hunks: hunks.length > 0 ? Object.fromEntries(hunks) : undefined,
+  }
+  return { fields, unclear }
 }

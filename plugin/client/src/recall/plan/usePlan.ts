@@ -1,94 +1,90 @@
 /** Keeps a plan in step with the person's choices: each choice is a new preview. */
 
 import { useEffect, useMemo, useRef, useState } from 'react'
-import { call, errorText } from '../../frame'
-import type { Change, Plan, Scope, Target } from '../wire'
-import { EVERYTHING, narrowing, type Selection, withoutHunks } from './selection'
+import { call, errorCode, errorText } from '../../frame'
+import type { Question } from '../question'
+import type { Plan, Scope } from '../wire'
+import { chosenPaths, EVERYTHING, isWhole, narrowing, type Selection, withPaths } from './selection'
 
-export interface Question {
-  purpose: 'message' | 'edit' | 'checkpoint' | 'version' | 'undo'
-  sessionId: string
-  target: Target
-  /** Quoted in the dialog. For an edit it is the new text. */
-  text?: string
-  /** It was tried without the dialog, and files had changed. */
-  stale?: boolean
-}
+/** `only` is the files of just that message or step. */
+export type Reach = Scope | 'only'
+
+type Asking = (signal: AbortSignal) => Promise<Plan | undefined>
 
 interface Previewed {
-  request: object
+  asking: Asking
   plan?: Plan
   failure?: unknown
 }
 
-/** The last answer, which may still be to an earlier request. A new object is a new request. */
-function usePreview(request: object | undefined, follows: string | undefined): Previewed | undefined {
+/** The last answer, which may still be to an earlier request. A new function is a new request. */
+function usePreview(asking: Asking | undefined): Previewed | undefined {
   const [previewed, setPreviewed] = useState<Previewed>()
   useEffect(() => {
-    if (!request) return
+    if (!asking) return
     const superseded = new AbortController()
-    call<Plan>('recall/preview', { ...request, follows }, superseded.signal)
-      .then(plan => ({ plan }), failure => ({ failure }))
-      .then(answer => superseded.signal.aborted || setPreviewed({ request, ...answer }))
+    asking(superseded.signal)
+      .then(plan => plan && { plan }, failure => ({ failure }))
+      .then(answer => answer && !superseded.signal.aborted && setPreviewed({ asking, ...answer }))
     return () => superseded.abort()
-  }, [request])
+  }, [asking])
   return previewed
 }
 
-export function usePlan({ purpose, sessionId, target, text }: Question) {
+export function usePlan({ purpose, sessionId, target, text, only }: Question) {
   // An undo has the scope of what it undoes, which the server knows.
-  const [scope, setScope] = useState<Scope | undefined>('checkpointId' in target ? 'files' : undefined)
-  const [keepOthers, setKeepOthers] = useState(false)
+  const [reach, setReach] = useState<Reach | undefined>(only ? 'only' : 'checkpointId' in target ? 'files' : undefined)
+  const [keepOthers, setKeepOthers] = useState<boolean>()
   const [selection, setSelection] = useState<Selection>(EVERYTHING)
   const [round, setRound] = useState(0)
-  const [others, setOthers] = useState<Change[]>([])
   const [outdated, setOutdated] = useState(false)
   const [renewedFor, setRenewedFor] = useState<Selection>()
+  const previewAgain = () => setRound(count => count + 1)
 
-  const edit = purpose === 'edit' ? text : undefined
-  const wholeRequest = useMemo(
-    () => ({ sessionId, ...target, scope, keepOthers: keepOthers || undefined, edit, orConversation: 'messageId' in target }),
-    [scope, keepOthers, round],
-  )
+  const request = {
+    sessionId,
+    ...target,
+    scope: reach === 'only' ? 'files' : reach,
+    only: reach === 'only' || undefined,
+    keepOthers: keepOthers ?? 'auto',
+    leaveJobs: true,
+    edit: purpose === 'edit' ? text : undefined,
+    orConversation: ('messageId' in target || 'stepId' in target) && reach !== 'only',
+  }
   // The plan whose rows the person has been reading.
   const onShow = useRef<string>()
-  const wholeAnswer = usePreview(wholeRequest, onShow.current)
-  const wholeIsCurrent = wholeAnswer?.request === wholeRequest
+  const preview = (fields: object, signal: AbortSignal) => call<Plan>('recall/preview', { ...request, ...fields, follows: onShow.current }, signal)
+
+  const askWhole = useMemo((): Asking => signal => preview({}, signal), [reach, keepOthers, round])
+  const wholeAnswer = usePreview(askWhole)
+  const wholeIsCurrent = wholeAnswer?.asking === askWhole
   const whole = wholeAnswer?.plan
   onShow.current = whole?.planId ?? onShow.current
 
-  const narrowed = useMemo(() => {
-    const fields = whole && wholeIsCurrent && whole.scope !== 'conversation' && narrowing(selection, whole)
-    if (!fields) return undefined
-    if (fields.paths || fields.hunks) return { request: { ...wholeRequest, ...fields } }
-    // With no file ticked, only the conversation is left to go back, if that.
-    return { request: whole.scope === 'both' ? { ...wholeRequest, scope: 'conversation' } : undefined }
-  }, [whole, wholeIsCurrent, selection])
-  const narrowAnswer = usePreview(narrowed?.request, whole?.planId)
-
-  const awaited = narrowed ? narrowed.request : wholeRequest
-  const answer = [wholeAnswer, narrowAnswer].find(candidate => awaited && candidate?.request === awaited)
-
-  // Remembered, since a plan that keeps them no longer lists them.
-  useEffect(() => {
-    if (whole && wholeIsCurrent && !keepOthers) setOthers(whole.changes.filter(({ by }) => by !== 'agent'))
-  }, [whole, wholeIsCurrent])
+  const awaited = useMemo((): Asking | undefined => {
+    if (!whole || !wholeIsCurrent || whole.scope === 'conversation' || isWhole(selection, whole)) return askWhole
+    if (chosenPaths(selection, whole).length === 0) {
+      // With no file ticked, only the conversation is left to go back, if that.
+      return whole.scope === 'both' ? signal => preview({ scope: 'conversation' }, signal) : undefined
+    }
+    return async signal => {
+      const { fields, unclear } = await narrowing(selection, whole)
+      if (unclear.length === 0) return preview({ ...fields, keepOthers: whole.keepOthers }, signal)
+      if (!signal.aborted) setSelection(withPaths(selection, whole, unclear, false))
+    }
+  }, [askWhole, whole, wholeIsCurrent, selection])
+  const narrowAnswer = usePreview(awaited === askWhole ? undefined : awaited)
+  const answer = [wholeAnswer, narrowAnswer].find(candidate => awaited && candidate?.asking === awaited)
 
   // The rows on show are those of the whole plan. It is made anew once, since a file may go on changing.
-  const renews = answer === narrowAnswer && answer?.plan?.outdates === true && renewedFor !== selection
+  const overtaken = answer?.plan?.outdates === true || errorCode(answer?.failure) === 'stale'
+  const renews = answer === narrowAnswer && overtaken && renewedFor !== selection
   useEffect(() => {
-    if (answer?.plan?.outdates || whole?.outdates) setOutdated(true)
+    if (overtaken || whole?.outdates) setOutdated(true)
     if (!renews) return
-    const next = withoutHunks(selection)
-    setSelection(next)
-    setRenewedFor(next)
-    setRound(count => count + 1)
+    setRenewedFor(selection)
+    previewAgain()
   }, [answer, whole])
-
-  function previewAgain() {
-    setSelection(withoutHunks)
-    setRound(count => count + 1)
-  }
 
   return {
     /** Everything that could go back. While a new one is on its way, the one before. */
@@ -98,19 +94,12 @@ export function usePlan({ purpose, sessionId, target, text }: Question) {
     waiting: (awaited !== undefined && !answer) || renews,
     /** Files have changed while the person was reading. */
     outdated,
-    error: answer?.failure ? errorText(answer.failure) : undefined,
-    others,
-    scope: whole?.noCheckpoint ? whole.scope : (scope ?? whole?.scope ?? 'both'),
-    keepOthers,
+    error: answer?.failure && !renews ? errorText(answer.failure) : undefined,
+    reach: whole?.noCheckpoint ? whole.scope : (reach ?? whole?.scope ?? 'both'),
+    keepOthers: keepOthers ?? whole?.keepOthers ?? true,
     selection,
-    setScope(next: Scope) {
-      setScope(next)
-      previewAgain()
-    },
-    setKeepOthers(next: boolean) {
-      setKeepOthers(next)
-      previewAgain()
-    },
+    setReach,
+    setKeepOthers,
     /** Ticks refer to the plan on show, so they wait while it is being replaced. */
     select: (next: Selection) => wholeIsCurrent && setSelection(next),
     previewAgain,

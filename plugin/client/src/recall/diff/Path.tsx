@@ -1,5 +1,5 @@
 /** Control characters and those that turn text around would let one name pass for another. */
-const visible = (text: string) =>
+export const visible = (text: string) =>
   text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, hidden => `\\u${hidden.charCodeAt(0).toString(16).padStart(4, '0')}`)
 
 /** When room is short the folders give way before the name does. */
