@@ -7,6 +7,10 @@ from playwright.async_api import expect
 
 from tests.browser import COMPOSER, show_session
 from tests.e2e.hosting import files_in
+from tests.folders import write_files
+from tests.support.steps import bash
+
+LINES = "".join(f"line {number}\n" for number in range(1, 31))
 
 
 class Chat:
@@ -15,7 +19,8 @@ class Chat:
         self.composer = page.locator(COMPOSER)
         self.messages = page.locator("[data-chat-flow-kind=user], [data-chat-flow-kind=steering]")
         self.dialog = page.get_by_role("dialog").last
-        self.confirm = self.button("Recall", self.dialog)
+        self.confirm = self.dialog.get_by_role("button", name=re.compile("^Recall( and leave|$)"))
+        self.tool_rows = page.locator("[data-chat-call-id]")
         self.toasts = page.locator(".tb-toast")
 
     def button(self, name, within=None):
@@ -36,6 +41,28 @@ class Chat:
     async def preview(self, text):
         await self.press("Recall", on=text)
         await expect(self.confirm).to_be_enabled()
+
+    async def unfold(self):
+        """DSH folds away the tool rows of a finished turn, and 0.2 does so twice over."""
+        await expect(self.tool_rows.first).to_be_attached()
+        for selector in ("button[data-turn-process]", "button[data-process-activity]"):
+            folded = self.page.locator(f"{selector}[aria-expanded=false]:visible")
+            while await folded.count():
+                await folded.first.click()
+
+    async def back_to(self, text):
+        """Click Back to here on the tool row that has this text."""
+        await self.unfold()
+        row = self.tool_rows.filter(has_text=text)
+        await row.hover()
+        await self.button("Back to here", row).click()
+        await expect(self.confirm).to_be_enabled()
+
+    async def choose(self, name):
+        await self.dialog.get_by_role("radio", name=name).check()
+
+    async def open_file(self, name):
+        await self.dialog.get_by_role("button", name=name).click()
 
     async def apply(self):
         """Confirm, and wait until all that follows from it has happened."""
@@ -66,12 +93,23 @@ async def titled_session(dsh, workspace):
     return await dsh.new_session(workspace, title=f"Chat {uuid.uuid4().hex[:8]}")
 
 
-async def show(page, session):
+async def show(page, session, *, whole=True):
+    """Of a long conversation DSH loads only the end, so it is not `whole`."""
     summary = (await session.client.sessions())[session.id]
     await show_session(page, summary["projections"]["values"]["title"])
     chat = Chat(page)
-    await expect(chat.messages).to_have_count(len(await session.messages()))
+    if whole:
+        await expect(chat.messages).to_have_count(len(await session.messages()))
     return chat
+
+
+async def after_work(dsh, workspace, open_page, contents, command):
+    """Opens a conversation whose second message, "do the work", ran `command` on these files."""
+    write_files(workspace, contents)
+    session = await titled_session(dsh, workspace)
+    await session.send("say hello")
+    await session.send("do the work", bash(command))
+    return await show(await open_page(dsh), session)
 
 
 def texts_in(folder):

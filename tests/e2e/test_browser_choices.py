@@ -1,29 +1,21 @@
-"""Taking back exactly what one means: diffs, files, hunks, one's own edits, edits, versions and history."""
+"""Taking back exactly what one means: diffs, files, hunks, edits, versions and history."""
+
+from functools import partial
 
 import pytest
 from playwright.async_api import expect
 
-from tests.e2e.chat import Chat, show, texts_in, titled_session
+from tests.e2e.chat import LINES, Chat, show, texts_in, titled_session
+from tests.e2e.chat import after_work as open_after_work
 from tests.folders import write_files
 from tests.support.steps import bash
 
 newest = pytest.mark.hosts("0.2.1")
 
-LINES = "".join(f"line {number}\n" for number in range(1, 31))
-
 
 @pytest.fixture
 def after_work(dsh, workspace, open_page):
-    """Opens a conversation whose second message, "do the work", ran `command` on these files."""
-
-    async def open_(contents, command):
-        write_files(workspace, contents)
-        session = await titled_session(dsh, workspace)
-        await session.send("say hello")
-        await session.send("do the work", bash(command))
-        return await show(await open_page(dsh), session)
-
-    return open_
+    return partial(open_after_work, dsh, workspace, open_page)
 
 
 @newest
@@ -80,25 +72,6 @@ async def test_with_no_file_ticked_only_the_conversation_goes_back(after_work, w
 
 
 @newest
-async def test_changes_from_other_times_are_set_apart_and_can_be_kept(after_work, workspace):
-    chat = await after_work({"a.txt": LINES}, "sed -i 's/^line 2$/two/' a.txt; touch agent.txt")
-    await chat.preview("do the work")
-    await expect(chat.box("Keep those changes")).to_be_hidden()
-    await chat.button("Cancel").click()
-
-    by_hand = {"a.txt": LINES.replace("line 25", "mine"), "mine.txt": "mine"}
-    write_files(workspace, by_hand | {"a.txt": by_hand["a.txt"].replace("line 2\n", "two\n")})
-    await chat.preview("do the work")
-    await expect(chat.dialog).to_contain_text("2 files changed outside this conversation")
-    await expect(chat.row("mine.txt")).to_contain_text("between turns")
-    await chat.box("Keep those changes").check()
-    await expect(chat.row("mine.txt")).to_contain_text("Kept")
-    await expect(chat.row("a.txt")).to_contain_text("in part")
-    await chat.apply()
-    assert texts_in(workspace) == by_hand
-
-
-@newest
 async def test_what_is_not_covered_says_why_and_an_ignored_file_can_be_picked(after_work, workspace):
     before = {".gitignore": ".env\ndata/\n", ".env": "KEY=1", "data/rows": "1"}
     chat = await after_work(before, "touch added.txt")
@@ -151,6 +124,8 @@ async def test_history_returns_to_a_named_checkpoint_and_to_an_archived_original
     await chat.button("Go back…", chat.row("Known good")).click()
     await chat.page.keyboard.press("Escape")
     await chat.button("Go back…", chat.row("Known good")).click()
+    await expect(chat.row("later.txt")).to_contain_text("not by the agent")
+    await chat.box("Take back everything").check()
     await chat.apply()
     assert texts_in(workspace) == {"agent.txt": ""}
 
@@ -243,14 +218,15 @@ async def test_a_second_tab_gets_no_dialog_and_can_follow_with_its_draft(dsh, wo
 @newest
 @pytest.mark.parametrize("choice", ["untick", "scope"])
 async def test_an_edit_made_while_the_dialog_is_open_is_announced(after_work, workspace, choice):
-    chat = await after_work({"a.txt": "earlier"}, "echo agent > a.txt; touch b.txt")
+    chat = await after_work({"a.txt": LINES}, "sed -i 's/^line 2$/two/' a.txt; touch b.txt")
     await chat.preview("do the work")
-    (workspace / "a.txt").write_text("by hand")
+    by_hand = (workspace / "a.txt").read_text() + "by hand\n"
+    (workspace / "a.txt").write_text(by_hand)
     await (
         chat.box("b.txt").uncheck() if choice == "untick" else chat.dialog.get_by_text("Files only").click()
     )
     await expect(chat.dialog).to_contain_text("Files have changed in the meantime")
-    await expect(chat.row("a.txt")).to_contain_text("during and outside the work")
+    await expect(chat.row("a.txt")).to_contain_text("in part")
     await expect(chat.box("b.txt")).to_be_checked(checked=choice == "scope")
     await expect(chat.confirm).to_be_enabled()
-    assert (workspace / "a.txt").read_text() == "by hand"
+    assert (workspace / "a.txt").read_text() == by_hand

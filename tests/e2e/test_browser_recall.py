@@ -156,14 +156,15 @@ async def test_each_scope_changes_only_its_own_half(chat, workspace):
 
 @newest
 async def test_a_stale_plan_is_replaced_and_asked_about_again(chat, workspace):
+    by_hand = {"added.txt": "by hand", "late.txt": "by hand"}
     await chat.preview("do the work")
-    write_files(workspace, {"late.txt": "by hand"})
+    write_files(workspace, by_hand)
     await chat.confirm.click()
-    await expect(chat.dialog).to_contain_text("This is the new plan")
-    await expect(chat.row("late.txt")).to_contain_text("Deleted")
-    assert texts_in(workspace) == AFTER | {"late.txt": "by hand"}
+    await expect(chat.dialog).to_contain_text(re.compile("added.txt has changed.*This is the new plan"))
+    await expect(chat.row("late.txt")).to_contain_text("not by the agent")
+    assert texts_in(workspace) == AFTER | by_hand
     await chat.apply()
-    assert texts_in(workspace) == BEFORE
+    assert texts_in(workspace) == BEFORE | by_hand
 
 
 @newest
@@ -172,6 +173,8 @@ async def test_undo_shows_its_plan_when_files_have_changed_since(chat, workspace
     await chat.apply()
     write_files(workspace, {"changed.txt": "by hand"})
     await chat.button("Undo", chat.toasts).click()
+    await expect(chat.dialog.get_by_role("alert")).to_contain_text("Changes overlap in changed.txt")
+    await chat.box("Take back everything").check()
     await expect(chat.row("changed.txt")).to_contain_text("Modified")
     assert texts_in(workspace)["changed.txt"] == "by hand"
     await chat.button("Undo", chat.dialog).click()
