@@ -68,7 +68,7 @@ async def test_a_file_that_keeps_changing_is_named_and_can_be_unticked(dsh, sess
     chat = await show(await open_page(dsh), session)
     await chat.preview("start the server")
     await chat.box("Take back everything").check()
-    await expect(chat.row("server.log")).to_contain_text("Deleted")
+    await expect(chat.row("server.log").last).to_contain_text("Deleted")
     await assert_serves(workspace)
     await chat.confirm.click()
     await expect(chat.dialog.get_by_role("note").filter(has_text="untick it")).to_contain_text("server.log")
