@@ -10,7 +10,8 @@ import { t } from './strings'
 import type { HistoryItem, Items, Outcome, Step, Switched, Versions } from './wire'
 
 function warn(warnings: Notice[]): void {
-  for (const warning of warnings) toast(noticeText(warning), { tone: 'warning', sticky: true })
+  // The plan has told of work that goes on, and beside a server that is so at every recall.
+  for (const warning of warnings) toast(noticeText(warning), { tone: 'warning', sticky: warning.code !== 'work-continues' })
 }
 
 async function perform(sessionId: string, order: Order): Promise<Outcome> {

@@ -26,9 +26,8 @@ export const t = strings({
   'scope.conversation': { en: 'Conversation only', zh: '仅对话' },
   'scope.only': { en: 'Just this one', zh: '仅此一项' },
   'effect.both': { en: 'The conversation and these files go back to just before it.', zh: '对话和以下文件将回到这条消息之前。' },
-  'effect.step': { en: 'The conversation and these files go back to just before this step. The agent then waits for you.', zh: '对话和以下文件将回到这一步之前，之后智能体会等待你的指示。' },
-  'effect.onlyMessage': { en: 'What the agent changed for this message goes back. All later work stays, and so does the conversation.', zh: '智能体为这条消息所做的改动将被还原，之后的工作和对话保持不变。' },
-  'effect.onlyStep': { en: 'What this step changed goes back. All later work stays, and so does the conversation.', zh: '这一步的改动将被还原，之后的工作和对话保持不变。' },
+  'effect.step': { en: 'The conversation and these files go back, and the agent waits for you.', zh: '对话和以下文件将回到这一步之前，之后智能体会等待你的指示。' },
+  'effect.only': { en: 'These changes go back. All later work stays, as does the conversation.', zh: '以下改动将被还原，之后的工作和对话保持不变。' },
   'effect.files': { en: 'These files go back. The conversation stays as it is.', zh: '以下文件将被还原，对话保持不变。' },
   'effect.conversation': { en: 'The conversation goes back. No file changes.', zh: '对话将回退，文件不会改动。' },
   'effect.undo': { en: 'The conversation and these files return to how they were.', zh: '对话和以下文件将恢复原状。' },
@@ -55,6 +54,7 @@ export const t = strings({
 
   busy: { en: 'Work is still going on in this workspace:', zh: '此工作区仍有任务在运行：' },
   leftRunning: { en: ['This goes on running, unless you stop it:', 'These go on running, unless you stop them:'], zh: '除非你停止，以下任务将继续运行：' },
+  reportsBack: { en: 'Results go to the original conversation, which stays in the list.', zh: '结果将发往原对话，原对话仍保留在列表中。' },
   recallBesideJobs: { en: ['Recall and leave it running', 'Recall and leave them running'], zh: '撤回并保持运行' },
   undoBesideJobs: { en: ['Undo and leave it running', 'Undo and leave them running'], zh: '撤销并保持运行' },
   stop: { en: ['Stop it', 'Stop them'], zh: '停止' },
@@ -70,8 +70,8 @@ export const t = strings({
     zh: '{count} 个文件中的其他改动将被保留。',
   },
   othersGo: {
-    en: ['Changes in {count} file that are not the agent’s go back too.', 'Changes in {count} files that are not the agent’s go back too.'],
-    zh: '{count} 个文件中并非智能体所做的改动也会被撤掉。',
+    en: ['Other changes in {count} file go back too.', 'Other changes in {count} files go back too.'],
+    zh: '{count} 个文件中的其他改动也会被撤掉。',
   },
   othersUnsure: {
     en: ['Changes in {count} file that may not be the agent’s go back too.', 'Changes in {count} files that may not be the agent’s go back too.'],

@@ -24,10 +24,10 @@ function* stepRows(step: Step, diffs: OpenDiffs): Generator<Row> {
     const key = `file:${step.id}:${change.path}`
     const loaded = diffs.get(key)
     yield { type: 'file', key, depth: 2, step, change, diff: loaded?.diff, open: loaded !== undefined }
-    if (loaded) yield* diffRows(key, 1, loaded)
+    if (loaded) yield* diffRows(key, 0, loaded)
   }
   const count = step.changed - step.changes.length
-  if (count > 0) yield { type: 'summary', key: `more:${step.id}`, depth: 1, text: t('more', { count }) }
+  if (count > 0) yield { type: 'summary', key: `more:${step.id}`, depth: 0, text: t('more', { count }) }
 }
 
 /** Newest first, steps too: those that went wrong are mostly the last. */
@@ -36,7 +36,7 @@ export function* layOut(items: HistoryItem[], steps: OpenSteps, diffs: OpenDiffs
     yield { type: 'entry', key: item.id, depth: 0, item }
     const answer = item.kind === 'message' && steps.get(item.messageId!)
     if (!answer) continue
-    if (!answer.data) yield { type: 'summary', key: `steps:${item.id}`, depth: 1, text: answer.error }
+    if (!answer.data) yield { type: 'summary', key: `steps:${item.id}`, depth: 0, text: answer.error }
     for (const step of answer.data?.items.toReversed() ?? []) yield* stepRows(step, diffs)
   }
 }

@@ -1,7 +1,7 @@
 /** Names the work that stands in a plan's way, or that goes on running beside it, and offers to stop it. */
 
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
-import { useEffect, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import { Banner, call, sessionList, Spinner, toastError } from '../../frame'
 import { t } from '../strings'
 import type { Blocker } from '../wire'
@@ -12,9 +12,10 @@ interface Props {
   /** They are jobs, which the plan leaves running. */
   leftRunning?: boolean
   onChange(): void
+  children?: ReactNode
 }
 
-export function Blockers({ sessionId, blockers, leftRunning, onChange }: Props) {
+export function Blockers({ sessionId, blockers, leftRunning, onChange, children }: Props) {
   const [stopping, setStopping] = useState(false)
   const sessions = () => sessionList().getSnapshot().byId
 
@@ -53,9 +54,12 @@ export function Blockers({ sessionId, blockers, leftRunning, onChange }: Props) 
       {leftRunning ? t('leftRunning', { count: blockers.length }) : t('busy')}
       <ul>
         {blockers.map((blocker, index) => (
-          <li key={index}>{t(`blocker.${blocker.kind}`, { name: name(blocker) })}</li>
+          <li key={index} className="tb-clip" title={name(blocker)}>
+            {t(`blocker.${blocker.kind}`, { name: name(blocker) })}
+          </li>
         ))}
       </ul>
+      {children}
     </Banner>
   )
 }

@@ -30,9 +30,9 @@ const REACHES: Record<Question['purpose'], Reach[]> = {
   undo: [],
 }
 
-function effect({ purpose, step }: Question, reach: Reach, { scope, changes }: Plan): string | false {
+function effect({ purpose }: Question, reach: Reach, { scope, changes }: Plan): string | false {
   if (changes.length === 0) return scope !== 'files' && t('effect.conversation')
-  if (reach === 'only') return t(step ? 'effect.onlyStep' : 'effect.onlyMessage')
+  if (reach === 'only') return t('effect.only')
   if (purpose === 'version') return t('effect.version')
   if (scope === 'both' && (purpose === 'undo' || purpose === 'step')) return t(`effect.${purpose}`)
   return t(`effect.${scope}`)
@@ -72,6 +72,8 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
 
   const { warnings = [], blockers = [], leftRunning = [] } = plan ?? whole ?? {}
   const replaced = warnings.find(({ code }) => code === 'workspace-replaced')
+  // The list of jobs says this, so that no job is named twice.
+  const reportsBack = leftRunning.length > 0 && warnings.find(({ code }) => code === 'work-continues')
   const idle = plan?.scope === 'files' && plan.changes.length === 0
   const confirmable = plan !== undefined && !idle && !applying && (!replaced || acknowledged)
   const outcome = whole && effect(question, reach, plan ?? whole)
@@ -158,6 +160,7 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
           />
         )}
         {overlap && <Banner tone="error">{overlap}</Banner>}
+        {whole && whole.others > 0 && reach !== 'only' && <Others whole={whole} keep={state.keepOthers} setKeep={state.setKeepOthers} />}
         {noCheckpoint && (
           <Banner tone="info" action={further}>
             {noticeText(noCheckpoint)}
@@ -179,7 +182,7 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
         )}
         {blockers.length > 0 && <Blockers sessionId={sessionId} blockers={blockers} onChange={previewAgain} />}
         {warnings
-          .filter(({ code }) => code !== 'busy' || blockers.length === 0)
+          .filter(warning => warning !== reportsBack && (warning.code !== 'busy' || blockers.length === 0))
           .map(warning => (
             <Banner key={warning.message} tone={warning === replaced ? 'error' : 'warning'}>
               {noticeText(warning)}
@@ -190,8 +193,11 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
               )}
             </Banner>
           ))}
-        {leftRunning.length > 0 && <Blockers leftRunning sessionId={sessionId} blockers={leftRunning} onChange={previewAgain} />}
-        {whole && whole.others > 0 && <Others whole={whole} keep={state.keepOthers} setKeep={state.setKeepOthers} />}
+        {leftRunning.length > 0 && (
+          <Blockers leftRunning sessionId={sessionId} blockers={leftRunning} onChange={previewAgain}>
+            {reportsBack && t('reportsBack')}
+          </Blockers>
+        )}
         {outcome && <p className="tb-plan-effect">{outcome}</p>}
         {whole && whole.scope !== 'conversation' && <Files whole={whole} plan={plan} selection={state.selection} select={state.select} />}
       </fieldset>
