@@ -190,6 +190,7 @@ async def test_chinese_follows_the_host_for_our_words_and_the_servers(dsh, works
     workspace.mkdir()
     (workspace / "另一个").touch()
     await chat.press("撤回", on="开始")
+    await chat.box("全部撤回").check()
     await expect(chat.row("另一个")).to_contain_text("删除")
     await expect(chat.dialog.get_by_role("alert")).to_contain_text("文件夹")
     assert re.findall("[A-Za-z]+", (await chat.dialog.inner_text()).replace(str(workspace), "")) == []

@@ -216,6 +216,8 @@ async def test_a_replaced_workspace_must_be_acknowledged(chat, workspace):
     workspace.rename(workspace.with_name("moved"))
     write_files(workspace, {"other-project.txt": "precious"})
     await chat.press("Recall", on="do the work")
+    await expect(chat.row("other-project.txt")).to_contain_text("not by the agent")
+    await chat.box("Take back everything").check()
     await expect(chat.row("other-project.txt")).to_contain_text("Deleted")
     await expect(chat.confirm).to_be_disabled()
     await chat.page.keyboard.press("Enter")
