@@ -49,6 +49,24 @@ async def test_the_offer_to_bring_the_files_stays_until_they_are_brought(chat, w
     await expect(offer).to_be_visible()
 
 
+@pytest.mark.hosts("0.1.5")
+async def test_after_show_again_each_version_can_bring_its_files(chat, workspace):
+    title = await chat.page.get_by_role("treeitem", selected=True).get_by_text("Chat").inner_text()
+    await chat.preview("do the work")
+    await chat.apply()
+    await chat.button("Settings").click()
+    await chat.button("Archived").click()
+    await chat.button("Show again", chat.row(title)).click()
+    await chat.button("Bring the files along…").click()
+    await chat.apply()
+    assert texts_in(workspace) == {"agent.txt": ""}
+    await chat.press("Next version", on="do the work")
+    await chat.shows("say hello")
+    await chat.button("Bring the files along…").click()
+    await chat.apply()
+    assert texts_in(workspace) == {}
+
+
 async def test_a_recalled_first_message_stays_in_the_list_with_its_draft_and_history(
     dsh, workspace, open_page
 ):
