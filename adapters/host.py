@@ -81,7 +81,7 @@ class Host(Protocol):
     async def activity(self) -> Sequence[Activity]:
         """All that is at work in this host."""
 
-    async def stop(self, session_id: str) -> None:
+    async def stop(self, session_id: str, *, leave_jobs: bool = False) -> None:
         """End the session's turn, subagents and jobs, and wait until they have. Prompts and tasks stay."""
 
     def hold(self, folder: str) -> AbstractAsyncContextManager[None]:
@@ -96,6 +96,11 @@ class Host(Protocol):
 
     async def find_fork(self, session_id: str, point: str, since: int) -> Fork | None:
         """The fork that an interrupted `fork_before` began after `since`, with what it inherits."""
+
+    async def keep_in_view(self, session_id: str) -> None:
+        """For a fork with no message. DSH would hide it, and let the next new conversation take it over."""
+
+    async def is_archived(self, session_id: str) -> bool: ...
 
     async def unarchive(self, session_id: str) -> None:
         """Show it in the session list again. One in the trash is `not-found`."""

@@ -42,7 +42,7 @@ class OfflineHost:
     async def activity(self) -> Sequence[Activity]:
         return ()
 
-    async def stop(self, session_id: str) -> None:
+    async def stop(self, session_id: str, *, leave_jobs: bool = False) -> None:
         raise needs_host()
 
     def hold(self, folder: str) -> AbstractAsyncContextManager[None]:
@@ -56,6 +56,12 @@ class OfflineHost:
 
     async def find_fork(self, session_id: str, point: str, since: int) -> Fork | None:
         """Refuses, since None would say that there is no fork, and only a host can finish one."""
+        raise needs_host()
+
+    async def keep_in_view(self, session_id: str) -> None:
+        raise needs_host()
+
+    async def is_archived(self, session_id: str) -> bool:
         raise needs_host()
 
     async def unarchive(self, session_id: str) -> None:

@@ -45,10 +45,6 @@ def cut_before(outline: Iterable[Landmark], wanted: str) -> Cut:
         match landmark.type:
             case "agent/inbox/spliced":
                 inbox_changes.add(landmark.seq)
-            case "turn/start" if turn is None:
-                # An empty turn stays, since DSH hides a session without one and lets a new chat take it over.
-                turn = landmark.turn
-                end = end_of_prompts = (landmark.seq, turn, None)
             case "turn/start":
                 # Not the previous turn's end: a title or a compaction can lie between two turns.
                 turn, seq = landmark.turn, landmark.seq - 1

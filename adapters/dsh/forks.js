@@ -1,7 +1,11 @@
 // Reads and sets what a fork inherits, as inheritance.py asks. Making a fork differs by version: see v0_1.js and v0_2.js.
+import { randomUUID } from 'node:crypto'
 import { has, service } from './calls.js'
 import { agentOf, isFromPerson, latest, readLog } from './conversation.js'
+import { messageOf } from './notes.js'
 
+/** The text of a message that only wakes an agent. hooks.js drops it, so the turn ends without the model. */
+export const EMPTY_TURN = 'The first message was recalled.'
 const MODEL_CALLS = ['resolveAgent', 'agents.selectionFor', 'agents.selectForNextRequest'].map(member => `sessionController.${member}`)
 
 /**
@@ -28,6 +32,12 @@ export function forkCalls({ ctx }) {
       },
     },
     'inbox.clear': { feature: 'fork', needs: ['sessions.flush'], run: saved(({ inbox }) => inbox.clear()) },
+    'turn.empty': {
+      run: saved(agent => {
+        agent.followup(messageOf(agent.session, randomUUID(), EMPTY_TURN, EMPTY_TURN))
+        return agent.whenIdle()
+      }),
+    },
     'log.latest': {
       async run({ sessionId, types }) {
         const { events } = await readLog(ctx, sessionId)

@@ -1,7 +1,8 @@
 // Forwards DSH's hooks, which hooks.py reads as the events of adapters/events.py.
 import { isFromPerson, shortValues } from './conversation.js'
 import { presentFolder } from './folders.js'
-import { Notes } from './notes.js'
+import { EMPTY_TURN } from './forks.js'
+import { Notes, noteText } from './notes.js'
 import { Steps } from './steps.js'
 
 /** @typedef {import('./calls.js').Agent} Agent */
@@ -98,6 +99,7 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   ctx.on(
     'agent/pre-step',
     async (/** @type {any} */ step, /** @type {() => Promise<any>} */ next) => {
+      if (step.messages.length === 1 && noteText(step.messages[0]) === EMPTY_TURN) return { kind: 'enter', messages: [] }
       const fromPerson = stepStarted(step)
       const decision = await next()
       const note = fromPerson && decision.kind !== 'reject' && notes.messageFor(step.agent.session)

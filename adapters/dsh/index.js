@@ -33,7 +33,7 @@ export function attachAdapter(place, versionCalls, listener) {
     ...versionCalls(host),
     ...sessionCalls(host),
     'work.list': { feature: 'recall', needs: ['agents.list'], run: () => work.list() },
-    'work.stop': { run: ({ sessionId }) => work.stop(sessionId) },
+    'work.stop': { run: ({ sessionId, leaveJobs }) => work.stop(sessionId, leaveJobs) },
     'hold.take': { run: ({ id, folder }) => holds.take(id, folder) },
     'hold.release': { run: ({ id }) => holds.release(id) },
     // Unlike `emit`, this catches a listener's rejection, which would end the host.

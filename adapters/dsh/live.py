@@ -79,8 +79,8 @@ class LiveHost(ABC):
     async def activity(self) -> Sequence[Activity]:
         return await self._calls.call("work.list", list[Activity])
 
-    async def stop(self, session_id: str) -> None:
-        await self._calls.call("work.stop", NoneType, sessionId=session_id)
+    async def stop(self, session_id: str, *, leave_jobs: bool = False) -> None:
+        await self._calls.call("work.stop", NoneType, sessionId=session_id, leaveJobs=leave_jobs)
 
     @asynccontextmanager
     async def hold(self, folder: str) -> AsyncIterator[None]:
@@ -118,9 +118,15 @@ class LiveHost(ABC):
             return Fork(fork_id, cut.seq, waiting, await self._equip(session_id, fork_id, cut))
         return None
 
+    async def keep_in_view(self, session_id: str) -> None:
+        await self._calls.call("turn.empty", NoneType, sessionId=session_id)
+
+    async def is_archived(self, session_id: str) -> bool:
+        return await self._calls.call("archive.has", bool, sessionId=session_id)
+
     async def unarchive(self, session_id: str) -> None:
         await self.conversation(session_id)
-        if await self._calls.call("archive.has", bool, sessionId=session_id):
+        if await self.is_archived(session_id):
             await self._calls.call("archive.remove", NoneType, sessionId=session_id)
 
     async def hand_over(self, source_id: str, target_id: str, *, archive: bool) -> Sequence[Notice]:

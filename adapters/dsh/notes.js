@@ -14,6 +14,18 @@ export function noteText({ source, content }) {
   return source?.kind === `plugin:${PLUGIN}` || source?.plugin === PLUGIN ? content[0].text : undefined
 }
 
+/**
+ * @param {any} session
+ * @param {string} id
+ * @param {string} text
+ * @param {string} summary
+ */
+export function messageOf(session, id, text, summary) {
+  // Each form makes the other format's log fail to save.
+  const from = session.header.version >= FORMAT_WITH_PLUGIN_KINDS ? { kind: `plugin:${PLUGIN}` } : { kind: 'plugin', plugin: PLUGIN }
+  return { id, role: 'user', content: [{ type: 'text', text }], source: { ...from, form: 'notice', summary } }
+}
+
 export class Notes {
   /** @type {WeakMap<object, string>} */
   #offered = new WeakMap()
@@ -29,10 +41,7 @@ export class Notes {
     const note = this.#read(session)
     if (!note) return undefined
     this.#offered.set(session, note.id)
-    // Each form makes the other format's log fail to save.
-    const from = session.header.version >= FORMAT_WITH_PLUGIN_KINDS ? { kind: `plugin:${PLUGIN}` } : { kind: 'plugin', plugin: PLUGIN }
-    const source = { ...from, form: 'notice', summary: 'Files were put back' }
-    return { id: note.id, role: 'user', content: [{ type: 'text', text: note.text }], source }
+    return messageOf(session, note.id, note.text, 'Files were put back')
   }
 
   /**

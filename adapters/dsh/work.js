@@ -94,10 +94,13 @@ export class Work {
     })
   }
 
-  /** @param {string} sessionId */
-  async stop(sessionId) {
+  /**
+   * @param {string} sessionId
+   * @param {boolean} leaveJobs
+   */
+  async stop(sessionId, leaveJobs) {
     const jobs = service(this.#ctx, 'jobs')
-    const remaining = () => this.workers().filter(({ top }) => top.sessionId === sessionId)
+    const remaining = () => this.workers().filter(({ top, job }) => top.sessionId === sessionId && !(job && leaveJobs))
     if (!remaining().length) return
     let changedAt = performance.now()
     const endAll = () => {

@@ -19,6 +19,7 @@ from dsh_takeback.handlers.recall.blockers import blockers_of
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, MakeRoom, as_item
 from dsh_takeback.handlers.recall.diff import Span, Texts
 from dsh_takeback.handlers.recall.history import TEXT_LENGTH, RecalledTexts, history
+from dsh_takeback.handlers.recall.paging import Paging
 from dsh_takeback.handlers.recall.preview import Previews
 from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.screening import left_out_of
@@ -31,7 +32,6 @@ from dsh_takeback.handlers.recall.target import (
     target_of_command,
 )
 from dsh_takeback.handlers.recall.turns import Turns
-from dsh_takeback.handlers.recall.versions import has_anothers_files, versions_of
 from dsh_takeback.handlers.recall.writing.files import FileChanges
 from dsh_takeback.handlers.store.compare import compare
 from dsh_takeback.handlers.store.entries import Difference
@@ -65,6 +65,7 @@ class Recall:
             self._recovery,
             self.previews,
         )
+        self._versions = Paging(context, context.host, self.checkpoints)
         self._turns = Turns(
             context, context.host, context.in_background, workspaces, self.checkpoints, self._recovery
         )
@@ -73,9 +74,7 @@ class Recall:
         return {
             "checkpoints/list": self.list_checkpoints,
             "checkpoints/create": self.create_checkpoint,
-            "steps/list": self.list_steps,
-            "steps/find": self.find_step,
-            "steps/diff": self.diff_step,
+            **self._steps.endpoints(),
             "recall/preview": self.preview,
             "recall/diff": self.diff,
             "recall/apply": self.apply,
@@ -85,10 +84,7 @@ class Recall:
             "attachments/read": self.read_attachment,
             "operations/list": self.list_operations,
             "history/list": self.list_history,
-            "versions/list": self.list_versions,
-            "versions/files": self.version_files,
-            "versions/switch": self.switch_version,
-            "versions/show": self.show_version,
+            **self._versions.endpoints(),
             "commands/run": self.run_command,
             "commands/target": self.command_target,
         }
@@ -164,15 +160,6 @@ class Recall:
         conversation, workspace = await self._session(request.session_id)
         return {"id": (await self.take_named(workspace, request.label, conversation)).id}
 
-    async def list_steps(self, request: wire.StepsRequest) -> Items:
-        return {"items": await self._steps.of_message(request.session_id, request.message_id)}
-
-    async def find_step(self, request: wire.CallRequest) -> wire.StepItem:
-        return await self._steps.find(request.session_id, request.call_id)
-
-    async def diff_step(self, request: wire.StepDiffRequest) -> wire.Diff:
-        return await self._steps.diff(request.session_id, request.step_id, request.path)
-
     async def preview(self, request: wire.PreviewRequest) -> wire.Preview:
         conversation, workspace = await self._session(request.session_id)
         preview = self.previews.preview_or_conversation if request.or_conversation else self.previews.preview
@@ -205,11 +192,13 @@ class Recall:
                 return await self.applier.outcome(undoes=operation_id)
         raise BadRequest("Give exactly one of planId and undoes.")
 
-    async def stop(self, request: wire.SessionRequest) -> dict[str, object]:
+    async def stop(self, request: wire.StopRequest) -> dict[str, object]:
         _, workspace = await self._session(request.session_id)
-        blockers, _ = await blockers_of(workspace.root, self._host, self._workspaces.leases)
+        blockers, _ = await blockers_of(
+            workspace.root, self._host, self._workspaces.leases, request.leave_jobs
+        )
         for session_id in {blocker.session_id for blocker in blockers if blocker.stoppable}:
-            await self._host.stop(session_id)
+            await self._host.stop(session_id, leave_jobs=request.leave_jobs)
         return {}
 
     async def read_attachment(self, request: wire.AttachmentRequest) -> Path:
@@ -250,37 +239,6 @@ class Recall:
         messages = await self._host.messages(conversation.id)
         quoted = await self._recalled_texts.of(operations, messages)
         return {"items": history(messages, checkpoints, operations, quoted, intervals, step_counts)}
-
-    async def list_versions(self, request: wire.SessionRequest) -> Items:
-        conversation = await self._host.conversation(request.session_id)
-        return {"items": versions_of(self._catalog, conversation.id, conversation.message_ids)}
-
-    async def switch_version(self, request: wire.SwitchRequest) -> wire.Switched:
-        conversation, _ = await self._session(request.session_id)
-        target = request.to_session_id
-        if target == conversation.id or target not in self._catalog.operations.family(conversation.id):
-            raise NotFound("{id} is not another version of this conversation.", id=target)
-        require_out_of_trash(self._catalog, target)
-        await self._host.conversation(target)
-        await self.checkpoints.of_version(conversation.id)
-        left = await self._files_of(target)
-        archive = self._context.settings.read().archive_original
-        warnings = await self._host.hand_over(conversation.id, target, archive=archive)
-        return wire.Switched(target, left, list(warnings))
-
-    async def show_version(self, request: wire.SessionRequest) -> wire.Switched:
-        """Of any archived session, so that it depends neither on its fork nor on the catalog."""
-        require_out_of_trash(self._catalog, request.session_id)
-        await self._host.unarchive(request.session_id)
-        return wire.Switched(request.session_id, await self._files_of(request.session_id), [])
-
-    async def version_files(self, request: wire.SessionRequest) -> dict[str, str | None]:
-        is_offered = has_anothers_files(self._catalog, request.session_id)
-        return {"checkpointId": await self._files_of(request.session_id) if is_offered else None}
-
-    async def _files_of(self, session_id: str) -> str | None:
-        checkpoint = await self.checkpoints.of_version(session_id)
-        return checkpoint.id if checkpoint else None
 
     async def run_command(self, request: wire.CommandRequest) -> Notice:
         """`/recall` and `/undo-recall` change nothing: on their success, the page shows the plan."""

@@ -16,6 +16,7 @@ from dsh_takeback.handlers.core.errors import BadRequest, TakebackError, explain
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.problems import log_failure
 from dsh_takeback.handlers.recall.authors import authors_among, authors_of_writing
+from dsh_takeback.handlers.recall.versions import has_anothers_files
 from dsh_takeback.handlers.recall.wire import CheckpointFailed, CheckpointItem, CheckpointReady
 from dsh_takeback.handlers.scan.churn import Churn
 from dsh_takeback.handlers.scan.walk import TooLarge
@@ -124,20 +125,25 @@ class Checkpoints:
         checkpoint.concurrent = bool(workers)
         self.record(locked, [checkpoint], self.mark(locked, snapshot, workers, workers))
 
-    async def of_version(self, session_id: str) -> Checkpoint | None:
+    async def of_version(self, session_id: str, *, if_another_is_there: bool = False) -> Checkpoint | None:
         """The files at the end of its own last work, or else as its latest recall found them."""
-        mark = self._catalog.marks.last(version=session_id)
-        if not (mark and mark.snapshot_id):
-            return self._catalog.checkpoints.last(session_id=session_id, kind="safety", state="ready")
-        async with self._workspaces.by_id(mark.workspace_id).lock() as locked:
-            store = await locked.open_store()
-            if known := self._catalog.checkpoints.last(session_id=session_id, kind="safety", mark=mark.seq):
-                return known
-            if not ((mark := self._catalog.marks.get(mark.seq)) and mark.snapshot_id):
+        checkpoints, marks = self._catalog.checkpoints, self._catalog.marks
+        found = checkpoints.last(session_id=session_id, kind="safety", state="ready")
+        if not (any_mark := marks.last(version=self._catalog.operations.family(session_id))):
+            return None if if_another_is_there else found
+        # The mark after a turn or a recall follows its answer, and holds the lock until it is made.
+        async with self._workspaces.by_id(any_mark.workspace_id).lock() as locked:
+            if if_another_is_there and not has_anothers_files(self._catalog, locked.id, session_id):
                 return None
+            store, mark = await locked.open_store(), marks.last(version=session_id, workspace_id=locked.id)
+            if not (mark and mark.snapshot_id):
+                return found
+            if known := checkpoints.last(session_id=session_id, kind="safety", mark=mark.seq):
+                return known
             # As a safety checkpoint it outlives the message whose turn ended there.
             checkpoint = self.new(locked.id, "safety", session_id)
             checkpoint.state, checkpoint.snapshot_id, checkpoint.mark = "ready", mark.snapshot_id, mark.seq
+            checkpoint.time = checkpoint.rank = mark.time
             describe_later(store, mark.snapshot_id, checkpoint)
             with self._catalog.transaction():
                 self._catalog.checkpoints.put(checkpoint)
@@ -181,6 +187,7 @@ class Checkpoints:
             before=before,
             after=after,
             authors=msgspec.msgpack.encode(authors),
+            time=now(),
         )
 
     def record(

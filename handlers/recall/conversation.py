@@ -1,5 +1,7 @@
 """The part of an operation that happens in DSH: showing the other session, the draft, and whom to tell."""
 
+from contextlib import suppress
+
 import anyio.to_thread
 
 from dsh_takeback.adapters import notes
@@ -46,6 +48,9 @@ async def draft_or_resend(
     """An edit that is not sent, and prompts that were waiting, come back whatever `refillDraft` says."""
     assert operation.session_id
     warnings = []
+    if operation.position == 0:
+        with suppress(HostError):
+            await host.keep_in_view(fork.session_id)
     returning = [message] if message and settings.refill_draft else []
     if message and edit is not None:
         returning = [Message(message.id, edit, message.time, message.attachments)]

@@ -57,7 +57,7 @@ def history(
     operations: Sequence[Operation],
     quoted: Mapping[str, str],
     intervals: Iterable[Interval],
-    step_counts: Mapping[str, int],
+    step_counts: Mapping[str, int] = {},
 ) -> list[HistoryItem]:
     by_worker = net_changes(intervals, attrgetter("worker"))
     by_message = {checkpoint.message_id: checkpoint for checkpoint in checkpoints}

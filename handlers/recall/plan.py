@@ -139,7 +139,7 @@ async def make_plan(
         by,
         selection.merged,
         keeps_others,
-        len(listed(candidates[path] for path in selection.others)),
+        0 if target.choices.only else len(listed(candidates[path] for path in selection.others)),
         hazards,
         open_now,
     )

@@ -1,6 +1,6 @@
 """A message's steps: the host knows what they were, and the timeline where each began and what it changed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
 import msgspec
@@ -9,11 +9,12 @@ from dsh_takeback.adapters.host import Host, Step
 from dsh_takeback.adapters.notice import notice
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
+from dsh_takeback.handlers.core.context import Endpoint
 from dsh_takeback.handlers.core.errors import BadRequest, NoCheckpoint, NotFound
 from dsh_takeback.handlers.recall.attribution import intervals_between, net_changes
 from dsh_takeback.handlers.recall.diff import Texts
 from dsh_takeback.handlers.recall.history import first_changes
-from dsh_takeback.handlers.recall.wire import Diff, StepItem
+from dsh_takeback.handlers.recall.wire import CallRequest, Diff, StepDiffRequest, StepItem, StepsRequest
 from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.paths import shown
@@ -27,20 +28,23 @@ class Steps:
         self._host = host
         self._workspaces = workspaces
 
-    async def of_message(self, session_id: str, message_id: str) -> list[StepItem]:
+    def endpoints(self) -> Mapping[str, Endpoint]:
+        return {"steps/list": self.of_message, "steps/find": self.of_call, "steps/diff": self.diff}
+
+    async def of_message(self, request: StepsRequest) -> dict[str, list[StepItem]]:
+        session_id, message_id = request.session_id, request.message_id
         if message_id not in (await self._host.conversation(session_id)).message_ids:
             raise NotFound("This session has no message {id}.", id=message_id)
         message = self._catalog.checkpoints.of_message(message_id)
         # It was sent before steps were recorded.
         if not message or (message.state == "ready" and not self._catalog.steps.counts([message.id])):
-            return []
+            return {"items": []}
         items = self._items(await self._host.steps(session_id, message_id))
-        _, changes = await self._changes(message_id)
-        return [
-            msgspec.structs.replace(item, changed=len(own), changes=first_changes(own))
-            for item in items
-            for own in [changes.get(item.id, [])]
-        ]
+        return {"items": await self._with_changes(message_id, items)}
+
+    async def of_call(self, request: CallRequest) -> StepItem:
+        step = await self.find(request.session_id, request.call_id)
+        return (await self._with_changes(step.message_id, [step]))[0]
 
     async def find(self, session_id: str, wanted: str) -> StepItem:
         """By its id or that of one of its tool calls. Without its changes."""
@@ -50,8 +54,8 @@ class Steps:
                 return item
         raise NotFound("This session has no step {id}.", id=wanted)
 
-    async def diff(self, session_id: str, step_id: str, name: str) -> Diff:
-        step = await self.find(session_id, step_id)
+    async def diff(self, request: StepDiffRequest) -> Diff:
+        step, name = await self.find(request.session_id, request.step_id), request.path
         store, changes = await self._changes(step.message_id)
         for change in changes.get(step.id, ()):
             if store and shown(change.path) == name:
@@ -88,6 +92,14 @@ class Steps:
 
     def _is_at_work(self, message_id: str) -> bool:
         return any(work.worker == message_id for work in self._workspaces.leases.mine)
+
+    async def _with_changes(self, message_id: str, items: list[StepItem]) -> list[StepItem]:
+        _, changes = await self._changes(message_id)
+        owns = (changes.get(item.id, []) for item in items)
+        return [
+            msgspec.structs.replace(item, changed=len(own), changes=first_changes(own))
+            for item, own in zip(items, owns, strict=True)
+        ]
 
     async def _changes(self, message_id: str) -> tuple[Store | None, dict[str, list[Difference]]]:
         """By step."""

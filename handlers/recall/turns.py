@@ -192,6 +192,8 @@ class Turns:
         with ExitStack() as ending:
             if is_over:
                 ending.callback(self._leases.remove, work.lease)
+            if not (turn.latest or work.lease.worker or work.lease.had_jobs):
+                return
             # A failure has been reported, and the next mark shows that this work ended unmarked.
             with suppress(TakebackError):
                 async with self._recovery.lock(work.workspace) as locked:

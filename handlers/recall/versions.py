@@ -51,12 +51,19 @@ def versions_of(catalog: Catalog, session_id: str, message_ids: Sequence[str]) -
     return found
 
 
-def has_anothers_files(catalog: Catalog, session_id: str) -> bool:
+def versions_around(catalog: Catalog, session_id: str) -> set[str]:
+    """All of its conversation, with `PURGED` if any has been."""
+    operations = catalog.operations.of_conversation(session_id)
+    related = (each for one in operations for each in (one.session_id, one.result_session_id))
+    return {session_id, *(each for each in related if each is not None)}
+
+
+def has_anothers_files(catalog: Catalog, workspace_id: str, session_id: str) -> bool:
     """Whether another version has worked last, and left the files otherwise than this one did."""
-    latest = catalog.marks.last(version=catalog.operations.family(session_id))
+    latest = catalog.marks.last(workspace_id=workspace_id, version=versions_around(catalog, session_id))
     if not latest or latest.version == session_id:
         return False
-    own = catalog.marks.last(version=session_id)
+    own = catalog.marks.last(workspace_id=workspace_id, version=session_id)
     return not own or own.tree != latest.tree
 
 

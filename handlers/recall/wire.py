@@ -66,6 +66,10 @@ class OutcomeRequest(Request, frozen=True):
     undoes: Id | None = None
 
 
+class StopRequest(SessionRequest, frozen=True):
+    leave_jobs: bool = False
+
+
 class StepsRequest(SessionRequest, frozen=True):
     message_id: Id
 
@@ -262,6 +266,11 @@ class StepsChanged(Result, frozen=True, tag="steps.changed"):
 class Forked(Result, frozen=True, tag="session.forked"):
     session_id: str
     parent_id: str
+
+
+class VersionSwitched(Result, frozen=True, tag="version.switched"):
+    session_id: str
+    shown_session_id: str
 
 
 class RecallCompleted(Result, frozen=True, tag="recall.completed"):

@@ -24,7 +24,8 @@ WELCOME = """
 Open {url}
 
   Recall    Type anything: the scripted model edits the project. Then click ↶ beside your message.
-  Keep      In “{tour}”, recall the last message and keep the line that was fixed by hand.
+  Keep      In “{tour}”, recall the last message: the line that was fixed by hand stays.
+  Steps     In “{long_turn}”, go back to before the three steps that went wrong.
   Trash     Delete a session from its menu in the sidebar. Restore it in Settings → Session Trash.
 
 The project is {project}
@@ -47,7 +48,12 @@ async def _serve(scratch: Path, open_browser: bool) -> None:
     agent = Agent(folder)
     async with serve_model(agent.reply_to) as model_url, _running(Launcher(scratch, model_url)) as dsh:
         await sessions.seed(dsh, agent, folder)
-        print(WELCOME.format(url=dsh.login_url, tour=sessions.TOUR, project=folder), flush=True)
+        print(
+            WELCOME.format(
+                url=dsh.login_url, tour=sessions.TOUR, long_turn=sessions.LONG_TURN, project=folder
+            ),
+            flush=True,
+        )
         if open_browser:
             await anyio.to_thread.run_sync(webbrowser.open, dsh.login_url, abandon_on_cancel=True)
         assert dsh.process

@@ -6,10 +6,22 @@ from pathlib import Path
 from dsh_takeback.plugin.demo import project
 from dsh_takeback.plugin.demo.agent import Agent
 from dsh_takeback.plugin.demo.client import Client, eventually
-from dsh_takeback.plugin.demo.replies import Reply, edit, read, write
+from dsh_takeback.plugin.demo.replies import Reply, bash, edit, read, write
 
 TOUR = "Raise the tax"
+LONG_TURN = "A page for every tea"
 TRASHED = "Opening hours"
+DEGREES = {
+    "gyokuro": 55,
+    "sencha": 70,
+    "matcha": 75,
+    "jasmine": 80,
+    "genmaicha": 85,
+    "oolong": 90,
+    "darjeeling": 90,
+    "assam": 95,
+    "rooibos": 100,
+}
 SMALL_TALK = {
     TRASHED: ("When should we open on Sundays?", "At ten: nobody buys tea before that."),
     "Names for the shop": ("Suggest a name for the shop.", "Little Kettle, Leaf & Ladle, or Second Steep."),
@@ -40,6 +52,7 @@ async def seed(dsh: Client, agent: Agent, folder: Path) -> None:
         if title == TRASHED:
             await dsh.api("trash/delete", sessionIds=[session_id])
 
+    await send(await new_session(LONG_TURN), "Write a brewing guide, one page a tea.", *_long_turn())
     tour = await new_session(TOUR)
     await send(tour, "What does this project do?", read("shop.py"), "It prints receipts for a tea shop.")
     await send(
@@ -51,14 +64,23 @@ async def seed(dsh: Client, agent: Agent, folder: Path) -> None:
         edit(".env", "EUR", "DOUBLOONS"),
         "The tax is now 90%, there is a test, and I changed the currency too.\n\n"
         "*That went badly, and since then a typo on the last line of `shop.py` was fixed by hand. "
-        "Click ↶ beside the message above, and tick “Keep those changes” to take back all but that fix.*",
+        "Click ↶ beside the message above and press Enter: that fix stays.*",
     )
-    message_id = (await dsh.api("checkpoints/list", sessionId=tour))["items"][-1]["messageId"]
-
-    async def turn_is_recorded() -> bool:
-        changes = (await dsh.api("recall/preview", sessionId=tour, messageId=message_id))["changes"]
-        return bool(changes) and all(change["by"] == "agent" for change in changes)
-
-    # An edit made before the turn's last snapshot would count as the agent's.
-    await eventually(turn_is_recorded)
     project.fix_typo_by_hand(folder)
+
+
+def _long_turn() -> list[Reply]:
+    """Nine good steps, and three that spoil them."""
+    pages = [
+        write(f"guide/{tea}.md", f"# {tea.title()}\n\nWater at {degrees} °C.\n")
+        for tea, degrees in DEGREES.items()
+    ]
+    return [
+        *pages,
+        edit("guide/sencha.md", "70 °C", "boiling point"),
+        write("guide/index.md", "All teas are the same.\n"),
+        bash("rm guide/assam.md guide/oolong.md"),
+        "The guide is done, and I simplified it.\n\n"
+        "*The last three steps spoilt it. Open History, then this message's steps, and go back to step 10. "
+        "Or point at a tool above and click “Back to here”.*",
+    ]

@@ -35,7 +35,7 @@ OUTLINE = [
 @pytest.mark.parametrize(
     ("message", "cut"),
     [
-        ("opening", Cut(4, (), open_turn=1)),
+        ("opening", Cut(2, ())),
         ("first step", Cut(8, ("opening",), open_turn=1, open_step=1)),
         ("steered step", Cut(17, ("opening", "steer one", "steer two"), open_turn=1, open_step=2)),
         ("later step", Cut(32, ("opening", "steer one", "steer two", "next turn"), open_turn=2)),
@@ -46,6 +46,15 @@ OUTLINE = [
 )
 def test_the_cut_keeps_all_that_came_before_the_message(message, cut):
     assert cut_before(reversed(OUTLINE), message) == cut
+
+
+def test_a_log_that_begins_with_the_inbox_keeps_one_event():
+    outline = [
+        Landmark(INBOX, 0),
+        Landmark("turn/start", 1, turn=1),
+        Landmark("user/message", 4, message_id="first"),
+    ]
+    assert cut_before(outline, "first") == Cut(0, ())
 
 
 def test_an_unknown_message_is_not_found():

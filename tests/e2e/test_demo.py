@@ -80,7 +80,16 @@ async def take_the_tour(dsh, page, folder):
         assert texts_in(folder) == seeded
 
     await tour.recall(await last_message(tour), keepOthers=True)
-    assert texts_in(folder) == project.FILES | {"shop.py": project.SHOP.replace("agian", "again")}
+    long_turn = by_title[sessions.LONG_TURN]
+    message = await last_message(dsh.session(long_turn))
+    steps = (await dsh.api("steps/list", sessionId=long_turn, messageId=message))["items"]
+    plan = await dsh.api("recall/preview", sessionId=long_turn, stepId=steps[9]["id"], keepOthers="auto")
+    await dsh.api("recall/apply", planId=plan["planId"])
+    guide = {
+        f"guide/{tea}.md": f"# {tea.title()}\n\nWater at {degrees} °C.\n"
+        for tea, degrees in sessions.DEGREES.items()
+    }
+    assert texts_in(folder) == project.FILES | guide | {"shop.py": project.SHOP.replace("agian", "again")}
 
     [trashed] = (await dsh.api("trash/list"))["items"]
     await dsh.api("trash/restore", sessionIds=[trashed["id"]])

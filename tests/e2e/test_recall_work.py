@@ -41,7 +41,7 @@ async def test_a_background_job_blocks_a_recall_and_its_end_closes_the_work(dsh,
     await dsh.api("recall/stop", sessionId=session.id)
 
     async def attributed():
-        return [change["by"] for change in (await session.preview(message))["changes"]] == ["agent"]
+        return [change["by"] for change in (await session.preview(message))["changes"]] == ["job"]
 
     await eventually(attributed)
     # Only if the end of the work was seen does a later change count as somebody else's.
@@ -49,7 +49,7 @@ async def test_a_background_job_blocks_a_recall_and_its_end_closes_the_work(dsh,
     (workspace / "mine.txt").write_text("by hand")
     plan = await session.preview(message)
     assert {change["path"]: change["by"] for change in plan["changes"]} == {
-        "job.txt": "agent",
+        "job.txt": "job",
         "mine.txt": "outside",
     }
     await dsh.api("recall/apply", planId=plan["planId"])

@@ -165,6 +165,26 @@ async def test_a_cancelled_commands_changes_are_the_agents(dsh, workspace):
     assert authors_in(await session.preview(message)) == {"half": "agent", "mine": "outside"}
 
 
+async def test_an_undo_also_takes_back_the_second_attempt_but_no_edit_by_hand(dsh, workspace):
+    session = await dsh.new_session(workspace)
+    recalled = await session.recall(await session.send("a secret attempt", write("first", "1")))
+    fork = dsh.session(recalled["sessionId"])
+    assert not (await dsh.sessions())[fork.id]["blank"]
+    assert [
+        event for event in await fork.log() if "secret" in str(event) and "title" not in event["type"]
+    ] == []
+    await fork.send("second attempt", write("second", "2"))
+    write_files(workspace, {"mine": "3"})
+    with pytest.raises(CallFailed, match="409 stale"):
+        await dsh.api("recall/undo", operationId=recalled["operationId"])
+    plan = await dsh.api("recall/preview", sessionId=fork.id, operationId=recalled["operationId"])
+    assert [(each["path"], each["reason"], each["by"]) for each in plan["uncovered"]] == [
+        ("mine", "kept", "outside")
+    ]
+    assert (await dsh.api("recall/apply", planId=plan["planId"]))["sessionId"] == session.id
+    assert texts_in(workspace) == {"first": "1", "mine": "3"}
+
+
 @newest
 async def test_an_answer_that_was_lost_can_be_asked_for(dsh, worked):
     session, message, _ = worked

@@ -49,7 +49,7 @@ class Catalog(Connection):
         with self.transaction():
             self.checkpoints.update({"session_id": session_ids}, session_id=PURGED)
             self.pins.delete(session_id=session_ids)
-            self.marks.update({"version": session_ids}, version=None)
+            self.marks.update({"version": session_ids}, version=PURGED)
             self.operations.update({"session_id": session_ids}, session_id=PURGED)
             self.operations.update({"result_session_id": session_ids}, result_session_id=PURGED)
             for result in (PURGED, None):

@@ -78,6 +78,7 @@ class Mark(msgspec.Struct, kw_only=True):
     """The differences from the previous mark, once they have been worked out."""
     authors: bytes | None = None
     """Who can have made them. Format 1 has none, and counts all as the workers'."""
+    time: int = 0
     is_within_turn: bool = False
     version: str | None = None
     """The session whose work has left the files so."""

@@ -15,7 +15,8 @@ CREATE INDEX IF NOT EXISTS checkpoints_by_holder ON checkpoints (held_by);
 CREATE TABLE IF NOT EXISTS marks (
     seq INTEGER PRIMARY KEY AUTOINCREMENT, workspace_id TEXT NOT NULL, snapshot_id TEXT NOT NULL,
     tree TEXT NOT NULL, previous INTEGER, checkpoint_id TEXT, before PACKED NOT NULL, after PACKED NOT NULL,
-    changes BLOB, authors BLOB, is_within_turn BOOLEAN NOT NULL DEFAULT 0, version TEXT
+    changes BLOB, authors BLOB, time INTEGER NOT NULL DEFAULT 0, is_within_turn BOOLEAN NOT NULL DEFAULT 0,
+    version TEXT
 );
 CREATE INDEX IF NOT EXISTS marks_by_workspace ON marks (workspace_id);
 CREATE INDEX IF NOT EXISTS marks_by_version ON marks (version);

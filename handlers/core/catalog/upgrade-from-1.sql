@@ -6,6 +6,7 @@ ALTER TABLE operations ADD COLUMN step_id TEXT;
 ALTER TABLE operations ADD COLUMN left_jobs BOOLEAN NOT NULL DEFAULT 0;
 ALTER TABLE marks ADD COLUMN authors BLOB;
 ALTER TABLE marks ADD COLUMN is_within_turn BOOLEAN NOT NULL DEFAULT 0;
+ALTER TABLE marks ADD COLUMN time INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE marks ADD COLUMN version TEXT;
 UPDATE checkpoints SET rank = time;
 UPDATE operations SET rank = time;

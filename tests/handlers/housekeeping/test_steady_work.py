@@ -73,7 +73,7 @@ async def test_work_with_no_message_stays_within_the_ceiling(keeper, stores):
             write_files(keeper.folder, {"data.bin": os.urandom(FILE)})
             async with keeper.workspace.lock() as locked:
                 snapshot = await checkpoints.automatic_snapshot(locked)
-                checkpoints.record(locked, [], snapshot, [], [])
+                checkpoints.record(locked, [], checkpoints.mark(locked, snapshot, [], []))
     assert max(samples) <= 1.5 * LIMIT
     assert await keeper.files_at(first) == {"data.bin": b"start the task"}
 
