@@ -223,6 +223,7 @@ class Recall:
 
     async def list_history(self, request: wire.SessionRequest) -> Items:
         conversation, workspace = await self._session(request.session_id)
+        await workspace.wait_for_marks()
         checkpoints = await self.checkpoints.of_conversation(conversation)
         # A named checkpoint stays listed when the message before it is recalled.
         family = self._catalog.operations.family(conversation.id)

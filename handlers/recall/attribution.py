@@ -48,7 +48,7 @@ async def intervals_between(catalog: Catalog, store: Store, marks: Sequence[Mark
 
 async def catch_up(catalog: Catalog, store: Store, workspace_id: str) -> None:
     """Work out the latest differences while nobody waits, so that a preview finds them ready."""
-    await intervals_between(catalog, store, catalog.marks.recent(workspace_id, 3))
+    await intervals_between(catalog, store, catalog.marks.recent(workspace_id, 4))
 
 
 async def intervals_until_now(

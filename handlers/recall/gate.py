@@ -75,6 +75,7 @@ class Gate:
         try:
             with anyio.move_on_after(timeout / 1000):
                 for each in [each for each, (owner, _) in self._unsettled.items() if owner is work]:
+                    each.awaited.set()
                     await each.settled.wait()
                 if event.effect == "writes" and not start.failure:
                     await self._prepare_for(tool, work, turn, start)

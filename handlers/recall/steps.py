@@ -33,8 +33,10 @@ class Steps:
 
     async def of_message(self, request: StepsRequest) -> dict[str, list[StepItem]]:
         session_id, message_id = request.session_id, request.message_id
-        if message_id not in (await self._host.conversation(session_id)).message_ids:
+        conversation = await self._host.conversation(session_id)
+        if message_id not in conversation.message_ids:
             raise NotFound("This session has no message {id}.", id=message_id)
+        await self._workspaces.at(conversation.cwd).wait_for_marks()
         message = self._catalog.checkpoints.of_message(message_id)
         # It was sent before steps were recorded.
         if not message or (message.state == "ready" and not self._catalog.steps.counts([message.id])):

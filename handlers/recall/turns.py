@@ -1,9 +1,12 @@
 """Follows the agents' work: a checkpoint for each message and each step, and a mark at a turn's end."""
 
 import os
+import time
 from collections.abc import Collection
 from contextlib import ExitStack, suppress
 from functools import partial
+
+import anyio
 
 from dsh_takeback.adapters import events
 from dsh_takeback.adapters.host import Host
@@ -22,8 +25,12 @@ from dsh_takeback.handlers.recall.work import Start, Turn, Work
 from dsh_takeback.handlers.scan.churn import Churn
 from dsh_takeback.handlers.scan.supplement import Moment
 from dsh_takeback.handlers.store.descriptions import describe
+from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
+
+_REQUEST_SECONDS = 0.03
+"""For DSH to send its request to the model."""
 
 
 class Turns:
@@ -147,24 +154,45 @@ class Turns:
             held = (await self._host.conversation(work.lease.session_id)).message_ids
             turn.worker = turn.worker or (held[-1] if held else new_id())
         async with self._recovery.lock(work.workspace) as locked:
-            pending = [checkpoint for checkpoint in start.checkpoints if checkpoint.state == "pending"]
-            description = describe(pending) if pending else b""
             turn.churn.next_step()
-            # If the snapshot then fails, the next mark shows that work began unmarked.
-            began = self._marker.begin(work, message_id or turn.worker)
-            start.moment = Moment(began.ns)
-            snapshot = await self._checkpoints.automatic_snapshot(
-                locked, description, churn=None if message_id else turn.churn
-            )
-            if pending:
-                is_concurrent = len(self._leases.workers(locked.root)) > 1 or await self._has_subagents(
-                    work, began.workers
+            if message_id:
+                await self._take_for_messages(locked, work, turn, start, message_id)
+            else:
+                await self._take_for_step(locked, work, turn, start)
+
+    async def _take_for_messages(
+        self, locked: Locked, work: Work, turn: Turn, start: Start, worker: str
+    ) -> None:
+        pending = [checkpoint for checkpoint in start.checkpoints if checkpoint.state == "pending"]
+        # If the snapshot then fails, the next mark shows that work began unmarked.
+        began = self._marker.begin(work, worker)
+        start.moment = Moment(began.ns)
+        snapshot = await self._checkpoints.automatic_snapshot(locked, describe(pending) if pending else b"")
+        is_concurrent = len(self._leases.workers(locked.root)) > 1 or await self._has_subagents(
+            work, began.workers
+        )
+        for checkpoint in pending:
+            checkpoint.concurrent = is_concurrent
+        start.snapshot, start.mark = await self._marker.record(
+            locked, work, turn, began, snapshot, pending, is_within_turn=False
+        )
+
+    async def _take_for_step(self, locked: Locked, work: Work, turn: Turn, start: Start) -> None:
+        """With a hint, what the tools left is marked at once, before the person can add to it.
+
+        The scan that confirms it follows a moment later. At once, it made each step take 7 ms longer.
+        """
+        start.moment = Moment(time.time_ns())
+        for confirm in (False, True) if work.workspace.is_hinted else (True,):
+            if start.mark:
+                with anyio.move_on_after(_REQUEST_SECONDS):
+                    await start.awaited.wait()
+            began = self._marker.begin(work, turn.worker)
+            snapshot = await self._checkpoints.automatic_snapshot(locked, confirm=confirm, churn=turn.churn)
+            if not start.mark or locked.has_unmarked_changes:
+                start.snapshot, start.mark = await self._marker.record(
+                    locked, work, turn, began, snapshot, is_within_turn=True
                 )
-                for checkpoint in pending:
-                    checkpoint.concurrent = is_concurrent
-            start.snapshot, start.mark = await self._marker.record(
-                locked, work, turn, began, snapshot, pending, is_within_turn=not message_id
-            )
 
     async def _has_subagents(self, work: Work, at_work: Collection[str]) -> bool:
         with suppress(HostError):

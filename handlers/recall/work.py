@@ -24,6 +24,7 @@ class Start:
     """Of the messages that left the inbox for this step."""
     step_ids: list[str] = field(default_factory=list)
     """Of the steps that are to be recorded once it has settled."""
+    awaited: anyio.Event = field(default_factory=anyio.Event)
     settled: anyio.Event = field(default_factory=anyio.Event)
     moment: Moment = field(default_factory=lambda: Moment(time.time_ns()))
     snapshot: Snapshot | None = None

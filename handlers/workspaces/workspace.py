@@ -14,6 +14,7 @@ from dsh_takeback.handlers.workspaces.locked import Locked
 SETTLE_AFTER_SECONDS = 61
 RELEASE_AFTER_SECONDS = 900
 _READS_WORTH_SAVING = 2000
+_LISTING_PATIENCE_SECONDS = 2
 
 
 class Workspace:
@@ -37,6 +38,12 @@ class Workspace:
             finally:
                 if self._in_background and self._locked.snapshots_taken != taken:
                     self._restart_idling(self._in_background)
+
+    async def wait_for_marks(self) -> None:
+        """Before the timeline is listed: a snapshot under way may hold the last step's changes."""
+        with anyio.move_on_after(_LISTING_PATIENCE_SECONDS):
+            async with self._turns:
+                pass
 
     @property
     def has_cache(self) -> bool:

@@ -4,12 +4,15 @@ from collections import defaultdict
 
 from playwright.async_api import expect
 
+from dsh_takeback.plugin.demo.client import eventually
 from tests.benchmarks import trees
 from tests.benchmarks.figures import OURS
 from tests.benchmarks.harness import files
 from tests.benchmarks.processes import quiet, sidecar
 from tests.browser import chromium, log_in, new_page
 from tests.e2e.chat import show, titled_session
+from tests.e2e.hosting import until_exists
+from tests.support.steps import bash
 
 # Timed in the page, so that Playwright's own round trips and polling are not counted.
 CLICK_UNTIL_PAINTED = """
@@ -38,9 +41,12 @@ async def measure(bench, dsh, page, size, changed):
     folder, samples = bench.path(), defaultdict(list)
     names = trees.generate(folder, size)
     session = await titled_session(dsh, folder)
-    await session.checkpoint(await session.send("do the work"))
-    await quiet(sidecar(dsh))  # or the first edits would count as the turn's
-    edited = trees.edit(folder, names, changed, seed=0)
+    started, done = bench.path(), bench.path()
+    await session.start("do the work", bash(f"touch {started}; {until_exists(done)}"))
+    await eventually(started.exists)
+    edited = trees.edit(folder, names, changed, seed=0)  # while its command runs, so they are the agent's
+    done.touch()
+    await session.idle()
     await log_in(page, dsh)
     chat = await show(page, session)
 
