@@ -32,6 +32,8 @@ class MessageSent(SessionEvent, frozen=True):
     message_ids: tuple[str, ...]
     late: bool = False
     """A tool may have run since, because the sidecar was down or hung."""
+    folder: str = ""
+    """Where the agent is, which need not be in the workspace."""
 
 
 class StepStarted(SessionEvent, frozen=True):
@@ -49,6 +51,7 @@ class ToolEvent(SessionEvent, frozen=True):
     call_id: str = ""
     step_id: str = ""
     """A subagent's tools have the step that started it."""
+    folder: str = ""
 
 
 class ToolAboutToRun(ToolEvent, frozen=True):

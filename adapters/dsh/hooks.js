@@ -59,7 +59,8 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   const stepStarted = contained(({ agent, messages }) => {
     const ids = isPersons(agent) ? messages.filter(isFromPerson).map(message => message.id) : []
     const top = work.top(agent)
-    if (top.cwd) listener.send(ids.length ? event('MessageSent', top, { message_ids: ids }) : event('StepStarted', top))
+    const folder = contained(presentFolder)(ctx, agent)
+    if (top.cwd) listener.send(ids.length ? event('MessageSent', top, { message_ids: ids, folder }) : event('StepStarted', top))
     return ids.length > 0
   })
 

@@ -23,6 +23,18 @@ MAX_EDITED_FILE_BYTES = MIB
 Positive = Annotated[int, msgspec.Meta(ge=1, le=1 << 53)]
 Limit = Annotated[int, msgspec.Meta(ge=0, le=1 << 53)]
 """0 means none."""
+Allowance = Limit
+"""0 means that nothing is stored."""
+
+_BUILD_FOLDERS = (
+    "node_modules", "bower_components", "vendor", "Pods", "dist", "build", "_build", "target", "obj",
+    ".next", ".nuxt", ".svelte-kit", ".output", "DerivedData",
+)  # fmt: skip
+CACHE_FOLDERS = (
+    "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".cache", ".parcel-cache",
+    ".turbo", ".vite", ".angular", ".gradle", ".dart_tool", ".pnpm-store", ".nyc_output", "coverage",
+    "htmlcov",
+)  # fmt: skip
 
 
 class Settings(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
@@ -30,6 +42,11 @@ class Settings(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_field
     max_file_bytes: Positive = 100 * MIB
     max_workspace_bytes: Positive = 4 * GIB
     max_workspace_files: Positive = 500_000
+    max_ignored_bytes: Allowance = 512 * MIB
+    max_ignored_files: Allowance = 20_000
+    rebuildable_folders: tuple[str, ...] = (*_BUILD_FOLDERS, *CACHE_FOLDERS)
+    always_cover: tuple[str, ...] = ()
+    """Absolute paths that are stored whatever their size and name."""
     base_excludes: tuple[str, ...] = ("node_modules/",)
     gate_timeout_ms: Annotated[int, msgspec.Meta(ge=1, le=3_600_000)] = 60_000
     store_root: str = ""
@@ -48,9 +65,10 @@ class Settings(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_field
 FIELDS = Settings.__struct_encode_fields__
 LIMITS = ("retentionDays", "maxSnapshotsPerWorkspace", "maxStoreBytes", "trashRetentionDays")
 """The settings by which something is deleted."""
-_KEEPING_OUT = ("snapshotEnabled", "baseExcludes", "maxFileBytes", "storeRoot")
+_SWITCHING_OFF = ("snapshotEnabled", "maxIgnoredBytes", "maxIgnoredFiles")
+_KEEPING_OUT = (*_SWITCHING_OFF, "baseExcludes", "maxFileBytes", "storeRoot", "rebuildableFolders")
 _WORD = re.compile(r'[^\s",:\[\]{}]+')
-_HARMLESS_WORD = re.compile("|".join([r"-?[\d.]+", *set(FIELDS) - {"snapshotEnabled"}]))
+_HARMLESS_WORD = re.compile("|".join([r"-?[\d.]+", *set(FIELDS).difference(_SWITCHING_OFF)]))
 
 
 def check_setting(field: str, value: object) -> None:
@@ -61,8 +79,10 @@ def check_setting(field: str, value: object) -> None:
         msgspec.json.encode(settings)
     except (msgspec.ValidationError, UnicodeError):
         raise _refusal(field) from None
-    root = settings.store_root
-    if root and ("\0" in root or not os.path.isabs(os.path.expanduser(root))):
+    paths = filter(None, [settings.store_root]) if field == "storeRoot" else settings.always_cover
+    if any("\0" in path or not os.path.isabs(os.path.expanduser(path)) for path in paths):
+        raise _refusal(field)
+    if any(not name or "/" in name.rstrip("/") for name in settings.rebuildable_folders):
         raise _refusal(field)
 
 
@@ -79,6 +99,10 @@ def _refusal(field: str) -> BadRequest:
             return BadRequest("{field} must be true or false.", field=field)
         case inspect.StrType():
             return BadRequest("{field} must be an absolute path.", field=field)
+    if field == "alwaysCover":
+        return BadRequest("{field} must be a list of absolute paths.", field=field)
+    if field == "rebuildableFolders":
+        return BadRequest("{field} must be a list of folder names.", field=field)
     return BadRequest("{field} must be a list of patterns.", field=field)
 
 

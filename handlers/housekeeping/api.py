@@ -7,6 +7,7 @@ from dsh_takeback.handlers.core.context import Context, Endpoint, Request
 from dsh_takeback.handlers.core.settings import Settings
 from dsh_takeback.handlers.housekeeping import wire
 from dsh_takeback.handlers.housekeeping.cleanup import CleanUp
+from dsh_takeback.handlers.housekeeping.coverage import Coverage
 from dsh_takeback.handlers.housekeeping.failures import Failures
 from dsh_takeback.handlers.housekeeping.imports import exclude_list
 from dsh_takeback.handlers.housekeeping.limits import ClockWatch
@@ -33,6 +34,7 @@ class Housekeeping:
         self._clock = ClockWatch(context.catalog)
         self._pressure = Pressure(context, workspaces)
         self.preferences = Preferences(context, workspaces, recover)
+        self._coverage = Coverage(context, workspaces, self.preferences)
         self.storage = Storage(context, context.host.sessions, workspaces, self._schedule, recover)
         if context.resident:
             exclude_list.announce(context)
@@ -41,6 +43,7 @@ class Housekeeping:
         return {
             **self.preferences.endpoints(),
             **self.storage.endpoints(),
+            **self._coverage.endpoints(),
             "storage/clean": self.clean,
             "doctor/run": self.examine,
             "import/scan": self.scan_sources,

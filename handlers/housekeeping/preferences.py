@@ -85,6 +85,9 @@ class Preferences:
             path = b""
         if not path:
             raise BadRequest("{id} is not the id of a file.", id=request.file_id[:200])
+        return await self.exclude(path)
+
+    async def exclude(self, path: bytes) -> dict[str, str]:
         pattern, lines = exact_pattern(path), self._settings.exclude_list().rstrip("\n").split("\n")
         # Last, so that no earlier `!` line takes it back.
         kept = [line for line in lines if line != pattern] if any(lines) else []

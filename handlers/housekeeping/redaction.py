@@ -14,7 +14,7 @@ from dsh_takeback.handlers.scan.capture import delete_command
 from dsh_takeback.handlers.scan.policy import Policy
 from dsh_takeback.handlers.store.manifest import LeftOut, Manifest, Snapshot
 from dsh_takeback.handlers.store.paths import ancestors, parent, way_to
-from dsh_takeback.handlers.store.reading import IN_TREE, InGit, changes_in, ref
+from dsh_takeback.handlers.store.reading import InGit, changes_in, path_at, ref
 from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.locked import Locked
 
@@ -69,7 +69,7 @@ async def find_held(
     def follow() -> dict[str, frozenset[bytes]]:
         changes: dict[str, list[tuple[bytes, bytes, InGit]]] = {}
         for tree, name, _, new in changes_in(output):
-            if name.startswith(IN_TREE) and (top := exclusion(path := name[len(IN_TREE) :])):
+            if (path := path_at(name)) and (top := exclusion(path)):
                 changes.setdefault(tree, []).append((path, top, new))
         by_tree: dict[str, frozenset[bytes]] = {}
         files: set[bytes] = set()

@@ -19,7 +19,7 @@ from dsh_takeback.handlers.housekeeping.limits import DROPPED
 from dsh_takeback.handlers.housekeeping.schedule import Schedule
 from dsh_takeback.handlers.housekeeping.traces import clear_traces
 from dsh_takeback.handlers.store.paths import shown
-from dsh_takeback.handlers.store.reading import IN_TREE, ref
+from dsh_takeback.handlers.store.reading import path_at, ref
 from dsh_takeback.handlers.workspaces.compaction import compact, disk_usage, remove_folder
 from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Recover, Workspaces
@@ -147,9 +147,11 @@ class Storage:
         store = await workspace.find_store()
         if not (latest and latest.snapshot_id and store and store.has(latest.snapshot_id)):
             return []
-        listing = await store.run("ls-tree", "-r", "-l", "-z", ref(latest.snapshot_id), "--", IN_TREE)
+        listing = await store.run("ls-tree", "-r", "-l", "-z", ref(latest.snapshot_id))
         entries = (line.partition(b"\t") for line in listing.split(b"\0")[:-1])
-        sizes = ((int(header.rpartition(b" ")[2]), name[len(IN_TREE) :]) for header, _, name in entries)
+        sizes = (
+            (int(header.rpartition(b" ")[2]), path) for header, _, name in entries if (path := path_at(name))
+        )
         largest = await anyio.to_thread.run_sync(heapq.nlargest, _LARGEST_SHOWN, sizes)
         return [
             wire.FileItem(path.hex(), shown(path), size, _is_excluded(workspace, path))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.catalog import VISITED, Catalog
 from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.locked import Locked
@@ -14,6 +14,7 @@ def clear_traces(catalog: Catalog, locked: Locked, store: Store) -> None:
     """What is still needed of these is worked out again."""
     with catalog.transaction():
         catalog.marks.update({"workspace_id": locked.id}, changes=None)
+        catalog.set_fact(VISITED, (catalog.fact(VISITED) or {}) | {locked.id: {}})
         # Without its safety checkpoint, a recall's files cannot be undone anyway.
         catalog.operations.update(
             {"workspace_id": locked.id, "state": "done", "safety_id": None}, journal=b""

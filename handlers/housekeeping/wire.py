@@ -190,3 +190,26 @@ class Imported(msgspec.Struct):
     """Imported before, or with a checkpoint of ours."""
     skipped: list[Skipped] = []
     excludes: list[str] | msgspec.UnsetType = msgspec.UNSET
+
+
+class CoverageItem(Answer, frozen=True, kw_only=True):
+    id: str
+    path: str
+    is_folder: bool
+    reason: str | None
+    """None if the person has chosen to cover it."""
+    rebuildable: bool
+    coverable: bool
+    bytes: int
+    files: int
+    at_least: bool
+
+
+class CoverageList(Answer, frozen=True):
+    items: list[CoverageItem]
+    more: int
+
+
+class CoverageChoice(WorkspaceRequest, frozen=True):
+    file_id: str
+    treatment: Literal["cover", "never", "default"]

@@ -35,6 +35,8 @@ from dsh_takeback.handlers.recall.turns import Turns
 from dsh_takeback.handlers.recall.writing.files import FileChanges
 from dsh_takeback.handlers.store.compare import compare
 from dsh_takeback.handlers.store.entries import Difference
+from dsh_takeback.handlers.store.paths import absolute
+from dsh_takeback.handlers.workspaces.policies import visited_folders
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
@@ -194,8 +196,12 @@ class Recall:
 
     async def stop(self, request: wire.StopRequest) -> dict[str, object]:
         _, workspace = await self._session(request.session_id)
+        visited = visited_folders(self._catalog, workspace.id)
         blockers, _ = await blockers_of(
-            workspace.root, self._host, self._workspaces.leases, request.leave_jobs
+            [workspace.root, *(absolute(workspace.root, path) for path in visited)],
+            self._host,
+            self._workspaces.leases,
+            request.leave_jobs,
         )
         for session_id in {blocker.session_id for blocker in blockers if blocker.stoppable}:
             await self._host.stop(session_id, leave_jobs=request.leave_jobs)

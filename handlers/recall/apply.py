@@ -25,7 +25,7 @@ from dsh_takeback.handlers.core.errors import (
 )
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.processes import Leases
-from dsh_takeback.handlers.recall.blockers import blockers_of, busy, work_continues
+from dsh_takeback.handlers.recall.blockers import blockers_of, busy, folders_at_stake, work_continues
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.conversation import (
     announce_failure,
@@ -126,15 +126,15 @@ class Applier:
             raise
         shown_id = operation.shown_session_id
         self._core.publish(RecallCompleted(operation.id, operation.kind, operation.session_id, shown_id))
+        warnings += await tell_model(self._core.state, self._catalog, operation, shown.lasting_warnings)
         draft = None
         if fork and not target.undoes:
             draft, failures = await draft_or_resend(
                 self._host, self._core.settings.read(), operation, fork, message, target.choices.edit
             )
             warnings += failures
-        warnings += await tell_model(self._core.state, self._catalog, operation)
         await announce_recall(self._host, self._core.settings.read(), workspace.name, operation, fork)
-        return Applied(operation.id, shown_id, operation.changed, draft, warnings)
+        return Applied(operation.id, shown_id, operation.changed, draft, shown.lasting_warnings + warnings)
 
     async def _carry_out(
         self,
@@ -151,7 +151,9 @@ class Applier:
         async with self._recovery.lock(target.workspace, to_write=shown.files is not None) as locked:
             self._previews.get(shown.id)  # Another request may have applied it meanwhile.
             async with self._host.hold(os.fsdecode(locked.root)) if shown.files else nullcontext():
-                blockers, left = await blockers_of(locked.root, self._host, self._leases, target.leaves_jobs)
+                blockers, left = await blockers_of(
+                    folders_at_stake(locked.root, shown.files), self._host, self._leases, target.leaves_jobs
+                )
                 if shown.files and blockers:
                     raise busy(blockers[0])
                 plan = shown.files and await self._plan_again(locked, shown, shown.files)

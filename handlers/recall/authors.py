@@ -7,7 +7,7 @@ import msgspec
 
 from dsh_takeback.handlers.core.processes import Lease, ToolRun
 from dsh_takeback.handlers.store.manifest import name_hash
-from dsh_takeback.handlers.store.paths import ancestors, relative
+from dsh_takeback.handlers.store.paths import ancestors, path_of
 
 UNKNOWN = "?"
 """The worker of a tool that ran with no mark before it, whose changes cannot be told from earlier ones."""
@@ -43,7 +43,7 @@ def authors_among(
     for tool in (tool for lease in leases for tool in lease.tools):
         if tool.location is None:
             shells.append(tool)
-        elif (path := relative(root, tool.location)) and path not in deferred:
+        elif (path := path_of(root, tool.location)) and path not in deferred:
             naming.setdefault(path, []).append(tool)
     present = time.time_ns()
 

@@ -1,5 +1,6 @@
 """The part of an operation that happens in DSH: showing the other session, the draft, and whom to tell."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import anyio.to_thread
@@ -68,24 +69,23 @@ async def draft_or_resend(
     ), warnings
 
 
-async def tell_model(state: StateFolder, catalog: Catalog, operation: Operation) -> list[Notice]:
-    """Its conversation still speaks of edits that are gone. It hears the net change, once."""
-    session_id = operation.session_id
-    if operation.scope != "files" or not (operation.changed and session_id):
+async def tell_model(
+    state: StateFolder, catalog: Catalog, operation: Operation, lasting: Sequence[Notice]
+) -> list[Notice]:
+    """What its conversation does not show: the net change to files, and the `lasting` warnings."""
+    session_id, is_unaware = operation.shown_session_id, operation.scope == "files" and operation.changed
+    if not (session_id and (is_unaware or lasting)):
         return []
     try:
         unread = notes.unread(state.root, session_id)
         operations = [*catalog.operations.all(id=unread.operation_ids), operation]
-        net: dict[bytes, Difference] = {}
-        for change in (change for each in operations for change in Journal.of(each).written):
-            net[change.path] = Difference(change.path, net.get(change.path, change).before, change.after)
-        paths = [change.path for change in listed(net.values())]
-        text = paths and (
-            f"The user has put files in the workspace back to another state "
-            f"({len(paths)} in all: {some_of(paths)!r}). "
-            "Edits made earlier in this conversation may be gone. Read a file again before you rely on it."
-        )
-        if text := "\n".join(filter(None, [unread.carried, text or ""])):
+        parts = [unread.carried, _of_files_put_back([each for each in operations if each.scope == "files"])]
+        if lasting:
+            parts += [
+                "The user has taken back changes, and this could not be put back:",
+                *(each.message for each in lasting),
+            ]
+        if text := "\n".join(filter(None, parts)):
             ids = [each.id for each in operations]
             await anyio.to_thread.run_sync(notes.leave, state.root, session_id, text, ids, unread.carried)
         else:
@@ -93,6 +93,19 @@ async def tell_model(state: StateFolder, catalog: Catalog, operation: Operation)
     except OSError as failure:
         return [explain(failure).notice]
     return []
+
+
+def _of_files_put_back(operations: Sequence[Operation]) -> str:
+    net: dict[bytes, Difference] = {}
+    for change in (change for each in operations for change in Journal.of(each).written):
+        net[change.path] = Difference(change.path, net.get(change.path, change).before, change.after)
+    if not (paths := [change.path for change in listed(net.values())]):
+        return ""
+    return (
+        f"The user has put files in the workspace back to another state ({len(paths)} in all: "
+        f"{some_of(paths)!r}). Edits made earlier in this conversation may be gone. "
+        "Read a file again before you rely on it."
+    )
 
 
 def _common(workspace: str, operation: Operation) -> dict[str, object]:

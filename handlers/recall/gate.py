@@ -13,14 +13,13 @@ from dsh_takeback.handlers.core.catalog.records import StepRecord
 from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import TakebackError
 from dsh_takeback.handlers.core.processes import Leases, ToolRun
+from dsh_takeback.handlers.recall.additions import Additions
 from dsh_takeback.handlers.recall.authors import UNKNOWN
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.marking import Marker
 from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.work import Start, Turn, Work
-from dsh_takeback.handlers.store.descriptions import describe
-from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND
-from dsh_takeback.handlers.store.paths import relative
+from dsh_takeback.handlers.store.paths import is_outside, path_of
 
 _ONE_RUN_NS = 100_000_000
 """Tools of a step that follow each other within this time get no mark between them."""
@@ -36,6 +35,7 @@ class Gate:
         self._checkpoints = checkpoints
         self._recovery = recovery
         self._marker = marker
+        self._additions = Additions(core.catalog, core.problems, checkpoints, recovery)
         self._unsettled: dict[Start, tuple[Work, Turn]] = {}
 
     def close(self, work: Work) -> Start:
@@ -77,8 +77,8 @@ class Gate:
                 for each in [each for each, (owner, _) in self._unsettled.items() if owner is work]:
                     each.awaited.set()
                     await each.settled.wait()
-                if event.effect == "writes" and not start.failure:
-                    await self._prepare_for(tool, work, turn, start)
+                if not start.failure:
+                    await self._prepare_for(tool, event.folder, work, turn, start)
                 return
             self._overtake(work, timeout)
         finally:
@@ -122,54 +122,32 @@ class Gate:
                     step.mark, step.reason = None if start.failure else start.mark, start.failure
                     self._catalog.steps.put(step)
 
-    async def _prepare_for(self, tool: ToolRun, work: Work, turn: Turn, start: Start) -> None:
-        path = tool.location and relative(work.workspace.root, tool.location)
+    async def _prepare_for(self, tool: ToolRun, folder: str, work: Work, turn: Turn, start: Start) -> None:
+        path = tool.location and path_of(work.workspace.root, tool.location)
         with suppress(TakebackError):  # The tool's changes then count as of an unknown time.
-            if path:
-                await self._store_named(path, work, turn, start)
-            if (path or not tool.location) and not _follows_another(tool, work):
-                await self._mark_others(path, work, turn)
+            has_more = await self._additions.cover(folder, work, turn, start)
+            has_more |= bool(path) and await self._additions.store(path or b"", work, turn, start)
+            # The latest mark must have what was added, or the tool's change to it would show in no interval.
+            latest = self._catalog.marks.last(workspace_id=work.workspace.id) if has_more else None
+            if latest and latest.seq != start.mark:
+                await self._mark(None, work, turn, always=True)
+            elif tool in work.running.values() and not (
+                _follows_another(tool, work) or work.workspace.is_quiet()
+            ):
+                await self._mark(path, work, turn, always=False)
             tool.worker = turn.workers.setdefault(tool.step_id, turn.worker) if tool.step_id else turn.worker
 
-    async def _mark_others(self, path: bytes | None, work: Work, turn: Turn) -> None:
+    async def _mark(self, path: bytes | None, work: Work, turn: Turn, *, always: bool) -> None:
         """What changed while the model thought is marked before the tool can add to it."""
-        if work.workspace.is_quiet():
-            return
         async with self._recovery.lock(work.workspace) as locked:
             began = self._marker.begin(work, work.lease.worker)
             snapshot = await (
                 locked.amended([path])
-                if path and not work.workspace.is_hinted
+                if path and not (work.workspace.is_hinted or is_outside(path))
                 else self._checkpoints.automatic_snapshot(locked, confirm=False, churn=turn.churn)
             )
-            if locked.has_unmarked_changes:
+            if always or locked.has_unmarked_changes:
                 await self._marker.record(locked, work, turn, began, snapshot, is_within_turn=True)
-
-    async def _store_named(self, path: bytes, work: Work, turn: Turn, start: Start) -> None:
-        """A tool is about to write there, so keep the path even if the ignore rules would hide it."""
-
-        def lacks(each: Start) -> bool:
-            if not each.snapshot or each.failure or path in each.snapshot.manifest.seen:
-                return False
-            if reason := each.snapshot.manifest.hides(path):
-                return reason in STORED_ON_DEMAND
-            return work.workspace.may_be_ignored(path)
-
-        for each in dict.fromkeys([turn.message or start, start]):
-            if lacks(each):
-                async with self._recovery.lock(work.workspace) as locked:
-                    # A limit or an exclusion may have taken its snapshot away.
-                    mark = self._catalog.marks.get(each.mark)
-                    if lacks(each) and mark and each.snapshot and mark.snapshot_id == each.snapshot.id:
-                        ready = [one for one in each.checkpoints if one.state == "ready"]
-                        description = describe(ready) if ready else b""
-                        each.snapshot = await locked.supplement(
-                            each.snapshot, [path], description, each.moment
-                        )
-                        self._catalog.checkpoints.supplement(
-                            ready, mark, each.snapshot.id, each.snapshot.tree
-                        )
-                        turn.named |= each.snapshot.manifest.seen | {path}
 
 
 def _run_of(event: ToolEvent) -> ToolRun:

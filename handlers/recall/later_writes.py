@@ -7,7 +7,7 @@ from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.store.compare import Comparison, compare
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, LeftOut, Manifest, name_hash
-from dsh_takeback.handlers.store.paths import way_to
+from dsh_takeback.handlers.store.paths import at_or_below, child, way_to
 from dsh_takeback.handlers.store.reading import Objects
 from dsh_takeback.handlers.store.repository import Store
 
@@ -16,6 +16,8 @@ class LaterWrites:
     def __init__(self) -> None:
         self.sources: dict[bytes, SnapshotId] = {}
         """For each that had not changed since the checkpoint, a snapshot that holds it."""
+        self.folders: dict[bytes, SnapshotId] = {}
+        """For each that a session has moved to since, the first snapshot that holds it."""
         self.absent: set[bytes] = set()
         """Those that their folder lacked at the checkpoint."""
         self.unknown: dict[bytes, LeftOut] = {}
@@ -47,6 +49,9 @@ class LaterWrites:
 
         def note(snapshot_id: SnapshotId, manifest: Manifest) -> None:
             found.named |= manifest.seen
+            for top in manifest.roots:
+                if target.hides(child(top, b".")) in STORED_ON_DEMAND:
+                    found.folders.setdefault(top, snapshot_id)
             for folder, (since, hashes) in manifest.listings.items():
                 if since < checkpoint.time:
                     listings.setdefault(folder, set(hashes))
@@ -67,9 +72,17 @@ class LaterWrites:
 
     async def added_to(self, comparison: Comparison, store: Store, present_id: SnapshotId) -> Comparison:
         """As if the checkpoint itself had stored them."""
-        if not (self.known or self.unknown):
+        if not (self.known or self.unknown or self.folders):
             return comparison
         differences, target = dict(comparison.differences), comparison.after
+        # Where two are nested, the one that was stored first counts.
+        for top, snapshot_id in reversed(self.folders.items()):
+            later = await compare(store, present_id, snapshot_id)
+            for path in at_or_below([top], differences).keys() - target.seen:
+                del differences[path]
+            for path in at_or_below([top], later.differences).keys() - target.seen:
+                differences[path] = later.differences[path]
+            target = target.with_folder(top, later.after)
         for path in self.sources:
             differences.pop(path, None)
         for snapshot_id in set(self.sources.values()):

@@ -72,4 +72,4 @@ def _followed(turn: Turn, snapshot: Snapshot) -> set[bytes]:
     """
     parts = {path for each in snapshot.manifest.databases for path in members(each)}
     first = turn.message and turn.message.snapshot
-    return turn.named | (parts & first.manifest.ignored if first else set())
+    return turn.named | (set(filter(first.manifest.is_ignored, parts)) if first else set())

@@ -5,7 +5,7 @@ In every `Difference` here, `before` is the present and `after` is what the reca
 
 import dataclasses
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import anyio.from_thread
@@ -16,15 +16,8 @@ from dsh_takeback.handlers.core.catalog.records import Checkpoint, Operation
 from dsh_takeback.handlers.core.errors import NoCheckpoint
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.processes import Leases
-from dsh_takeback.handlers.recall.attribution import (
-    Edit,
-    intervals_until_now,
-    only_those_of,
-    summarise,
-    trace,
-)
-from dsh_takeback.handlers.recall.authors import Author
 from dsh_takeback.handlers.recall.diff import Texts
+from dsh_takeback.handlers.recall.elsewhere import screen_elsewhere
 from dsh_takeback.handlers.recall.hazards import Hazards, find_hazards, in_use
 from dsh_takeback.handlers.recall.hazards.groups import databases_of
 from dsh_takeback.handlers.recall.hazards.moves import Checkpointed
@@ -32,6 +25,7 @@ from dsh_takeback.handlers.recall.later_writes import LaterWrites
 from dsh_takeback.handlers.recall.screening import Differences, Reasons, screen, screen_imported
 from dsh_takeback.handlers.recall.selection import Selection
 from dsh_takeback.handlers.recall.target import Target, ready_checkpoint, snapshot_of
+from dsh_takeback.handlers.recall.whose import attribute
 from dsh_takeback.handlers.recall.wire import By
 from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.scan.databases import members
@@ -42,6 +36,7 @@ from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
 from dsh_takeback.handlers.store.paths import absolute, at_or_below
 from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.locked import Locked
+from dsh_takeback.handlers.workspaces.policies import note_visit
 
 _LARGE_FOR_OTHER_TOOLS = 1 << 20
 
@@ -52,6 +47,7 @@ class Plan:
     present: Snapshot
     safety: Snapshot
     """The present, with the paths of the checkpoint that today's ignore rules hide."""
+    comparison: Comparison
     texts: Texts
     replaced: bool
     """The folder is gone, or is not the one of the checkpoint."""
@@ -97,6 +93,15 @@ async def make_plan(
     replaced = identity is None or comparison.after.identity not in (None, identity)
 
     candidates, uncovered = await _screen(locked, store, snapshot_id, comparison)
+    texts = Texts(store)
+    whose = await attribute(catalog, leases, locked, target, checkpoint, present, candidates)
+    if present.unstored is not None and (target.choices.only or "mixed" in whose.by.values()):
+        return await make_plan(catalog, leases, locked, target)
+    await whose.set_logs_apart(texts)
+    candidates, uncovered = screen_elsewhere(
+        locked.root, candidates, uncovered, comparison.after.roots, whose.ours
+    )
+    by = {path: whose.by[path] for path in candidates}
     is_plain_undo = target.undoes and target.undoes.scope != "both"
     held = None if is_plain_undo or replaced else Checkpointed(store, snapshot_id, checkpoint.time)
 
@@ -105,19 +110,7 @@ async def make_plan(
         return hazards, in_use(locked.root, hazards)
 
     hazards, open_now = await anyio.to_thread.run_sync(look_at_the_disk)
-    intervals = await intervals_until_now(
-        catalog, store, checkpoint, present, candidates, leases.around(locked.root), locked.root
-    )
-    histories = trace(candidates, intervals, _our_workers(catalog, target) if intervals else ())
-    by, texts = {path: summarise(edits) for path, edits in histories.items()}, Texts(store)
-    if present.unstored is not None and (target.choices.only or "mixed" in by.values()):
-        return await make_plan(catalog, leases, locked, target)
-    for path in [path for path in by if by[path] == "mixed" and await _is_a_log(texts, histories[path])]:
-        histories[path] = [Edit(histories[path][0].before, histories[path][-1].after, histories[path][-1].by)]
-        by[path] = histories[path][0].by
-    if target.choices.only:
-        is_wanted = _is_of(target, checkpoint)
-        histories = {path: only_those_of(edits, is_wanted) for path, edits in histories.items()}
+    histories = whose.of_one(target, checkpoint) if target.choices.only else whose.histories
     keeps_others = target.choices.only or (
         set(by.values()) != {"unknown"}
         if target.choices.keep_others == "auto"
@@ -131,6 +124,7 @@ async def make_plan(
         checkpoint,
         present,
         safety,
+        comparison,
         selection.texts,
         replaced,
         selection.changes,
@@ -169,7 +163,10 @@ async def _compare(
         for path, reason in present.manifest.hidden_among(wanted).items()
         if reason in STORED_ON_DEMAND and (path in known or not manifest.hides(path))
     ]
-    if (hidden or known) and present.unstored is not None:
+    # A folder that no session has been in for a day is no longer part of the present.
+    dropped = [top for top in (*manifest.roots, *later.folders) if present.manifest.hides(top)]
+    is_back = [top for top in dropped if note_visit(catalog, locked.id, top)]
+    if is_back or ((hidden or known or later.folders) and present.unstored is not None):
         return await _compare(catalog, locked, target, await locked.present(snapshot_id, written), checkpoint)
     safety = present
     if hidden:
@@ -193,32 +190,6 @@ async def _screen(
         is_empty=not files,
     )
     return candidates, uncovered | unrecorded
-
-
-def _our_workers(catalog: Catalog, target: Target) -> set[str] | None:
-    if not target.session_id:
-        return None
-    workers = catalog.operations.workers_of(target.session_id)
-    workers.update(target.conversation.message_ids if target.conversation else ())
-    if (undoes := target.undoes) and undoes.scope == "both":
-        # What the conversation to return to has done since is part of its files.
-        workers -= {each.message_id for each in catalog.checkpoints.all(session_id=undoes.session_id)}
-    return workers | {undoes.id} if undoes else workers
-
-
-async def _is_a_log(texts: Texts, edits: Sequence[Edit]) -> bool:
-    """A program that appends to a file goes on during a shell command. Those lines are not the agent's."""
-    ours = [edit for edit in edits if edit.by in ("agent", "mixed")]
-    if not ours or ours[-1] is edits[-1] or any(author.is_named for edit in ours for author in edit.authors):
-        return False
-    goes_on = len(edits) - len(ours) > 1 or edits[-1].by == "job"
-    return goes_on and await texts.has_only_grown([ours[-1].before, ours[-1].after, edits[-1].after])
-
-
-def _is_of(target: Target, checkpoint: Checkpoint) -> Callable[[Author], bool]:
-    if step := target.step:
-        return lambda author: author.step_id == step.id
-    return lambda author: author.worker == checkpoint.message_id
 
 
 def _to_undo(target: Target, by: Mapping[bytes, By]) -> set[bytes] | None:

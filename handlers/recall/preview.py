@@ -17,7 +17,9 @@ from dsh_takeback.handlers.core.context import InBackground, let_answer_leave
 from dsh_takeback.handlers.core.errors import BadRequest, NoCheckpoint, NotFound, Stale, TakebackError
 from dsh_takeback.handlers.core.ids import new_id, now
 from dsh_takeback.handlers.core.processes import Leases
-from dsh_takeback.handlers.recall.blockers import blockers_of, busy, work_continues
+from dsh_takeback.handlers.recall.blockers import blockers_of, busy, folders_at_stake, work_continues
+from dsh_takeback.handlers.recall.dependencies import dependency_warnings
+from dsh_takeback.handlers.recall.losses import Fate, Fates, warnings_of_losses
 from dsh_takeback.handlers.recall.plan import Plan, make_plan
 from dsh_takeback.handlers.recall.recovery import Recovery
 from dsh_takeback.handlers.recall.screening import PICKABLE
@@ -39,6 +41,9 @@ class OpenPlan:
     """As it was shown."""
     stored: Plan | None = None
     """The same, made of stored snapshots."""
+    fates: dict[bytes, Fate] = field(default_factory=dict)
+    lasting_warnings: list[Notice] = field(default_factory=list)
+    """The warnings that still hold once it has been applied."""
     id: str = field(default_factory=new_id)
     until: int = field(default_factory=lambda: now() + LIFETIME_MS)
 
@@ -71,7 +76,9 @@ class Previews:
             scan.scope.cancel()
         async with self._recovery.lock(workspace) as locked:
             files = await make_plan(self._catalog, self._leases, locked, target, to_show=to_show)
-            plan = self._keep(OpenPlan(target, files))
+            plan = self._keep(
+                OpenPlan(target, files, lasting_warnings=dependency_warnings(workspace.root, files))
+            )
             if files.present.unstored is None:
                 self._hold(plan, files)
         return plan
@@ -168,7 +175,7 @@ class Previews:
                 raise
             raise Stale("The chosen files have changed since the plan was made.") from None
         blockers, left = await blockers_of(
-            target.workspace.root, self._host, self._leases, target.leaves_jobs
+            folders_at_stake(target.workspace.root, plan.files), self._host, self._leases, target.leaves_jobs
         )
         if (files := plan.files) is None:
             return Preview(
@@ -190,16 +197,20 @@ class Previews:
             for change in listed(files.changes.values())
             if (entry := change.after or change.before)
         ]
+        plan.fates = await _fates(target, files, read)
+        plan.lasting_warnings[:0] = warnings_of_losses(plan.fates)
         uncovered = [
             Uncovered(
                 shown(path),
                 why,
                 why in PICKABLE or (why == "moved" and path in files.hazards.moved_in),
                 files.by.get(path),
+                *plan.fates[path][:3],
             )
             for path, why in sorted(files.uncovered.items())
         ]
-        warnings = warnings_of(target.workspace, files) + [busy(blocker).notice for blocker in blockers[:1]]
+        warnings = plan.lasting_warnings + warnings_of(target.workspace, files)
+        warnings += [busy(blocker).notice for blocker in blockers[:1]]
         warnings += work_continues(target.session_id, target.scope, left)
         self._confirm_meanwhile(plan)
         outdates = follows is not None and (read is None or _has_changed_since(read, files))
@@ -227,6 +238,16 @@ class Previews:
                 if difference:
                     return await files.texts.diff(difference)
         raise BadRequest("{path} is not in the plan.", path=name)
+
+
+async def _fates(target: Target, files: Plan, read: OpenPlan | None) -> dict[bytes, Fate]:
+    """A plan that narrows the one being read does not look through the folders that are left out again."""
+    known = read.fates if read and read.files and read.files.checkpoint == files.checkpoint else {}
+    known = {path: fate for path, fate in known.items() if path in files.comparison.before.left_out}
+    if not files.uncovered.keys() - known.keys():
+        return known
+    fates = Fates(target.workspace.root, files, target.workspace.policy().protected)
+    return known | await anyio.to_thread.run_sync(fates.besides, known)
 
 
 def _has_changed_since(read: OpenPlan, files: Plan) -> bool:

@@ -11,14 +11,15 @@ from dsh_takeback.handlers.scan.policy import Policy
 from dsh_takeback.handlers.scan.tree import prefix_length
 from dsh_takeback.handlers.store.compare import Comparison
 from dsh_takeback.handlers.store.entries import Difference, Entry, is_folder
-from dsh_takeback.handlers.store.paths import ROOT, ancestors, folders_of, parent, way_to
+from dsh_takeback.handlers.store.paths import ROOT, ancestors, folders_of, is_outside, parent, way_to
 
 Differences = dict[bytes, Difference]
 Reasons = dict[bytes, str]
 
-IGNORED, BEING_WRITTEN = "ignored", "being-written"
-PICKABLE = (IGNORED, BEING_WRITTEN)
+IGNORED, ELSEWHERE, BEING_WRITTEN = "ignored", "elsewhere", "being-written"
+PICKABLE = (IGNORED, ELSEWHERE, BEING_WRITTEN)
 """Such a path goes back if it is named."""
+_PUBLIC_REASONS = {"rebuildable": "excluded", "build-output": "ignored-folder"}
 
 
 def left_out_of(comparison: Comparison) -> Reasons:
@@ -28,7 +29,7 @@ def left_out_of(comparison: Comparison) -> Reasons:
         # That a repository's own `.git` stays as it is goes without saying.
         if path.rpartition(b"/")[2] == b".git":
             del uncovered[path]
-    return {path: "excluded" if reason == "rebuildable" else reason for path, reason in uncovered.items()}
+    return {path: _PUBLIC_REASONS.get(reason, reason) for path, reason in uncovered.items()}
 
 
 def mounted_since(comparison: Comparison, candidates: Differences) -> set[bytes]:
@@ -78,7 +79,7 @@ def screen_imported(
     def unrecorded(path: bytes, entry: Entry) -> bool:
         if not nested.isdisjoint(way_to(path)) or is_on_ignored_way(path, is_folder(entry), layers_in):
             return True
-        return path in present.ignored or (path in present.bare if is_folder(entry) else is_large(path))
+        return present.is_ignored(path) or (path in present.bare if is_folder(entry) else is_large(path))
 
     kept: Differences = {}
     uncovered: Reasons = {}
@@ -101,7 +102,12 @@ def screen_imported(
 
 
 def is_ignored_change(comparison: Comparison, difference: Difference) -> bool:
-    """Such a change is left alone unless the agent made it. An ignored file that is missing returns."""
+    """Such a change is left alone unless the agent made it. An ignored file that is missing returns.
+
+    All that lies outside the workspace is treated so, missing or not.
+    """
+    if is_outside(difference.path):
+        return bool(difference.before) or not is_folder(difference.after)
     if not difference.before or difference.path in comparison.after.seen:
         return False
-    return difference.path in (comparison.after if difference.after else comparison.before).ignored
+    return (comparison.after if difference.after else comparison.before).is_ignored(difference.path)

@@ -10,6 +10,7 @@ from dsh_takeback.handlers.recall.hazards import Hazards
 from dsh_takeback.handlers.recall.hazards.groups import Group, incomplete
 from dsh_takeback.handlers.recall.screening import (
     BEING_WRITTEN,
+    ELSEWHERE,
     IGNORED,
     PICKABLE,
     Differences,
@@ -20,7 +21,7 @@ from dsh_takeback.handlers.recall.wire import Choices
 from dsh_takeback.handlers.scan.databases import SHARED_MEMORY, main_file
 from dsh_takeback.handlers.store.compare import Comparison, listed
 from dsh_takeback.handlers.store.entries import Difference, is_folder
-from dsh_takeback.handlers.store.paths import at_or_below, folders_of, parent, shown
+from dsh_takeback.handlers.store.paths import at_or_below, folders_of, is_outside, parent, shown
 
 
 @dataclass
@@ -118,7 +119,7 @@ class Selection:
         by = summarise(self.histories[path])
         is_ignored = by not in ("agent", "mixed") and is_ignored_change(self.comparison, difference)
         if is_ignored and not is_picked:
-            return IGNORED
+            return ELSEWHERE if is_outside(path) else IGNORED
         is_ticked = is_named and (is_ignored or path in self.hazards.moved_in)
         if by != "agent" and not is_ticked:
             self.others.add(path)
@@ -152,7 +153,7 @@ class Selection:
                 free = {path: change for path, change in free.items() if path not in group.paths}
         # A folder that was kept only because of what is in it says nothing of its own.
         for folder in folders_of(self.uncovered):
-            if self.uncovered.get(folder) in ("kept", "not-recorded"):
+            if self.uncovered.get(folder) in ("kept", "not-recorded", IGNORED, ELSEWHERE):
                 del self.uncovered[folder]
         for path, change in self.changes.items():
             if not is_folder(change.before) and not is_folder(change.after):

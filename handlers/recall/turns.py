@@ -15,6 +15,7 @@ from dsh_takeback.handlers.core.context import Core, InBackground, let_answer_le
 from dsh_takeback.handlers.core.errors import TakebackError, explain
 from dsh_takeback.handlers.core.ids import new_id
 from dsh_takeback.handlers.core.processes import Lease
+from dsh_takeback.handlers.recall.additions import note_folder_of
 from dsh_takeback.handlers.recall.attribution import catch_up
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints, interrupted
 from dsh_takeback.handlers.recall.gate import Gate
@@ -26,6 +27,7 @@ from dsh_takeback.handlers.scan.churn import Churn
 from dsh_takeback.handlers.scan.supplement import Moment
 from dsh_takeback.handlers.store.descriptions import describe
 from dsh_takeback.handlers.workspaces.locked import Locked
+from dsh_takeback.handlers.workspaces.over_budget import mention_over_budget
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
@@ -135,6 +137,7 @@ class Turns:
         try:
             if event:
                 self._add_pending(work, start, event)
+                note_folder_of(self._core.catalog, work, turn, event.folder, None)
             if self._enabled:
                 await self._take_and_record(work, turn, start, turn.worker if event else None)
             else:
@@ -176,6 +179,7 @@ class Turns:
         start.snapshot, start.mark = await self._marker.record(
             locked, work, turn, began, snapshot, pending, is_within_turn=False
         )
+        mention_over_budget(self._core, locked, snapshot.manifest)
 
     async def _take_for_step(self, locked: Locked, work: Work, turn: Turn, start: Start) -> None:
         """With a hint, what the tools left is marked at once, before the person can add to it.

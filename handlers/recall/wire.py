@@ -14,6 +14,7 @@ from dsh_takeback.handlers.store.entries import Kind
 
 Id = Annotated[str, msgspec.Meta(min_length=1, max_length=256)]
 By = Literal["agent", "other-session", "job", "outside", "mixed", "unknown"]
+Since = Literal["same", "changed", "deleted", "added", "unknown"]
 Action = Literal["modify", "restore", "delete"]
 Change = Literal["added", "modified", "deleted"]
 
@@ -123,6 +124,9 @@ class Uncovered(Answer, frozen=True):
     reason: str
     pickable: bool
     by: By | None
+    since: Since
+    rebuildable: bool
+    routine: bool
 
 
 class Blocker(Answer, frozen=True):

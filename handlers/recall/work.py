@@ -45,6 +45,8 @@ class Turn:
     """It had a message or a tool that can write, and did not only take note that a job has ended."""
     named: set[bytes] = field(default_factory=set)
     """Paths that are stored only because a tool named them."""
+    too_large: set[bytes] = field(default_factory=set)
+    """Folders that the agent moved to, and that cannot be covered."""
     workers: dict[str, str] = field(default_factory=dict)
     """By step. A subagent may still be working for an earlier message."""
     churn: Churn = field(default_factory=Churn)

@@ -25,13 +25,12 @@ from dsh_takeback.handlers.scan.stat_scan import Scan, SecondCore, unsettled_fil
 from dsh_takeback.handlers.scan.tree import Suspects, Tree, note_folder
 from dsh_takeback.handlers.scan.walk import Walk
 from dsh_takeback.handlers.scan.watch import Watcher
-from dsh_takeback.handlers.store.manifest import Manifest, Snapshot
-from dsh_takeback.handlers.store.paths import ROOT, folders_of, parent, shown
+from dsh_takeback.handlers.store.manifest import NOTED_BY_FOLDER, Manifest, Snapshot
+from dsh_takeback.handlers.store.paths import ROOT, at_or_below, folders_of, parent, shown
 from dsh_takeback.handlers.store.repository import Store
 
 _FILE = "stat-cache"
 _WORTH_A_SECOND_CORE = 3000
-_NOTED_BY_FOLDER = ("modes", "left_out", "bare", "ignored", "inodes", "mounts", "databases", "deferred")
 
 
 class StatCache:
@@ -166,7 +165,9 @@ class StatCache:
         base = self.tree.snapshot
         if not (base and self.store.has(base.id) and identify(self._root) == base.manifest.identity):
             return None
-        if not (policy.digest == self.tree.policy and await self._take_hint() and self._suspects.folders):
+        if not (policy.digest == self.tree.policy and self.tree.roots == set(policy.roots)):
+            return None
+        if not (await self._take_hint() and self._suspects.folders):
             return None
         walk = Walk(self._root, self.tree, policy, self._tracked, self._watch)
         suspects = Suspects()
@@ -219,6 +220,8 @@ class StatCache:
         self, policy: Policy, identity: str | None, description: bytes, described: Snapshot | None = None
     ) -> Snapshot:
         """`described` is a snapshot that already has the description, and serves if nothing else changed."""
+        if not _can_follow(self.tree, policy):
+            self.tree = Tree(generation=self.tree.generation, mounts=self.tree.mounts)
         suspects, self._suspects = self._suspects, Suspects()
         walk = Walk(self._root, self.tree, policy, self._tracked, self._watch)
         base = self.tree.snapshot
@@ -276,22 +279,32 @@ class StatCache:
             note_folder(new, path, folder)
         previous = self.tree.snapshot.manifest if self.tree.snapshot else None
         is_same = old == new
+        new.roots = walk.roots
         if previous and not is_same:
-            for field in _NOTED_BY_FOLDER:
+            for field in NOTED_BY_FOLDER:
                 setattr(new, field, _replacing(*(getattr(each, field) for each in (previous, old, new))))
         if databases := (previous if previous and is_same else new).databases:
             new.torn = self._torn(walk, databases, previous.torn if previous else set())
         if not (previous and is_same):
             return new
-        if (previous.identity, previous.torn) == (identity, new.torn):
+        if (previous.identity, previous.torn, previous.roots) == (identity, new.torn, new.roots):
             return previous
-        return msgspec.structs.replace(previous, identity=identity, torn=new.torn)
+        return msgspec.structs.replace(previous, identity=identity, torn=new.torn, roots=new.roots)
 
     def _torn(self, walk: Walk, databases: set[bytes], torn_before: set[bytes]) -> set[bytes]:
         touched = folders_of(walk.listed).union(walk.listed, torn_before)
         folders = ChainMap(walk.listed, self.tree.folders)
         suspect = (each for each in databases if each in touched or parent(each) in walk.listed)
         return {each for each in suspect if is_torn(self._root, folders, each)}
+
+
+def _can_follow(tree: Tree, policy: Policy) -> bool:
+    """All is judged anew once the budget has been lowered below what is stored, or two roots are nested."""
+    is_too_much = tree.room != policy.room and not all(
+        load.fits(policy.room[pool]) for pool, load in tree.spent.items()
+    )
+    old, new = tree.roots.difference(policy.roots), set(policy.roots) - tree.roots
+    return not (is_too_much or at_or_below(new, old) or at_or_below(old, new))
 
 
 def _replacing(whole: Any, old: Any, new: Any) -> Any:

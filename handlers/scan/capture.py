@@ -26,6 +26,7 @@ from dsh_takeback.handlers.scan.walk import Walk
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES, Entry, Hasher, object_id
 from dsh_takeback.handlers.store.manifest import LeftOut, git_mode
 from dsh_takeback.handlers.store.paths import ROOT, absolute, child, parent
+from dsh_takeback.handlers.store.reading import InGit, name_in_tree
 
 SETTLING_NS = 60_000_000_000
 _ATTEMPTS = 3
@@ -34,19 +35,24 @@ _TOO_MANY_TO_BE_CACHED = 2000
 _READ_AHEAD_FILES = 64
 _READ_AHEAD_BYTES = 128 << 10
 _NO_FILE_NAME = b"_" * 1100
-_SIDING = b"/siding"
+_SIDING = b"\0siding"
 _NEEDS_ESCAPE = re.compile(rb'["\\\n]')
 
 
 def _quoted(path: bytes) -> bytes:
-    """A path of the workspace or, with a leading slash, of the commit."""
-    inside = path[1:] if path.startswith(b"/") else child(b"files", path).removesuffix(b"/")
+    """A path, or one below `_SIDING`."""
+    inside = path[1:] if path.startswith(_SIDING) else name_in_tree(path).removesuffix(b"/")
     return b'"%s"' % _NEEDS_ESCAPE.sub(lambda match: b"\\%03o" % match[0][0], inside)
 
 
 def put_command(path: bytes, mode: int, size: int) -> bytes:
     """To be followed by `size` bytes."""
     return b"M %o inline %s\ndata %d\n" % (git_mode(mode), _quoted(path), size)
+
+
+def copy_command(path: bytes, stored: InGit) -> bytes:
+    """For a file or a whole folder that the store has."""
+    return b"M %06o %s %s\n" % (stored[0], stored[1].hex().encode(), _quoted(path))
 
 
 def delete_command(path: bytes) -> bytes:
@@ -147,7 +153,7 @@ def capture(
             place = b"%s/%d/%d" % (_SIDING, done // 256, done) if in_whole else child(path, name)
             location = absolute(walk.root, child(path, name))
             outcome = yield from capture_file(
-                location, place, kind, folder.files.get(name), walk.policy.max_file_bytes
+                location, place, kind, folder.files.get(name), walk.policy.max_bytes_at(child(path, name))
             )
             if walk.tree.snapshot and isinstance(outcome, Captured) and outcome.entry != old.files.get(name):
                 walk.change_times[child(path, name)] = changed_at(outcome.status)

@@ -3,11 +3,12 @@
 import os
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from dsh_takeback.handlers.store.paths import relative
+from dsh_takeback.handlers.store.paths import absolute, path_of, relative
 
 _LOCAL_FILE_SYSTEMS = frozenset(b"bcachefs btrfs ext2 ext3 ext4 f2fs overlay tmpfs xfs zfs".split())
 _OCTAL = re.compile(rb"\\(\d{3})")
@@ -35,9 +36,11 @@ def _table() -> dict[bytes, _Mount]:
     return table
 
 
-def mounts_in(root: bytes) -> dict[bytes, bytes]:
-    """The folders and files in the workspace on which something is mounted, each with the mount's id."""
-    return {path: mount.id for place, mount in _table().items() if (path := relative(root, place))}
+def mounts_in(root: bytes, others: Sequence[bytes] = ()) -> dict[bytes, bytes]:
+    """The paths in the workspace, or in those other folders, on which something is mounted, with its id."""
+    folders = [root, *(absolute(root, each) for each in others)]
+    inside = (item for item in _table().items() if any(relative(folder, item[0]) for folder in folders))
+    return {path_of(root, place): mount.id for place, mount in inside if place != root}
 
 
 def is_local(root: bytes) -> bool:

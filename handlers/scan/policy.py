@@ -8,12 +8,13 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 from dsh_takeback.handlers.scan.churn import Churn
 from dsh_takeback.handlers.scan.databases import is_named_like_a_companion, main_file
 from dsh_takeback.handlers.scan.ignore import patterns_of
 from dsh_takeback.handlers.store.manifest import LeftOut
-from dsh_takeback.handlers.store.paths import way_to
+from dsh_takeback.handlers.store.paths import folders_of, way_to
 
 _REPOSITORIES = frozenset(b".git .hg .svn .jj .sl .bzr .pijul _darcs .fslckout _fossil_".split())
 _BARE_GIT = (b"HEAD", b"objects", b"refs")
@@ -36,7 +37,7 @@ def rebuildable_names(names: Collection[bytes]) -> Callable[[bytes], bool] | Non
     return (lambda name: True) if b"CACHEDIR.TAG" in names else None
 
 
-MAX_IGNORED_BYTES = 1 << 20
+PACKAGES = b"node_modules"
 TEMPORARY_PREFIX = b".takeback-"
 _TEMPORARY = re.compile(re.escape(TEMPORARY_PREFIX) + rb"[0-9a-f]{16}-([a-z]+-)?\d+")
 
@@ -46,11 +47,27 @@ def is_temporary(name: bytes) -> bool:
     return name.startswith(TEMPORARY_PREFIX) and bool(_TEMPORARY.fullmatch(name))
 
 
+class Load(NamedTuple):
+    files: int = 0
+    size: int = 0
+
+    def plus(self, other: "Load", times: int = 1) -> "Load":
+        return Load(self.files + times * other.files, self.size + times * other.size)
+
+    def fits(self, room: "Load") -> bool:
+        return self.files <= room.files and self.size <= room.size
+
+
+Pool = Literal["data", "covered"]
+"""What does not count towards the workspace's limits has room of its own: ignored data, and what is covered
+because the person asked or a session moved there."""
+
+
 @dataclass(frozen=True)
 class Policy:
     excludes: bytes
     protected: tuple[bytes, ...]
-    """The DSH home and the stores, where they lie in the workspace."""
+    """The DSH home and the stores, in the workspace and outside it."""
     max_file_bytes: int
     max_files: int = field(repr=False)
     max_bytes: int = field(repr=False)
@@ -58,12 +75,36 @@ class Policy:
     """A mount changes what is at a path and tells no watch, so it counts as a change of policy."""
     skipped: Mapping[bytes, LeftOut] = field(default_factory=dict)
     """Left out of this snapshot only."""
+    room: Mapping[Pool, Load] = field(default_factory=dict)
+    build_folders: tuple[bytes, ...] = ()
+    """Names of folders that can be rebuilt, if git ignores them."""
+    leaves_packages: bool = False
+    """`node_modules` can be rebuilt, ignored or not."""
+    covered: tuple[bytes, ...] = ()
+    roots: tuple[bytes, ...] = field(default=(), repr=False)
+    """Folders outside the workspace that are covered like it."""
     churn: Churn | None = field(default=None, repr=False)
 
     @cached_property
     def digest(self) -> bytes:
         """Of all that decides what becomes of a name."""
         return hashlib.sha256(repr(self).encode()).digest()
+
+    @cached_property
+    def ways_to_covered(self) -> set[bytes]:
+        return folders_of(self.covered)
+
+    def max_bytes_at(self, path: bytes) -> int:
+        is_covered = self.covered and any((path + b"/").startswith(each + b"/") for each in self.covered)
+        return max(self.room["covered"].size, self.max_file_bytes) if is_covered else self.max_file_bytes
+
+    def is_packages(self, path: bytes, name: bytes) -> bool:
+        """Of a folder. `!node_modules/` in the exclude list says that it is not."""
+        return (
+            name == PACKAGES
+            and self.leaves_packages
+            and patterns_of(self.excludes).verdict(path, name, True) is None
+        )
 
     def skipping(self, paths: Iterable[bytes], reason: LeftOut) -> "Policy":
         return replace(self, skipped={**self.skipped, **dict.fromkeys(sorted(paths), reason)})
@@ -81,7 +122,7 @@ class Policy:
         return "mounted" if path in self.mounts and not is_folder else self.skipped.get(path)
 
     def _is_excluded(self, path: bytes, name: bytes, is_folder: bool) -> bool:
-        verdict = patterns_of(self.excludes).verdict
+        verdict, path = patterns_of(self.excludes).verdict, path.removeprefix(b"/")
         # The log of an excluded database holds its rows too.
         is_companion = not is_folder and is_named_like_a_companion(name)
         return bool(
@@ -89,9 +130,11 @@ class Policy:
             or (is_companion and verdict(main_file(path), main_file(name), False))
         )
 
-    def cannot_store(self, name: bytes, status: os.stat_result) -> LeftOut | None:
+    def cannot_store(self, path: bytes, status: os.stat_result) -> LeftOut | None:
         if stat.S_ISREG(status.st_mode):
-            return "too-large" if status.st_size > self.max_file_bytes else None
+            is_too_large = status.st_size > self.max_file_bytes and status.st_size > self.max_bytes_at(path)
+            return "too-large" if is_too_large else None
+        name = path.rpartition(b"/")[2]
         # Recent versions of git refuse a link by this name.
         return None if stat.S_ISLNK(status.st_mode) and name.lower() != b".gitmodules" else "special"
 

@@ -1,7 +1,9 @@
 """What is read from the person's own git repositories: their ignore rules and which files they track."""
 
 import os
+import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from contextlib import suppress
 
 import anyio.from_thread
@@ -14,6 +16,7 @@ from dsh_takeback.handlers.store.paths import relative
 
 MAX_RULES_BYTES = 16 << 20
 ABSENT = 1
+_EXCLUDES_FILE = re.compile(rb"^[ \t]*excludesfile[ \t]*=([^\n\0#;]*)", re.IGNORECASE | re.MULTILINE)
 
 
 class Project(msgspec.Struct, array_like=True, frozen=True):
@@ -65,18 +68,31 @@ def project_at(folder: bytes, cut: int, lead: bytes, sources: Sources) -> Projec
     rules = sources.read(os.path.join(common, b"info", b"exclude"))
     index = os.path.join(git_dir, b"index")
     sources[index] = source_stamp(index)
-    return Project(git_dir, cut, lead, (Layer(rules, cut, lead),))
+    everywhere = _rules_everywhere(os.path.join(common, b"config"), sources)
+    return Project(git_dir, cut, lead, (Layer(rules, cut, lead), Layer(everywhere, cut, lead)))
 
 
-def project_around(root: bytes, sources: Sources) -> Project | None:
+def _rules_everywhere(own_config: bytes, sources: Sources) -> bytes:
+    """The person's global ignore file. Any of these may be a link into a folder of dotfiles."""
+    folder = os.path.join(
+        os.fsencode(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")), b"git"
+    )
+    location = os.path.join(folder, b"ignore")
+    for config in (os.path.join(folder, b"config"), os.path.expanduser(b"~/.gitconfig"), own_config):
+        for value in _EXCLUDES_FILE.findall(sources.read(os.path.realpath(config))):
+            location = os.path.expanduser(value.strip().strip(b'"').replace(b"\\\\", b"\\"))
+    return sources.read(os.path.realpath(location)) if os.path.isabs(location) else b""
+
+
+def project_around(root: bytes, cut: int, sources: Sources) -> Project | None:
     """The repository that holds the workspace, with the rules of the folders in between."""
     between: list[Layer] = []
     folder = root
     while (above := os.path.dirname(folder)) != folder:
         folder = above
         lead = (relative(folder, root) or b"") + b"/"
-        between.append(Layer(sources.read(os.path.join(folder, b".gitignore")), 0, lead))
-        if project := project_at(folder, 0, lead, sources):
+        between.append(Layer(sources.read(os.path.join(folder, b".gitignore")), cut, lead))
+        if project := project_at(folder, cut, lead, sources):
             layers = (*between, *project.layers)
             # Rules that ignore the whole workspace were not written for what is in it.
             return msgspec.structs.replace(project, layers=() if _ignores_all(layers, lead) else layers)
@@ -102,6 +118,9 @@ class TrackedFiles:
 
     def begin_walk(self) -> None:
         self._fresh.clear()
+
+    def any_holds(self, projects: Iterable[Project], path: bytes) -> bool:
+        return any(self.holds(project, path) for project in projects)
 
     def holds(self, project: Project, path: bytes) -> bool:
         """Whether the repository tracks `path`, or anything below it."""

@@ -24,7 +24,7 @@ def differing(root: bytes, probes: list[Probe]) -> list[bytes]:
     found = []
     top = os.path.join(root, b"")
     for path, own, stamps in probes:
-        location = top + path
+        location = path if path.startswith(b"/") else top + path
         try:
             # Chained maps keep the loop over the files out of the interpreter.
             statuses = map(os.lstat, map((location + b"/").__add__, stamps))

@@ -29,6 +29,7 @@ class Supplement:
         """Without a `moment`, nothing has run since the snapshot."""
         self._root = root
         self._policy = policy
+        self._since = moment
         self._moment = moment
         self.manifest = copy.deepcopy(base)
         self._folders: list[bytes] = []
@@ -36,6 +37,8 @@ class Supplement:
     def commands(self, paths: Collection[bytes]) -> Iterator[bytes]:
         """What the snapshot already knows stays as it is."""
         for path in paths:
+            # Outside the workspace, what is there when a tool first names it stands for all earlier times.
+            self._moment = None if self.manifest.hides(path) == "outside" else self._since
             for step in way_to(path):
                 if (reason := self.manifest.hides(step)) and reason in STORED_ON_DEMAND:
                     yield from self._look_at(step, reason)
@@ -44,7 +47,7 @@ class Supplement:
             else:
                 self.manifest.seen.add(path)
         # A folder all of whose names have now been seen is known in full.
-        for folder in () if self._moment else reversed(self._folders):
+        for folder in () if self._since else reversed(self._folders):
             if all(child(folder, name) in self.manifest.seen for name in os.listdir(self._locate(folder))):
                 del self.manifest.left_out[folder]
 
@@ -54,6 +57,8 @@ class Supplement:
     def _look_at(self, path: bytes, hidden_as: LeftOut) -> Iterator[bytes]:
         manifest, location, name = self.manifest, self._locate(path), path.rpartition(b"/")[2]
         reason: LeftOut | None = None
+        if hidden_as == "outside" and self._since:
+            manifest.unchanged_since[path] = 1
         try:
             # Below a link there is nothing of the workspace's, wherever the link leads.
             if os.path.realpath(os.path.dirname(location)) != os.path.normpath(os.path.dirname(location)):
@@ -61,16 +66,18 @@ class Supplement:
             if self._was_absent(path):
                 raise FileNotFoundError
             status = os.lstat(location)
-            reason = "mounted" if path in self._policy.mounts else None
+            reason = "mounted" if path in self._policy.mounts and hidden_as != "outside" else None
             reason = reason or self._policy.forbids(path, name, is_plain_folder(status))
             if not reason and is_plain_folder(status):
-                if not is_bare_repository(names := os.listdir(location)):
+                # Outside, a folder such as /home may be open to pass through and not to list.
+                names = [] if hidden_as == "outside" else os.listdir(location)
+                if not is_bare_repository(names):
                     self._open_folder(path, set(names), hidden_as)
                     return
                 reason = "repository"
-            if not (reason := reason or self._policy.cannot_store(name, status)):
+            if not (reason := reason or self._policy.cannot_store(path, status)):
                 kind = stat.S_IFMT(status.st_mode)
-                outcome = yield from capture_file(location, path, kind, None, self._policy.max_file_bytes)
+                outcome = yield from capture_file(location, path, kind, None, self._policy.max_bytes_at(path))
                 if not isinstance(outcome, Captured):
                     reason = outcome
                 elif self._is_as_it_was(path, outcome.status):
@@ -123,5 +130,6 @@ class Supplement:
         self.manifest.seen.add(path)
         self.manifest.bare.add(path)
         self.manifest.set_mode(path, status.st_mode)
-        self.manifest.left_out[path] = hidden_as
-        self._folders.append(path)
+        if hidden_as != "outside":
+            self.manifest.left_out[path] = hidden_as
+            self._folders.append(path)

@@ -10,10 +10,33 @@ import msgspec
 from dsh_takeback.handlers.scan.databases import main_file
 from dsh_takeback.handlers.scan.files import DISTRUSTED
 from dsh_takeback.handlers.scan.ignore import Layer, is_on_ignored_way
+from dsh_takeback.handlers.scan.policy import Load, Pool
 from dsh_takeback.handlers.scan.projects import Project
 from dsh_takeback.handlers.store.entries import Entry, Inode
 from dsh_takeback.handlers.store.manifest import LeftOut, Manifest, Snapshot
-from dsh_takeback.handlers.store.paths import ROOT, child, way_to
+from dsh_takeback.handlers.store.paths import ROOT, child, is_outside, way_to
+
+
+class Standing(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    """On what terms a name is stored. A folder hands them down."""
+
+    is_ignored: bool = False
+    pool: Pool | None = None
+    is_built: bool = False
+    """It can be rebuilt, and is entered only for the tracked or covered files in it."""
+
+    @property
+    def is_data(self) -> bool:
+        """Ignored, and so is all that is in it. Another ignored folder holds something that git tracks."""
+        return self.is_ignored and self.pool is not None
+
+
+class Refusal(NamedTuple):
+    """Of a folder that did not fit."""
+
+    inode: Inode
+    changed_ns: int
+    time: int
 
 
 class Folder(msgspec.Struct, array_like=True, gc=False):
@@ -34,8 +57,9 @@ class Folder(msgspec.Struct, array_like=True, gc=False):
     """The earliest change time of the files that were read soon after it, or 0."""
     gitignore: bytes = b""
     project: Project | None = None
-    shadowed: bool = False
-    """Ignored, and entered only for the tracked files in it."""
+    standing: Standing = Standing()
+    spent: dict[Pool, Load] = {}
+    """By the names in it that `size` and `count` leave out."""
     asks_index: bool = False
     inode: Inode | None = None
     """Noted only if it is closed or a mount point."""
@@ -51,7 +75,7 @@ class Folder(msgspec.Struct, array_like=True, gc=False):
 
     @property
     def count(self) -> int:
-        return len(self.stamps) + len(self.subfolders)
+        return len(self.stamps) + len(self.subfolders) - sum(load.files for load in self.spent.values())
 
 
 class Tree(msgspec.Struct):
@@ -63,6 +87,10 @@ class Tree(msgspec.Struct):
     """For some folders, the stamps of the files elsewhere on which their rules depend."""
     count: int = 0
     size: int = 0
+    spent: dict[Pool, Load] = {}
+    room: dict[Pool, Load] = {}
+    refused: dict[bytes, Refusal] = {}
+    roots: set[bytes] = set()
     generation: bytes = b""
     packs: dict[str, tuple[int, int]] = {}
     """With `generation`, the state of the store in which the object ids above were known to exist."""
@@ -103,7 +131,7 @@ def note_folder(manifest: Manifest, path: bytes, folder: Folder) -> None:
         manifest.left_out[child(path, name)] = reason
     manifest.deferred.update(child(path, name) for name in folder.deferred)
     for name in folder.ignored:
-        if name in folder.files:
+        if name in folder.files or name in folder.subfolders:
             manifest.ignored.add(child(path, name))
 
 
@@ -147,6 +175,8 @@ def prefix_length(path: bytes) -> int:
 
 def may_be_ignored(tree: Tree, path: bytes) -> bool:
     """By the rules of the latest snapshot, for a file that need not exist."""
+    if is_outside(path):
+        return False
 
     def rules_in(folder: bytes) -> Rules:
         rules = Rules()

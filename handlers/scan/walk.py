@@ -2,22 +2,22 @@
 
 import heapq
 import os
-import stat
-import time
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 
 import anyio.from_thread
 
 from dsh_takeback.handlers.core.errors import Refused
+from dsh_takeback.handlers.scan.budget import Budget
 from dsh_takeback.handlers.scan.databases import is_database_folder
 from dsh_takeback.handlers.scan.files import DISTRUSTED, inode_of, is_plain_folder, trusted_stamp
-from dsh_takeback.handlers.scan.ignore import is_ignored
+from dsh_takeback.handlers.scan.listing import FolderListing
 from dsh_takeback.handlers.scan.policy import (
-    MAX_IGNORED_BYTES,
+    Load,
     Policy,
+    Pool,
     is_bare_repository,
-    is_temporary,
     rebuildable_names,
 )
 from dsh_takeback.handlers.scan.projects import (
@@ -28,11 +28,10 @@ from dsh_takeback.handlers.scan.projects import (
     read_small,
     source_stamp,
 )
-from dsh_takeback.handlers.scan.stamps import stamp
-from dsh_takeback.handlers.scan.tree import Folder, Rules, Suspects, Tree, prefix_length
+from dsh_takeback.handlers.scan.tree import Folder, Rules, Standing, Suspects, Tree, prefix_length
 from dsh_takeback.handlers.store.entries import Difference, Entry
 from dsh_takeback.handlers.store.manifest import LeftOut
-from dsh_takeback.handlers.store.paths import ROOT, absolute, child, parent, shown, way_to
+from dsh_takeback.handlers.store.paths import ROOT, absolute, child, is_outside, parent, shown, way_to
 
 
 class TooLarge(Refused):
@@ -58,7 +57,11 @@ class Walk:
         """Of the files that were read and had changed."""
         self._sources: dict[bytes, Sources] = {}
         self._rules: dict[bytes, Rules] = {}
-        self._shadowed: dict[bytes, bool] = {}
+        self._standings: dict[bytes, Standing] = {}
+        self._budget = Budget(root, tree, policy)
+        self._admitted: dict[bytes, Pool] = {}
+        """Folders that are new, and were weighed with all in them."""
+        self.roots: set[bytes] = set()
         self._forced: dict[bytes, set[bytes]] = {}
         self._count = self._size = 0
 
@@ -76,22 +79,52 @@ class Walk:
         wanted = suspects.folders | self._deep | self._with_changed_sources()
         # In this order a folder comes after its ancestors, whose rules it needs.
         self._queue = sorted(path for path in wanted if path in self.tree.folders or path == ROOT)
+        self._enter_roots()
         while self._queue:
-            path = heapq.heappop(self._queue)
-            if path not in self.listed and path not in self.removed:
-                anyio.from_thread.check_cancelled()
-                self._visit(path)
+            while self._queue:
+                path = heapq.heappop(self._queue)
+                if path not in self.listed and path not in self.removed:
+                    anyio.from_thread.check_cancelled()
+                    self._visit(path)
+            self._budget.spent = self._spent()
+            # The folders in which something has been admitted are listed once more.
+            for path in set(map(parent, self._budget.decide())):
+                again = self.listed.pop(path)
+                self._budget.spend(again.spent, -1)
+                self._budget.spend(self.tree.folders.get(path, Folder()).spent)
+                self._count, self._size = self._count - again.count, self._size - again.size
+                self.unread.pop(path, None)
+                heapq.heappush(self._queue, path)
         self._check_limits(*self._totals())
+
+    def _enter_roots(self) -> None:
+        """Nothing watches the folder that holds one, so each is listed every time."""
+        for path in self.policy.roots:
+            if path not in self.tree.folders:
+                with suppress(OSError):
+                    status = os.lstat(absolute(self.root, path))
+                    if not self._budget.admits(path, "covered", status, at_once=True):
+                        continue
+                    self._admitted[path] = "covered"
+            self._deep.update([path] if ROOT in self._deep else [])
+            self._standings[path] = Standing(pool="covered")
+            self.roots.add(path)
+            heapq.heappush(self._queue, path)
+        for path in self.tree.roots - self.roots:
+            self.removed.update(self.tree.subtree(path))
 
     def commit(self) -> None:
         tree = self.tree
         tree.count, tree.size = self._totals()
+        tree.spent, tree.room, tree.roots = self._spent(), dict(self.policy.room), self.roots
         for path in self.removed | self.listed.keys():
             tree.sources.pop(path, None)
         for path in self.removed:
             del tree.folders[path]
         tree.folders |= self.listed
         tree.sources |= self._sources
+        refused = self._budget.refused.items()
+        tree.refused = {path: each for path, each in refused if os.path.lexists(absolute(self.root, path))}
         tree.policy = self.policy.digest
         tree.mounts |= self.policy.mounts.keys() - self.policy.skipped.keys()
 
@@ -125,7 +158,7 @@ class Walk:
         new = self._list(path, old)
         if new is None:
             self.removed.update(self.tree.subtree(path))
-            if path != ROOT and (above := self.listed.get(parent(path))):
+            if not self._is_top(path) and (above := self.listed.get(parent(path))):
                 above.stamp = DISTRUSTED
             return
         self.listed[path] = new
@@ -135,7 +168,7 @@ class Walk:
         for name in new.subfolders:
             below = child(path, name)
             known = self.tree.folders.get(below)
-            if deep or known is None or known.shadowed != self._shadowed[below]:
+            if deep or known is None or known.standing != self._standings[below]:
                 self._deep.add(below)
                 heapq.heappush(self._queue, below)
 
@@ -143,11 +176,13 @@ class Walk:
         location = absolute(self.root, path)
         # Watch first: a change during the listing is then reported, at the worst twice.
         self._watch(path)
-        folder = Folder(shadowed=self._shadowed.get(path, old.shadowed))
+        folder = Folder(standing=self._standings.get(path, old.standing))
         try:
             status = os.lstat(location)
             if not is_plain_folder(status):
                 return None
+            if path in self.roots and os.path.realpath(location) != location:
+                raise PermissionError  # A folder above it has become a link.
             folder.mode, folder.stamp = status.st_mode, trusted_stamp(status)
             names = set(os.listdir(location))
             # A folder may be listable, and yet refuse all access to what is in it.
@@ -167,132 +202,75 @@ class Walk:
         if folder.closed or path in self.policy.mounts:
             folder.inode = inode_of(location, status)
         if not folder.closed:
-            self._judge_names(path, os.path.join(location, b""), names, rules, folder, old)
+            self._judge_names(path, names, rules, folder, old)
         return folder
+
+    def _judge_names(self, path: bytes, names: set[bytes], rules: Rules, folder: Folder, old: Folder) -> None:
+        listing = FolderListing(self.root, path, folder, old, self.policy, rules, self._tracked, self._budget)
+        # A file that was stored, and not ignored, under these same rules needs no second verdict.
+        is_as_before = (old.gitignore, old.project) == (folder.gitignore, folder.project)
+        listing.plain = old.files if is_as_before and path not in self._deep and not old.asks_index else {}
+        listing.forced, listing.admitted = self._forced.get(path, set()), self._admitted.get(path)
+        listing.pooled_before = {
+            name: below.standing.pool
+            for name in old.subfolders
+            if (below := self.tree.folders.get(child(path, name)))
+        }
+        room = Load(self.policy.max_files - self._count, self.policy.max_bytes - self._size)
+        self._budget.spend(old.spent, -1)
+        is_whole = listing.judge(names, room, glancing=self._glancing)
+        self._count, self._size = self._count + folder.count, self._size + folder.size
+        if not is_whole:
+            self.listed[path] = folder
+            self._check_limits(self._count, self._size)
+        self._standings |= listing.standings
+        self._admitted |= listing.new_folders
+        if listing.unread:
+            self.unread[path] = listing.unread
+        folder.unsettled = 0 if path in self._settling else old.unsettled
+
+    def _is_top(self, path: bytes) -> bool:
+        return path == ROOT or path in self.roots
+
+    def _spent(self) -> dict[Pool, Load]:
+        spent = {pool: self.tree.spent.get(pool, Load()) for pool in self.policy.room}
+        for path in self.removed | self.listed.keys():
+            for folder, times in ((self.tree.folders.get(path), -1), (self.listed.get(path), 1)):
+                for pool, load in folder.spent.items() if folder else ():
+                    spent[pool] = spent[pool].plus(load, times)
+        return spent
 
     def _why_closed(
         self, path: bytes, names: set[bytes], rules: Rules, folder: Folder, old: Folder
     ) -> LeftOut | None:
         """A marker hides nothing that git tracks, and one of a rebuildable folder nothing that is stored."""
         is_bare = is_bare_repository(names)
+        if folder.standing.pool and len(names) > self.policy.room[folder.standing.pool].files:
+            return "ignored-folder"
         if not (is_bare or rebuildable_names(names)):
             return None
         folder.asks_index = True
-        if folder.project or self._is_tracked(rules, path):
+        if folder.project or self._tracked.any_holds(rules.projects, path):
             return None
         return "repository" if is_bare else None if old.files or old.subfolders else "rebuildable"
-
-    def _is_tracked(self, rules: Rules, path: bytes) -> bool:
-        return any(self._tracked.holds(project, path) for project in rules.projects)
 
     def _read_rules(self, path: bytes, location: bytes, names: set[bytes], folder: Folder) -> None:
         if b".gitignore" in names:
             folder.gitignore = read_small(os.path.join(location, b".gitignore"))
-        if b".git" in names or path == ROOT:
+        if b".git" in names or self._is_top(path):
             sources = self._sources[path] = Sources()
             folder.project = project_at(location, prefix_length(path), b"", sources)
-            if path == ROOT and not folder.project:
-                folder.project = project_around(location, sources)
+            if self._is_top(path) and not folder.project:
+                folder.project = project_around(location, prefix_length(path), sources)
 
     def _rules_of(self, path: bytes, folder: Folder) -> Rules:
-        if path != ROOT and parent(path) not in self._rules:
-            for step in [ROOT, *way_to(path)[:-1]]:
-                if step not in self._rules:
+        if not self._is_top(path) and parent(path) not in self._rules:
+            for step in way_to(path)[:-1] if is_outside(path) else [ROOT, *way_to(path)[:-1]]:
+                if step not in self._rules and step in self.tree.folders:
                     self._rules_of(step, self.tree.folders[step])
-        above = Rules() if path == ROOT else self._rules[parent(path)]
+        above = Rules() if self._is_top(path) else self._rules[parent(path)]
         rules = self._rules[path] = above.within(path, folder)
         return rules
-
-    def _judge_names(
-        self, path: bytes, prefix: bytes, names: set[bytes], rules: Rules, folder: Folder, old: Folder
-    ) -> None:
-        is_rebuildable = rebuildable_names(names) if path != ROOT else None
-        left_out: list[tuple[bytes, LeftOut]] = []
-        subfolders, ignored_files = [], []
-        # A file that was stored, and not ignored, under these same rules needs no second verdict.
-        plain = {} if path in self._deep or old.asks_index or old.gitignore != folder.gitignore else old.files
-        plain = plain if old.project == folder.project else {}
-        now, forced = time.time_ns(), self._forced.get(path, ())
-        if self._glancing and forced:
-            folder.files = {name: plain[name] for name in names if name in plain and name not in forced}
-            names = names - folder.files.keys()
-
-        def leave_out(name: bytes, status: os.stat_result, reason: LeftOut) -> None:
-            left_out.append((name, reason))
-            if reason not in ("repository", "special"):
-                folder.inodes[name] = inode_of(prefix + name, status)
-
-        for name in sorted(names):
-            try:
-                status = os.lstat(prefix + name)
-            except (FileNotFoundError, NotADirectoryError):
-                folder.stamp = DISTRUSTED
-                continue
-            except OSError:
-                folder.stamp = DISTRUSTED
-                left_out.append((name, "unreadable"))
-                continue
-            if name in plain and old.stamps[name] == (same := stamp(status)) and name not in forced:
-                folder.stamps[name], folder.files[name] = same, plain[name]
-                folder.size += status.st_size
-                continue
-            full, is_folder, ignored = child(path, name), is_plain_folder(status), False
-            if is_folder or name not in plain:
-                reason = self.policy.forbids(full, name, is_folder)
-                if not reason and is_rebuildable and is_rebuildable(name):
-                    is_stored = name in old.files or name in old.subfolders
-                    reason = None if is_stored or self._is_tracked(rules, full) else "rebuildable"
-                if reason:
-                    if not is_temporary(name):
-                        leave_out(name, status, reason)
-                    if name == b".gitignore":
-                        folder.stamps[name] = trusted_stamp(status, now)
-                    continue
-                ignored = folder.shadowed or is_ignored(rules.layers, full, name, is_folder)
-            if ignored:
-                folder.asks_index = True
-                if is_folder:
-                    self._shadowed[full] = True
-                ignored = not self._is_tracked(rules, full)
-            elif is_folder:
-                self._shadowed[full] = False
-            if ignored and (is_folder or folder.shadowed):
-                leave_out(name, status, "ignored-folder")
-            elif is_folder:
-                subfolders.append(name)
-                self._count += 1
-            elif reason := self._unfit(name, status, ignored):
-                leave_out(name, status, reason)
-                folder.stamps[name] = trusted_stamp(status, now)
-            else:
-                if ignored:
-                    ignored_files.append(name)
-                folder.stamps[name] = known = old.stamps.get(name, DISTRUSTED)
-                if entry := old.files.get(name):
-                    folder.files[name] = entry
-                if not entry or known != stamp(status) or name in forced:
-                    if self.policy.churn and self.policy.churn.defers(full, status) and entry:
-                        folder.stamps[name], folder.deferred = DISTRUSTED, (*folder.deferred, name)
-                    else:
-                        self.unread.setdefault(path, []).append((name, stat.S_IFMT(status.st_mode)))
-                folder.size += status.st_size
-                self._size += status.st_size
-                self._count += 1
-            if self._count > self.policy.max_files or self._size > self.policy.max_bytes:
-                self.listed[path] = folder
-                self._check_limits(self._count, self._size)
-        folder.subfolders, folder.left_out, folder.ignored = (
-            tuple(subfolders),
-            tuple(left_out),
-            tuple(ignored_files),
-        )
-        folder.database_files = frozenset(name for name in old.database_files if name in folder.files)
-        folder.unsettled = 0 if path in self._settling else old.unsettled
-
-    def _unfit(self, name: bytes, status: os.stat_result, ignored: bool) -> LeftOut | None:
-        if reason := self.policy.cannot_store(name, status):
-            return reason
-        return "ignored-large" if ignored and status.st_size > MAX_IGNORED_BYTES else None
 
     def _totals(self) -> tuple[int, int]:
         replaced = [old for path in self.removed | self.listed.keys() if (old := self.tree.folders.get(path))]

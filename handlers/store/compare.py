@@ -6,8 +6,8 @@ from typing import NamedTuple
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.store.entries import NO_OBJECT, Difference, Entry
 from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
-from dsh_takeback.handlers.store.paths import parent
-from dsh_takeback.handlers.store.reading import IN_TREE, InGit, changes_in, ref
+from dsh_takeback.handlers.store.paths import is_outside, parent
+from dsh_takeback.handlers.store.reading import InGit, changes_in, path_at, ref
 from dsh_takeback.handlers.store.repository import Store
 
 _NOTHING: InGit = (0, NO_OBJECT)
@@ -35,9 +35,9 @@ async def compare(store: Store, before_id: SnapshotId, after_id: SnapshotId) -> 
     before, after = await store.manifest(before_id), await store.manifest(after_id)
     sides: dict[bytes, tuple[InGit, InGit]] = {}
     for _, name, old, new in changes_in(output):
-        if name.startswith(IN_TREE):
+        if path := path_at(name):
             # A file that became a folder comes as two lines.
-            first_old, first_new = sides.get(path := name[len(IN_TREE) :], (_NOTHING, _NOTHING))
+            first_old, first_new = sides.get(path, (_NOTHING, _NOTHING))
             sides[path] = (old if old[0] else first_old, new if new[0] else first_new)
     if before is not after:
         noted = (before.bare ^ after.bare) | {path for path, _ in before.modes.items() ^ after.modes.items()}
@@ -47,7 +47,9 @@ async def compare(store: Store, before_id: SnapshotId, after_id: SnapshotId) -> 
     differences = {}
     for path, (old, new) in sides.items():
         difference = Difference(path, _entry(before, path, old), _entry(after, path, new))
-        if difference.before != difference.after:
+        # Git's tree has the folders above what is stored from elsewhere, and neither snapshot knows them.
+        is_on_the_way = is_outside(path) and before.hides(path) == after.hides(path) == "outside"
+        if difference.before != difference.after and not is_on_the_way:
             differences[path] = difference
     return Comparison(differences, before, after)
 

@@ -5,7 +5,7 @@ import stat
 import zlib
 from collections.abc import Collection
 from functools import cache
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
@@ -13,7 +13,7 @@ from dsh_takeback.handlers.core.errors import NoCheckpoint, Unavailable
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.state import FORMAT
 from dsh_takeback.handlers.store.entries import Difference, Inode
-from dsh_takeback.handlers.store.paths import folders_of, parent
+from dsh_takeback.handlers.store.paths import ancestors, folders_of, is_outside, parent
 
 T = TypeVar("T")
 
@@ -28,13 +28,20 @@ LeftOut = Literal[
     "ignored-large",
     "not-recorded",
     "rebuildable",
+    "build-output",
+    "outside",
     "mounted",
     "over-limit",
     "changed-early",
 ]
 
-STORED_ON_DEMAND = ("ignored-folder", "ignored-large", "rebuildable")
+OVER_BUDGET = ("ignored-folder", "ignored-large")
+"""In format 1, any ignored folder and any ignored file over 1 MiB."""
+REBUILDABLE = ("rebuildable", "build-output")
+STORED_ON_DEMAND = (*OVER_BUDGET, *REBUILDABLE, "outside")
 """Such a path is left out to save room, and is stored all the same when a tool or a recall is to write it."""
+
+NOTED_BY_FOLDER = ("modes", "left_out", "bare", "ignored", "inodes", "mounts", "databases", "deferred")
 
 _NO_PATH = re.compile(rb"/\.{0,2}/|\0")
 
@@ -76,7 +83,9 @@ class Manifest(msgspec.Struct, kw_only=True):
     """Folders with no file of their own, which git may not have."""
     left_out: dict[bytes, LeftOut] = {}
     ignored: set[bytes] = set()
-    """Stored, although git ignores them."""
+    """Stored, although git ignores them. A folder stands for all in it."""
+    roots: set[bytes] = set()
+    """Folders that a session moved to. They are known in full, whatever lies around them."""
     seen: set[bytes] = set()
     """Known, as stored or as absent, whatever the ignore rules hide."""
     unchanged_since: dict[bytes, int] = {}
@@ -113,19 +122,48 @@ class Manifest(msgspec.Struct, kw_only=True):
         """Why this snapshot does not know what was at `path`."""
         if path in self.seen:
             return None
-        while path and self.left_out:
-            if reason := self.left_out.get(path):
+        otherwise: LeftOut | None = "outside" if is_outside(path) else None
+        while path and (self.left_out or self.roots):
+            if (reason := self.left_out.get(path)) or path in self.roots:
                 return reason
             path = parent(path)
-        return None
+        return otherwise
 
     def hidden_among(self, paths: Collection[bytes]) -> dict[bytes, LeftOut]:
         """As `hides`, for many paths at once."""
         reasons: dict[bytes, LeftOut] = {}
-        for path in sorted(folders_of(paths).union(paths)) if self.left_out else ():
-            if reason := self.left_out.get(path) or reasons.get(parent(path)):
+        for path in (
+            sorted(folders_of(paths).union(paths)) if self.left_out or any(map(is_outside, paths)) else ()
+        ):
+            above: LeftOut | None = (
+                reasons.get(folder) if (folder := parent(path)) else "outside" if is_outside(path) else None
+            )
+            if reason := self.left_out.get(path) or (None if path in self.roots else above):
                 reasons[path] = reason
         return {path: why for path, why in reasons.items() if path in paths and path not in self.seen}
+
+    def is_ignored(self, path: bytes) -> bool:
+        return bool(self.ignored) and (path in self.ignored or not self.ignored.isdisjoint(ancestors(path)))
+
+    def with_folder(self, top: bytes, source: "Manifest") -> "Manifest":
+        """It knows that folder as `source` does, but for single paths in it that it had seen before."""
+
+        def is_taken(path: bytes) -> bool:
+            return (path + b"/").startswith(top + b"/") and (path == top or path not in self.seen)
+
+        fields: dict[str, Any] = {"roots": self.roots | {top}}
+        for name in (*NOTED_BY_FOLDER, "torn"):
+            own, theirs = getattr(self, name), getattr(source, name)
+            paths = [
+                *((own, path) for path in own if not is_taken(path)),
+                *((theirs, path) for path in theirs if is_taken(path)),
+            ]
+            fields[name] = (
+                {path for _, path in paths}
+                if isinstance(own, set)
+                else {path: each[path] for each, path in paths}
+            )
+        return msgspec.structs.replace(self, **fields)
 
     def encode(self) -> bytes:
         """In order, so that snapshots which hold the same have the same tree."""
@@ -144,9 +182,10 @@ class Manifest(msgspec.Struct, kw_only=True):
             )
         manifest = _decode(content, cls)
         # These are the paths that a recall takes from here and not from git, and writes to.
-        for path in (*manifest.bare, *manifest.modes, *manifest.seen):
+        for path in (*manifest.bare, *manifest.modes, *manifest.seen, *manifest.roots):
             is_no_folder = path in manifest.bare and not stat.S_ISDIR(manifest.mode(path, GIT_FOLDER))
-            if is_no_folder or _NO_PATH.search(b"/%s/" % path):
+            is_unknown = is_outside(path) and path not in manifest.seen and manifest.hides(path) == "outside"
+            if is_no_folder or is_unknown or _NO_PATH.search(b"/%s/" % path.removeprefix(b"/")):
                 raise _unreadable(repr(path))
         return manifest
 

@@ -1,7 +1,11 @@
-"""Paths within a workspace: bytes, relative, with `/`. The workspace itself is the empty path."""
+"""Paths within a workspace: bytes, relative, with `/`. The workspace itself is the empty path.
+
+A path outside the workspace is absolute, and begins with `/` on Windows too.
+"""
 
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator
 
 ROOT = b""
@@ -49,7 +53,23 @@ def way_to(path: bytes) -> list[bytes]:
     return [*reversed(list(ancestors(path))), path]
 
 
+def is_outside(path: bytes) -> bool:
+    return path.startswith(b"/")
+
+
+def as_outside(location: bytes) -> bytes:
+    return b"/" + location.replace(os.sep.encode(), b"/").strip(b"/")
+
+
+def path_of(root: bytes, location: bytes) -> bytes:
+    """Within the workspace or outside it."""
+    inside = relative(root, location)
+    return ROOT if location == root else as_outside(location) if inside is None else inside
+
+
 def absolute(root: bytes, path: bytes) -> bytes:
+    if sys.platform == "win32" and is_outside(path):
+        return os.path.normpath(path[1:] + b"/")
     return os.path.join(root, path) if path else root
 
 

@@ -8,13 +8,25 @@ from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES, Hasher, ObjectId
 from dsh_takeback.handlers.store.git import GitFailed, Pipe
 from dsh_takeback.handlers.store.manifest import Manifest
+from dsh_takeback.handlers.store.paths import is_outside
 
 REFS = "refs/snapshots/"
-IN_TREE = b"files/"
-"""Where a snapshot's tree has the workspace."""
+_INSIDE, _OUTSIDE = b"files/", b"outside/"
+"""Where a snapshot's tree has the workspace, and what it holds from elsewhere."""
 InGit = tuple[int, ObjectId]
 """Git's mode, 0 for nothing, and its object id."""
 _CHANGE = re.compile(rb"\w+ (\w+)\n|:(\d+) (\d+) (\w+) (\w+) \w\0([^\0]*)\0")
+
+
+def name_in_tree(path: bytes) -> bytes:
+    return _OUTSIDE + path[1:] if is_outside(path) else _INSIDE + path
+
+
+def path_at(name: bytes) -> bytes | None:
+    """None for a name in a snapshot's tree that stands for no path."""
+    if name.startswith(_INSIDE):
+        return name[len(_INSIDE) :]
+    return name[len(_OUTSIDE) - 1 :] if name.startswith(_OUTSIDE) else None
 
 
 def in_git(mode: bytes, oid: bytes) -> InGit:

@@ -17,7 +17,7 @@ from dsh_takeback.adapters.durable import sync_folder, write_durably
 from dsh_takeback.handlers.core.ids import SnapshotId, new_id, new_snapshot_id, now
 from dsh_takeback.handlers.store.git import Argument, Git, GitFailed, Pipe
 from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
-from dsh_takeback.handlers.store.reading import IN_TREE, REFS, InGit, Objects, in_git, lost, ref
+from dsh_takeback.handlers.store.reading import REFS, InGit, Objects, in_git, lost, name_in_tree, path_at, ref
 
 T = TypeVar("T")
 
@@ -239,14 +239,14 @@ class Store:
 
     async def listing(self, snapshot_id: SnapshotId, paths: Collection[bytes] = ()) -> dict[bytes, InGit]:
         """What git holds of a snapshot: at least `paths`, or else all."""
-        names = [IN_TREE + path for path in paths]
+        names = [name_in_tree(path) for path in paths]
         few = sum(map(len, names)) < _MOST_PATH_BYTES_AS_ARGUMENTS
         output = await self.run("ls-tree", "-r", "-t", "-z", ref(snapshot_id), "--", *(names if few else ()))
         found = {}
         for header, _, name in (line.partition(b"\t") for line in output.split(b"\0")):
-            if name.startswith(IN_TREE):
+            if path := path_at(name):
                 mode, _, oid = header.split(b" ")
-                found[name[len(IN_TREE) :]] = in_git(mode, oid)
+                found[path] = in_git(mode, oid)
         return found
 
     async def paths(self, snapshot_id: SnapshotId) -> tuple[set[bytes], set[bytes]]:

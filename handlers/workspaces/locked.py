@@ -2,7 +2,6 @@
 
 import dataclasses
 import hashlib
-import os
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from pathlib import Path
@@ -12,27 +11,26 @@ import msgspec
 
 from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.handlers.core.context import Core
-from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.core.events import CheckpointsChanged
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.scan.cache import StatCache
+from dsh_takeback.handlers.scan.capture import copy_command, delete_command
 from dsh_takeback.handlers.scan.churn import Churn
 from dsh_takeback.handlers.scan.excess import Known, excess
 from dsh_takeback.handlers.scan.files import identify
-from dsh_takeback.handlers.scan.mounts import mounts_in
-from dsh_takeback.handlers.scan.policy import Policy, is_repository_name
+from dsh_takeback.handlers.scan.policy import Policy
 from dsh_takeback.handlers.scan.supplement import Moment, Supplement
 from dsh_takeback.handlers.scan.tree import Suspects
 from dsh_takeback.handlers.scan.walk import TooLarge
 from dsh_takeback.handlers.store.descriptions import disown
+from dsh_takeback.handlers.store.entries import NO_OBJECT
 from dsh_takeback.handlers.store.git import Git, GitFailed
 from dsh_takeback.handlers.store.locations import StoreRoots
 from dsh_takeback.handlers.store.manifest import Manifest, Snapshot
-from dsh_takeback.handlers.store.paths import ROOT, absolute, folders_of, relative, shown
+from dsh_takeback.handlers.store.paths import ROOT, at_or_below, folders_of, shown
 from dsh_takeback.handlers.store.repository import Store
+from dsh_takeback.handlers.workspaces.policies import policy_of
 from dsh_takeback.handlers.workspaces.repair import adopt, give_up_removed, repair
-
-_HOST_FOLDERS = ("sessions", "storages", "attachments")
 
 
 def workspace_id(root: bytes) -> str:
@@ -65,27 +63,7 @@ class Locked:
         self.snapshots_taken = 0
 
     def policy(self) -> Policy:
-        settings, state = self._core.settings.read(), self._core.state
-        ours = [state.root, *self._roots.all(), *(state.home / name for name in _HOST_FOLDERS)]
-        if self.root == bytes(state.home) or any(
-            relative(bytes(path), self.root + b"/") is not None for path in ours
-        ):
-            raise Refused("{workspace} holds DSH's own data, so it gets no checkpoints.", workspace=self.name)
-        in_repository = any(map(is_repository_name, self.root.split(os.sep.encode())))
-        if in_repository and not os.path.lexists(absolute(self.root, b".git")):
-            raise Refused(
-                "{workspace} is a repository's own data, so it gets no checkpoints.", workspace=self.name
-            )
-        protected = {relative(self.root, bytes(path)) for path in [state.home, *ours]}
-        excludes = "\n".join([*settings.base_excludes, self._core.settings.exclude_text()])
-        return Policy(
-            excludes.encode(),
-            tuple(sorted(path for path in protected if path)),
-            settings.max_file_bytes,
-            settings.max_workspace_files,
-            settings.max_workspace_bytes,
-            mounts_in(self.root),
-        )
+        return policy_of(self._core, self._roots, self.root, self.id)
 
     async def find_store(self) -> Store | None:
         """If the catalog knows of one. It is neither made nor checked."""
@@ -217,6 +195,20 @@ class Locked:
         added = Supplement(self.root, base.manifest, self.policy(), moment)
         return await (await self.open_store()).write(
             base, added.commands(paths), lambda: added.manifest, description
+        )
+
+    async def with_folder(self, base: Snapshot, top: bytes, source: Snapshot, description: bytes) -> Snapshot:
+        """`base`, knowing the folder `top` as the later `source` does."""
+        store = await self.open_store()
+        seen = at_or_below([top], base.manifest.seen).keys() - base.manifest.bare
+        stored = await store.listing(base.id, seen) if seen else {}
+        stored[top] = (await store.listing(source.id, [top])).get(top, (0, NO_OBJECT))
+        commands = [
+            copy_command(path, stored[path]) if stored.get(path, (0,))[0] else delete_command(path)
+            for path in (top, *seen - {top})
+        ]
+        return await store.write(
+            base, commands, lambda: base.manifest.with_folder(top, source.manifest), description
         )
 
     async def revalidate(self) -> None:

@@ -12,7 +12,7 @@ from dsh_takeback.handlers.core.errors import Refused, Stale
 from dsh_takeback.handlers.recall.blockers import busy
 from dsh_takeback.handlers.recall.plan import changed_since, held_open
 from dsh_takeback.handlers.recall.target import find_checkpoint, latest_to_undo
-from dsh_takeback.handlers.recall.wire import Applied, Choices, PlannedChange, Preview
+from dsh_takeback.handlers.recall.wire import Applied, Choices, PlannedChange, Preview, Uncovered
 from dsh_takeback.handlers.store.paths import some_of
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output
@@ -37,9 +37,10 @@ REASONS = {
     "unreadable": "unreadable",
     "special": "not a regular file",
     "unstable": "was being written",
-    "ignored-folder": "in a folder that git ignores",
-    "ignored-large": "ignored by git, and over 1 MiB",
+    "ignored-folder": "ignored by git, and not stored",
+    "ignored-large": "ignored by git, and over the budget",
     "ignored": "ignored by git; name it to restore it",
+    "elsewhere": "outside the workspace, and not changed by the agent",
     "not-recorded": "not recorded by the import",
     "kept": "not the agent's change",
     "conflict": "its changes cannot be told apart",
@@ -207,6 +208,9 @@ def _plan_fields(preview: Preview) -> dict[str, object]:
 
 
 def _print_plan(preview: Preview, to: TextIO, with_timing: bool) -> None:
+    lost = [warning for warning in preview.warnings if warning.code == "lost"]
+    output.say(*(output.Toned(warning.message, "red") for warning in lost), to=to)
+    left = [each for each in preview.uncovered if not each.routine]
     if preview.changes and with_timing:
         output.table(["ACTION", "CHANGED", "PATH"], map(_row, preview.changes), to)
     elif preview.changes:
@@ -214,15 +218,17 @@ def _print_plan(preview: Preview, to: TextIO, with_timing: bool) -> None:
             ["ACTION", "PATH"], [(action, path) for action, _, path in map(_row, preview.changes)], to
         )
     else:
-        output.say("Nothing to change.", to=to)
-    if preview.uncovered:
+        output.say("No file will go back." if left else "Nothing to change.", to=to)
+    if left:
         output.say("", output.Toned("Left as they are:", "bold"), to=to)
-        rows = [
-            (output.Toned(REASONS.get(each.reason, each.reason), "dim"), each.path)
-            for each in preview.uncovered
-        ]
-        output.table([], rows, to)
-    output.say(*(output.Toned(warning.message, "yellow") for warning in preview.warnings), to=to)
+        output.table([], map(_left_row, left), to)
+    others = (warning for warning in preview.warnings if warning not in lost)
+    output.say(*(output.Toned(warning.message, "yellow") for warning in others), to=to)
+
+
+def _left_row(item: Uncovered) -> list[output.Text]:
+    reason = "can be rebuilt" if item.rebuildable else REASONS.get(item.reason, item.reason)
+    return [item.since, output.Toned(reason, "yellow" if item.reason == "conflict" else "dim"), item.path]
 
 
 def _row(change: PlannedChange) -> list[output.Text]:

@@ -21,4 +21,4 @@ from dsh_takeback.adapters.events import ToolAboutToRun
 def test_a_writing_tool_names_its_file_from_the_folder_that_the_agent_is_in(tool, arguments, writes, effect):
     call = {"tool": tool, "arguments": arguments, "folder": "/project/sub"}
     event = read_event({"type": "ToolAboutToRun", "session_id": "s", "cwd": "/project", **call})
-    assert event == ToolAboutToRun("s", "/project", writes, effect)
+    assert event == ToolAboutToRun("s", "/project", writes, effect, folder="/project/sub")

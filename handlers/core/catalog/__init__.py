@@ -25,6 +25,7 @@ from dsh_takeback.handlers.core.state import StateFolder
 _SCRUB_PATIENCE_MS = 500
 """Short, because nothing else runs in this process while it waits."""
 _UNSCRUBBED = "unscrubbed"
+VISITED = "visited-folders"
 
 
 class Catalog(Connection):
@@ -54,6 +55,7 @@ class Catalog(Connection):
             self.operations.update({"result_session_id": session_ids}, result_session_id=PURGED)
             for result in (PURGED, None):
                 self.operations.delete(state="done", session_id=PURGED, result_session_id=result)
+            self.set_fact(VISITED, {})
             self.owe_scrub()
 
     def fact(self, name: str) -> Any:

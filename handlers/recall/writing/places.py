@@ -44,7 +44,7 @@ class Places:
         return self._place(folder)
 
     def _place(self, path: bytes) -> bytes:
-        return absolute(self._root, path.replace(b"/", os.sep.encode()))
+        return absolute(self._root, path).replace(b"/", os.sep.encode())
 
     def look(self, path: bytes) -> Entry | None:
         try:

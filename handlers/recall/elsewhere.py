@@ -1,0 +1,63 @@
+"""What a plan has to do with paths outside the workspace.
+
+A snapshot holds those of every session. A plan has only those that its own conversation went to.
+"""
+
+import os
+from collections.abc import Collection, Container
+
+from dsh_takeback.handlers.recall.screening import Differences, Reasons
+from dsh_takeback.handlers.scan.files import is_plain_folder
+from dsh_takeback.handlers.store.entries import is_folder
+from dsh_takeback.handlers.store.paths import absolute, ancestors, at_or_below, folders_of, is_outside, parent
+
+
+def screen_elsewhere(
+    root: bytes,
+    candidates: Differences,
+    uncovered: Reasons,
+    roots: Collection[bytes],
+    ours: Collection[bytes],
+) -> tuple[Differences, Reasons]:
+    """`roots` are the folders covered in full. `ours` are the paths that the agent changed or moved to."""
+    outside = {path for path in (*candidates, *uncovered) if is_outside(path)}
+    if not outside:
+        return candidates, uncovered
+    ours = set(filter(is_outside, ours))
+    within = at_or_below(at_or_below(roots, ours).values(), outside).keys()
+    named = (ours | folders_of(ours)) & outside - within
+    # Above a file that a tool named, a folder is only ever made again or removed.
+    named -= {
+        path for path in named if (each := candidates.get(path)) and is_folder(each.after) and each.before
+    }
+    named -= {
+        path for path in named if (each := candidates.get(path)) and is_folder(each.before) and each.after
+    }
+    candidates = {
+        path: each
+        for path, each in candidates.items()
+        if path not in outside or path in within or path in named
+    }
+    uncovered = {
+        path: why for path, why in uncovered.items() if path not in outside or path in within or path in named
+    }
+    reachable: dict[bytes, bool] = {}
+    for path in sorted(outside & candidates.keys()):
+        if (folder := parent(path)) not in reachable:
+            reachable[folder] = _is_reachable(root, folder, candidates)
+        if not reachable[folder]:
+            del candidates[path]
+            uncovered[path] = "in-the-way"
+    return candidates, uncovered
+
+
+def _is_reachable(root: bytes, folder: bytes, changing: Container[bytes]) -> bool:
+    """Whether it is a folder, by no link, or can be made one by the plan."""
+    for step in (folder, *ancestors(folder)) if folder else ():
+        if step not in changing:
+            location = absolute(root, step)
+            try:
+                return is_plain_folder(os.lstat(location)) and os.path.realpath(location) == location
+            except OSError:
+                return False
+    return False

@@ -1,0 +1,90 @@
+"""Whose each difference of a plan is, seen from the conversation that asks."""
+
+from collections.abc import Sequence
+
+from dsh_takeback.handlers.core.catalog import Catalog
+from dsh_takeback.handlers.core.catalog.records import Checkpoint
+from dsh_takeback.handlers.core.processes import Leases
+from dsh_takeback.handlers.recall.attribution import (
+    Edit,
+    intervals_until_now,
+    only_those_of,
+    summarise,
+    trace,
+)
+from dsh_takeback.handlers.recall.authors import Author
+from dsh_takeback.handlers.recall.diff import Texts
+from dsh_takeback.handlers.recall.screening import Differences
+from dsh_takeback.handlers.recall.target import Target
+from dsh_takeback.handlers.recall.wire import By
+from dsh_takeback.handlers.store.manifest import Snapshot
+from dsh_takeback.handlers.workspaces.locked import Locked
+from dsh_takeback.handlers.workspaces.policies import visited_folders
+
+
+class Whose:
+    def __init__(self, histories: dict[bytes, list[Edit]], visited: list[bytes]) -> None:
+        self.histories = histories
+        self.by: dict[bytes, By] = {path: summarise(edits) for path, edits in histories.items()}
+        self._visited = visited
+
+    @property
+    def ours(self) -> list[bytes]:
+        """The folders that the agent moved to, and the paths that it may have changed."""
+        nothing_is_known = set(self.by.values()) == {"unknown"}
+        return self._visited + [
+            path for path, by in self.by.items() if nothing_is_known or by in ("agent", "mixed")
+        ]
+
+    async def set_logs_apart(self, texts: Texts) -> None:
+        for path, edits in self.histories.items():
+            if self.by[path] == "mixed" and await _is_a_log(texts, edits):
+                self.histories[path] = [Edit(edits[0].before, edits[-1].after, edits[-1].by)]
+                self.by[path] = edits[-1].by
+
+    def of_one(self, target: Target, checkpoint: Checkpoint) -> dict[bytes, list[Edit]]:
+        """The histories, with only that step's or turn's edits as the agent's."""
+
+        def is_wanted(author: Author) -> bool:
+            return author.step_id == target.step.id if target.step else author.worker == checkpoint.message_id
+
+        return {path: only_those_of(edits, is_wanted) for path, edits in self.histories.items()}
+
+
+async def attribute(
+    catalog: Catalog,
+    leases: Leases,
+    locked: Locked,
+    target: Target,
+    checkpoint: Checkpoint,
+    present: Snapshot,
+    candidates: Differences,
+) -> Whose:
+    store, root = await locked.open_store(), locked.root
+    intervals = await intervals_until_now(
+        catalog, store, checkpoint, present, candidates, leases.around(root), root
+    )
+    visits = visited_folders(catalog, locked.id) if present.manifest.roots else {}
+    workers = _our_workers(catalog, target) if intervals or visits else ()
+    visited = [path for path, visit in visits.items() if workers is None or visit.worker in workers]
+    return Whose(trace(candidates, intervals, workers), visited)
+
+
+def _our_workers(catalog: Catalog, target: Target) -> set[str] | None:
+    if not target.session_id:
+        return None
+    workers = catalog.operations.workers_of(target.session_id)
+    workers.update(target.conversation.message_ids if target.conversation else ())
+    if (undoes := target.undoes) and undoes.scope == "both":
+        # What the conversation to return to has done since is part of its files.
+        workers -= {each.message_id for each in catalog.checkpoints.all(session_id=undoes.session_id)}
+    return workers | {undoes.id} if undoes else workers
+
+
+async def _is_a_log(texts: Texts, edits: Sequence[Edit]) -> bool:
+    """A program that appends to a file goes on during a shell command. Those lines are not the agent's."""
+    ours = [edit for edit in edits if edit.by in ("agent", "mixed")]
+    if not ours or ours[-1] is edits[-1] or any(author.is_named for edit in ours for author in edit.authors):
+        return False
+    goes_on = len(edits) - len(ours) > 1 or edits[-1].by == "job"
+    return goes_on and await texts.has_only_grown([ours[-1].before, ours[-1].after, edits[-1].after])
