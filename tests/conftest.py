@@ -22,6 +22,7 @@ def chosen_hosts(config):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "hosts(*versions): run on these DSH versions only")
+    config.addinivalue_line("markers", "settings(**values): those of the `engine` fixture")
     if unknown := set(chosen_hosts(config)) - set(RELEASES):
         raise pytest.UsageError(f"Unknown host {', '.join(unknown)}. Choose from {', '.join(RELEASES)}.")
 

@@ -2,6 +2,8 @@
 
 from contextlib import asynccontextmanager
 
+import pytest
+
 from dsh_takeback.adapters.events import (
     MessageSent,
     StepStarted,
@@ -13,9 +15,14 @@ from dsh_takeback.adapters.events import (
 )
 from dsh_takeback.adapters.offline import OfflineHost
 from dsh_takeback.handlers.core.ids import new_id, now
-from dsh_takeback.handlers.recall.wire import Choices
+from dsh_takeback.handlers.recall.wire import Choices, StepItem
 from dsh_takeback.handlers.workspaces.compaction import compact
 from dsh_takeback.plugin.app import open_app
+
+PAST_ONE_TICK = 0.03
+"""Of the clock that dates files."""
+without_budget = pytest.mark.settings(maxIgnoredFiles=0)
+"""No ignored folder and no large ignored file is stored."""
 
 
 class Engine:
@@ -30,6 +37,15 @@ class Engine:
     async def preview(self, checkpoint_id=None, **choices):
         intent = self.recall.target(self.workspace, Choices(checkpoint_id=checkpoint_id, **choices), None)
         return await self.recall.previews.preview(intent)
+
+    async def preview_step(self, step_id, fallback_id=None, **choices):
+        """With no host to ask, the step is described here."""
+        about = {"message_id": "m", "number": 1, "tools": (), "summary": "", "state": "ready", "reason": None}
+        step = StepItem(id=step_id, fallback_id=fallback_id, **about)
+        target = self.recall.target(
+            self.workspace, Choices(step_id=step_id, scope="files", **choices), None, step
+        )
+        return await self.recall.previews.preview(target)
 
     async def apply(self, preview, **options):
         return await self.recall.applier.apply(preview.plan_id, **options)
@@ -102,3 +118,7 @@ def actions(preview):
 
 def reasons(preview):
     return {each.path: each.reason for each in preview.uncovered}
+
+
+def told(answer):
+    return [warning.message for warning in answer.warnings]

@@ -43,12 +43,19 @@ def is_untouchable(state, path):
     return any(map(itself, [*above(path), path]))
 
 
-def in_ignored_folder(state, path):
-    return any(is_folder(state.get(step)) and is_ignored(state, step) for step in [*above(path), path])
+def is_on_ignored_way(state, path):
+    return any(is_ignored(state, step) for step in [*above(path), path])
+
+
+def in_build_output(state, path):
+    return any(
+        step.rpartition(b"/")[2] == b"build" and is_folder(state.get(step)) and is_on_ignored_way(state, step)
+        for step in [*above(path), path]
+    )
 
 
 def is_stored(state, path):
-    return path in state and not is_untouchable(state, path) and not in_ignored_folder(state, path)
+    return path in state and not is_untouchable(state, path) and not in_build_output(state, path)
 
 
 def ignored_changes(present, target):
@@ -56,7 +63,7 @@ def ignored_changes(present, target):
     return {
         path
         for path, entry in present.items()
-        if entry != target.get(path) and is_ignored(target if path in target else present, path)
+        if entry != target.get(path) and is_on_ignored_way(target if path in target else present, path)
     }
 
 
@@ -64,9 +71,7 @@ def restored(present, target, sparing=()):
     def is_free(path):
         if path in sparing or is_untouchable(present, path) or is_untouchable(target, path):
             return False
-        return not in_ignored_folder(target, path) and (
-            path in target or not in_ignored_folder(present, path)
-        )
+        return not in_build_output(target, path) and (path in target or not in_build_output(present, path))
 
     result = dict(present)
     for path in sorted(present, reverse=True):

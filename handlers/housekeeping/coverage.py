@@ -124,7 +124,7 @@ def _items(root: bytes, policy: Policy, reasons: Mapping[bytes, LeftOut | None])
                     rebuildable=reason in REBUILDABLE,
                     coverable=reason in _CAN_BE_COVERED,
                     bytes=load.size,
-                    files=load.files - is_folder,
+                    files=load.files,
                     at_least=is_folder and load.files > left,
                 )
             )

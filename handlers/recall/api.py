@@ -35,7 +35,8 @@ from dsh_takeback.handlers.recall.turns import Turns
 from dsh_takeback.handlers.recall.writing.files import FileChanges
 from dsh_takeback.handlers.store.compare import compare
 from dsh_takeback.handlers.store.entries import Difference
-from dsh_takeback.handlers.store.paths import absolute
+from dsh_takeback.handlers.store.manifest import REBUILDABLE
+from dsh_takeback.handlers.store.paths import absolute, shown
 from dsh_takeback.handlers.workspaces.policies import visited_folders
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
@@ -142,7 +143,9 @@ class Recall:
             async with workspace.lock() as locked:
                 store = await locked.open_store()
                 comparison = await compare(store, snapshot_of(earlier), snapshot_of(later))
-            yield Span(Texts(store), list(comparison.known()), left_out_of(comparison), [])
+            reasons = comparison.before.left_out | comparison.after.left_out
+            routine = {shown(path) for path, reason in reasons.items() if reason in REBUILDABLE}
+            yield Span(Texts(store), list(comparison.known()), left_out_of(comparison), routine, [])
             return
         async with self.previews.previewing(
             self.target(workspace, wire.Choices(checkpoint_id=earlier.id))
@@ -151,7 +154,8 @@ class Recall:
                 plan.texts,
                 [Difference(path, each.after, each.before) for path, each in plan.candidates.items()],
                 {path: reason for path, reason in plan.uncovered.items() if path not in plan.candidates},
-                [warning for warning in preview.warnings if warning.code == "workspace-replaced"],
+                {each.path for each in preview.uncovered if each.routine},
+                [warning for warning in preview.warnings if warning.code in ("workspace-replaced", "lost")],
             )
 
     async def list_checkpoints(self, request: wire.SessionRequest) -> Items:

@@ -46,6 +46,8 @@ class Span(NamedTuple):
     texts: "Texts"
     differences: list[Difference]
     uncovered: Reasons
+    routine: set[str]
+    """The paths that are not covered, and that nobody needs to be shown."""
     warnings: list[Notice]
 
 

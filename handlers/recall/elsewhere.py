@@ -9,7 +9,15 @@ from collections.abc import Collection, Container
 from dsh_takeback.handlers.recall.screening import Differences, Reasons
 from dsh_takeback.handlers.scan.files import is_plain_folder
 from dsh_takeback.handlers.store.entries import is_folder
-from dsh_takeback.handlers.store.paths import absolute, ancestors, at_or_below, folders_of, is_outside, parent
+from dsh_takeback.handlers.store.paths import (
+    absolute,
+    ancestors,
+    at_or_below,
+    child,
+    folders_of,
+    is_outside,
+    parent,
+)
 
 
 def screen_elsewhere(
@@ -26,13 +34,11 @@ def screen_elsewhere(
     ours = set(filter(is_outside, ours))
     within = at_or_below(at_or_below(roots, ours).values(), outside).keys()
     named = (ours | folders_of(ours)) & outside - within
-    # Above a file that a tool named, a folder is only ever made again or removed.
-    named -= {
-        path for path in named if (each := candidates.get(path)) and is_folder(each.after) and each.before
-    }
-    named -= {
-        path for path in named if (each := candidates.get(path)) and is_folder(each.before) and each.after
-    }
+    for path in sorted(named & candidates.keys(), reverse=True):
+        # Above a file that a tool named, a folder is only made again, or removed if it holds nothing else.
+        before, after = candidates[path].before, candidates[path].after
+        if (is_folder(after) and before) or (is_folder(before) and (after or _holds_more(root, path, named))):
+            named.remove(path)
     candidates = {
         path: each
         for path, each in candidates.items()
@@ -61,3 +67,10 @@ def _is_reachable(root: bytes, folder: bytes, changing: Container[bytes]) -> boo
             except OSError:
                 return False
     return False
+
+
+def _holds_more(root: bytes, folder: bytes, known: Container[bytes]) -> bool:
+    try:
+        return any(child(folder, name) not in known for name in os.listdir(absolute(root, folder)))
+    except OSError:
+        return True

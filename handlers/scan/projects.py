@@ -65,6 +65,8 @@ def project_at(folder: bytes, cut: int, lead: bytes, sources: Sources) -> Projec
             return None
         git_dir = os.path.join(folder, pointer.removeprefix(b"gitdir:").strip())
     common = os.path.join(git_dir, read_small(os.path.join(git_dir, b"commondir")).strip())
+    if b"\0" in common:
+        return None
     rules = sources.read(os.path.join(common, b"info", b"exclude"))
     index = os.path.join(git_dir, b"index")
     sources[index] = source_stamp(index)

@@ -245,7 +245,9 @@ class Walk:
     ) -> LeftOut | None:
         """A marker hides nothing that git tracks, and one of a rebuildable folder nothing that is stored."""
         is_bare = is_bare_repository(names)
-        if folder.standing.pool and len(names) > self.policy.room[folder.standing.pool].files:
+        # One that was too wide comes in again only with room to spare.
+        width = len(names) * (2 if old.closed == "ignored-folder" else 1)
+        if folder.standing.pool and width > self.policy.room[folder.standing.pool].files:
             return "ignored-folder"
         if not (is_bare or rebuildable_names(names)):
             return None

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
-from dsh_takeback.handlers.core.errors import NotFound
+from dsh_takeback.handlers.core.errors import BadRequest, NotFound
 from dsh_takeback.handlers.recall.diff import Patch, Span
 from dsh_takeback.handlers.recall.target import checkpoints_beginning, find_checkpoint
 from dsh_takeback.handlers.store.compare import listed
@@ -45,7 +45,10 @@ def diff(
         earlier = find_checkpoint(app.context.catalog, workspace, checkpoint)
         later, paths = _second_checkpoint(app, workspace, rest or [])
         async with app.recall.span(workspace, earlier, later) as span:
-            await _print(span, *_narrow(span, root, paths), summary=summary, as_json=as_json)
+            differences, uncovered = _narrow(span, root, paths)
+            if not (paths or as_json):
+                uncovered = [each for each in uncovered if each[0] not in span.routine]
+            await _print(span, differences, uncovered, summary=summary, as_json=as_json)
 
     run(command)
 
@@ -83,7 +86,7 @@ async def _print(
         return
     output.table([], rows)
     if not differences:
-        output.say("No differences.")
+        output.say("No differences in what is stored." if uncovered else "No differences.")
     notes = [f"Not compared: {path} ({REASONS.get(reason, reason)})" for path, reason in uncovered]
     output.say(*(output.Toned(note, "dim") for note in notes))
     for warning in span.warnings:
@@ -106,6 +109,10 @@ def _narrow(span: Span, root: bytes, typed: Sequence[str]) -> tuple[list[Differe
         if is_wanted(path) or any(name.startswith(shown(path) + "/") for name in wanted)
     ]
     for name in sorted(wanted.keys() - matched):
+        if name.startswith("/"):
+            raise BadRequest(
+                "{path} is outside the workspace {workspace}.", path=wanted[name], workspace=shown(root)
+            )
         if not os.path.lexists(os.path.join(root, os.fsencode(wanted[name]))):
             raise NotFound("{name} is neither a checkpoint nor a path that has changed.", name=wanted[name])
     return differences, uncovered

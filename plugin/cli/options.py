@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from dsh_takeback.handlers.core.errors import BadRequest, NotFound
-from dsh_takeback.handlers.store.paths import relative, shown
+from dsh_takeback.handlers.store.paths import as_outside, relative, shown
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
@@ -40,4 +40,4 @@ def within(root: bytes, typed: str) -> str:
             return "."
         if path := relative(root, spelling):
             return shown(path)
-    raise BadRequest("{path} is outside the workspace {workspace}.", path=typed, workspace=shown(root))
+    return shown(as_outside(os.path.join(os.path.realpath(folder), name)))

@@ -88,7 +88,7 @@ def moved_in(
         has_source = any(
             _has_changed_names(root, path, moment)
             for path, why in comparison.after.left_out.items()
-            if why == "ignored-folder"
+            if why in ("ignored-folder", "build-output")
         )
         for path in _renamed_and_edited(root, edited, candidates, checkpoint, has_source=has_source):
             del suspects[path]

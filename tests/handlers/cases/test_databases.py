@@ -20,9 +20,11 @@ LARGE = 2000
 @pytest.mark.parametrize(
     ("rules", "settings", "rows", "goes_back"),
     [
-        ("app.db*", {}, LARGE, False),
+        ("app.db*", {}, LARGE, True),
+        ("app.db*", {"maxIgnoredBytes": 1 << 20}, LARGE, False),
         ("app.db*", {}, 10, True),
-        ("app.db", {}, LARGE, False),
+        ("app.db", {}, LARGE, True),
+        ("app.db", {"maxIgnoredBytes": 1 << 20}, LARGE, False),
         ("*-wal\n*-shm", {}, LARGE, True),
         ("", {}, LARGE, True),
         ("", {"maxFileBytes": 1 << 20}, LARGE, False),
@@ -49,6 +51,7 @@ async def test_a_database_that_was_open_at_the_checkpoint_is_sound_after_recall_
 
 def test_the_command_line_leaves_an_old_log_out_and_says_why(cli, workspace, program):
     write_files(workspace, {".gitignore": "app.db*"})
+    write_files(cli.home, {"dsh-takeback/settings.json": '{"maxIgnoredBytes": 1000000}'})
     program().add(LARGE).close()
     server = program().add(20)
     checkpoint = cli.snapshot()
@@ -226,11 +229,11 @@ async def test_the_folder_of_a_database_is_left_whole(home, workspace, why):
     assert (actions(preview), reasons(preview)["db"]) == ({"code": "delete"}, why)
 
 
-@pytest.mark.parametrize(("place", "goes_back"), [("wal", True), ("ignored/wal", False), ("../wal", False)])
+@pytest.mark.parametrize(("place", "goes_back"), [("wal", True), ("build/wal", False), ("../wal", False)])
 async def test_a_part_that_is_linked_into_a_databases_folder_belongs_to_it(
     engine, workspace, place, goes_back
 ):
-    write_files(workspace, FOLDER | {".gitignore": "ignored/\nlog/", f"{place}/1": "earlier", "db/log/x": ""})
+    write_files(workspace, FOLDER | {".gitignore": "build/\nlog/", f"{place}/1": "earlier", "db/log/x": ""})
     (workspace / "db/more").symlink_to(workspace / place)
     earlier, checkpoint = state_of(workspace), await engine.snapshot()
     write_files(workspace, {"db/base/1/table": "later", f"{place}/1": "later"})

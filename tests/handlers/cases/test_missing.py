@@ -7,7 +7,7 @@ import pytest
 
 from dsh_takeback.handlers.core.errors import NoCheckpoint, Refused, Stale, TakebackError
 from tests.cases import EARLIER, lay_out, refused, remove, restore_and_undo, stores_in
-from tests.engine import actions, open_engine, reasons
+from tests.engine import actions, open_engine, reasons, without_budget
 from tests.folders import git, state_of, write_files
 
 
@@ -70,6 +70,7 @@ async def test_after_every_file_is_deleted_all_come_back(engine, workspace):
 
 
 @pytest.mark.parametrize("rules", [".gitignore", ".git/info/exclude"])
+@without_budget
 async def test_what_was_ignored_survives_the_loss_of_the_rule(engine, workspace, rules):
     git(workspace, "init")
     files = {".env": "KEY=1", "data/set.csv": "1,2", "large.db": bytes(2 << 20)}
@@ -83,6 +84,7 @@ async def test_what_was_ignored_survives_the_loss_of_the_rule(engine, workspace,
     assert {"data": "ignored-folder", "large.db": "ignored-large"}.items() <= reasons(preview).items()
 
 
+@without_budget
 async def test_a_new_ignore_rule_hides_nothing_that_the_checkpoint_stored(engine, workspace):
     write_files(workspace, {"src/a": "earlier", "src/gone": "earlier", "large": bytes(2 << 20)})
     expected, checkpoint = state_of(workspace), await engine.snapshot()

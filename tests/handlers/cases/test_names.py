@@ -12,11 +12,9 @@ import pytest
 from dsh_takeback.handlers.recall.hazards.names import folded
 from tests.cases import lay_out, restore_and_undo, stores_in
 from tests.command import ForkedCommand
-from tests.engine import actions, open_engine, reasons
+from tests.engine import PAST_ONE_TICK, actions, open_engine, reasons, without_budget
 from tests.folders import git, state_of, write_files
 from tests.forked import serving
-
-PAST_ONE_TICK = 0.03
 
 
 def respell(path, name):
@@ -26,7 +24,7 @@ def respell(path, name):
 @pytest.fixture
 async def folding(home, caseless):
     write_files(caseless, {"a.tsx": "a", "é": "e", "src/b": "b", "src/deep/c": "c"})
-    async with open_engine(home, caseless) as engine:
+    async with open_engine(home, caseless, maxIgnoredFiles=0) as engine:
         yield engine
 
 
@@ -117,6 +115,7 @@ def test_both_unicode_forms_of_a_name_are_taken_for_twins():
         ("../downloaded.pdf", "downloaded.pdf"),
     ],
 )
+@without_budget
 async def test_what_was_renamed_and_never_stored_is_not_deleted(engine, workspace, source, destination):
     write_files(
         workspace, {".gitignore": "data/\n*.bin", "code": "earlier", "../downloaded.pdf": "only copy"}
@@ -133,6 +132,7 @@ async def test_what_was_renamed_and_never_stored_is_not_deleted(engine, workspac
     assert "moved" in reasons(preview).values()
 
 
+@without_budget
 async def test_a_renamed_folder_stays_with_the_edits_that_were_made_in_it(engine, workspace):
     write_files(workspace, {".gitignore": "data/", "data/set.csv": "1,2"})
     checkpoint = await engine.snapshot()
@@ -142,6 +142,7 @@ async def test_a_renamed_folder_stays_with_the_edits_that_were_made_in_it(engine
     assert (actions(preview), reasons(preview)) == ({}, {"data": "ignored-folder", "datasets": "moved"})
 
 
+@without_budget
 async def test_a_stored_file_that_was_renamed_and_a_copy_with_an_old_time_are_deleted(engine, workspace):
     write_files(workspace, {".gitignore": "data/", "data/set": "", "same": "1", "edited": "2"})
     time.sleep(PAST_ONE_TICK)
@@ -228,6 +229,7 @@ async def after(engine, script):
     return checkpoint, earlier
 
 
+@without_budget
 async def test_what_was_moved_in_and_then_edited_stays(engine, workspace):
     checkpoint, _ = await after(engine, "mv data/a.csv . && echo more >> a.csv && rm in.csv")
     preview = await engine.preview(checkpoint)
@@ -249,6 +251,7 @@ async def test_what_was_moved_in_and_then_edited_stays(engine, workspace):
         "cp -p data/a.csv src/a.py",
     ],
 )
+@without_budget
 async def test_a_stored_file_under_another_name_is_not_taken_for_a_last_copy(engine, script):
     assert (await restore_and_undo(engine, *await after(engine, script))).warnings == []
 
@@ -257,6 +260,7 @@ async def test_a_stored_file_under_another_name_is_not_taken_for_a_last_copy(eng
     ("script", "told"),
     [("mv data/a.csv in.csv", "in.csv seems to have been moved here"), ("mv src lib", "is now at lib/data")],
 )
+@without_budget
 async def test_the_plan_says_where_a_last_copy_is_replaced_or_left_behind(engine, script, told):
     preview = await engine.preview((await after(engine, script))[0])
     assert [told in warning.message for warning in preview.warnings] == [True]

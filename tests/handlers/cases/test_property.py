@@ -207,7 +207,7 @@ class History(RuleBasedStateMachine):
             elif not any(related(path, each) for each in others):
                 # What an ignore rule hid when the turn ended is not known to be the agent's, and may stay.
                 within = [path, *(each for each in before if path in above(each))]
-                may_stay = any(oracle.in_ignored_folder(after_turn, each) for each in within)
+                may_stay = any(oracle.in_build_output(after_turn, each) for each in within)
                 assert after.get(path) in [whole.get(path), *[before.get(path)] * may_stay]
 
     @precondition(lambda self: self.operations)

@@ -132,3 +132,17 @@ def test_its_checkpoints_harm_no_database_and_no_history(released, cli, home, wo
     write_files(workspace, {".hg/store": "later"})
     cli("restore", checkpoint, "--yes")
     assert (rows_in(workspace / "app.db"), (workspace / ".hg/store").read_text()) == (5020, "later")
+
+
+def test_data_that_its_checkpoints_left_out_is_not_taken_to_be_new(released, cli, home, workspace):
+    write_files(workspace, {".gitignore": "data/\n*.bin", "data/set": "1", "large.bin": bytes(2 << 20)})
+    checkpoint = json.loads(released(home, COMMAND, "snapshot", "-C", workspace, "--json").stdout)["id"]
+    expected = state_of(workspace)
+    cli.snapshot()
+    write_files(workspace, {"new": ""})
+    plan = cli.json("restore", checkpoint, "--yes")
+    assert state_of(workspace) == expected
+    assert {each["path"]: each["since"] for each in plan["uncovered"]} == {
+        "data": "same",
+        "large.bin": "same",
+    }

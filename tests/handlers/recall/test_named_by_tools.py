@@ -4,10 +4,8 @@ import anyio
 import pytest
 
 from tests.cases import restore_and_undo
-from tests.engine import actions, reasons
+from tests.engine import PAST_ONE_TICK, actions, reasons
 from tests.folders import state_of, write_files
-
-PAST_ONE_TICK = 0.03
 
 
 @pytest.fixture

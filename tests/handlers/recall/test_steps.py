@@ -9,29 +9,16 @@ from dsh_takeback.adapters import notes
 from dsh_takeback.adapters.events import StepStarted, ToolEnded
 from dsh_takeback.handlers.core.errors import NoCheckpoint, Stale
 from dsh_takeback.handlers.core.ids import now
-from dsh_takeback.handlers.recall.wire import Choices, StepItem
-from tests.engine import actions, open_engine, reasons
+from tests.engine import PAST_ONE_TICK, actions, open_engine, reasons
 from tests.folders import state_of, write_files
 from tests.handlers.recall.test_choices import attribution, numbered
 from tests.housekeeping import KB, bytes_in, open_keeper
-
-PAST_ONE_TICK = 0.03
 
 
 @pytest.fixture(params=[True, False], ids=["hint", "scan"])
 async def engine(request, tmp_path, workspace):
     async with open_engine(tmp_path / "home", workspace, hint=request.param) as engine:
         yield engine
-
-
-async def preview_step(engine, step_id, fallback_id=None, **choices):
-    """With no host to ask, the step is described here."""
-    about = {"message_id": "m", "number": 1, "tools": (), "summary": "", "state": "ready", "reason": None}
-    step = StepItem(id=step_id, fallback_id=fallback_id, **about)
-    target = engine.recall.target(
-        engine.workspace, Choices(step_id=step_id, scope="files", **choices), None, step
-    )
-    return await engine.recall.previews.preview(target)
 
 
 async def write_in_step(engine, contents, **fields):
@@ -49,7 +36,7 @@ async def test_every_step_gives_back_the_exact_state_before_it(engine, workspace
             before = state_of(workspace)
             states[await write_in_step(engine, {path or "shell": str(number)}, writes=path)] = before
     for step_id, state in states.items():
-        applied = await engine.apply(await preview_step(engine, step_id, keep_others=True))
+        applied = await engine.apply(await engine.preview_step(step_id, keep_others=True))
         assert state_of(workspace) == state
         await engine.undo(applied)
 
@@ -112,7 +99,7 @@ async def test_one_step_or_turn_goes_back_by_itself_and_an_overlap_stays(engine,
         write_files(
             workspace, {"code": numbered(line2="one", line15="two", line28="3"), "both": "3", "later": ""}
         )
-    preview = await preview_step(engine, second, only=True)
+    preview = await engine.preview_step(second, only=True)
     assert (preview.scope, reasons(preview)) == ("files", {"both": "conflict", "later": "kept"})
     await engine.apply(preview)
     assert (workspace / "code").read_text() == numbered(line2="one", line28="3")
@@ -155,9 +142,9 @@ async def test_a_large_file_that_changes_at_every_step_is_not_stored_each_time(e
         await write_in_step(engine, {"big": os.urandom(size)})
         await write_in_step(engine, {"big": os.urandom(size)})
     assert bytes_in(tmp_path / "home") < 6 * size
-    preview = await preview_step(engine, steps[5])
+    preview = await engine.preview_step(steps[5])
     assert (actions(preview), reasons(preview)) == ({"n": "modify"}, {"big": "changed-often"})
-    await engine.apply(await preview_step(engine, steps[-1], keep_others=True))
+    await engine.apply(await engine.preview_step(steps[-1], keep_others=True))
     assert (workspace / "big").read_bytes() == rested
     await engine.restore(checkpoint.id, keep_others=True)
     assert (workspace / "big").read_bytes() == original
@@ -174,7 +161,7 @@ async def test_a_step_that_a_tool_overtook_says_so_and_names_the_one_before(tmp_
             await anyio.wait_all_tasks_blocked()
             await engine.tool(step_id="second", opens_step=True)
         with pytest.raises(NoCheckpoint, match=r"A tool had to run.*is first"):
-            await preview_step(engine, "second", fallback_id="first")
+            await engine.preview_step("second", fallback_id="first")
 
 
 async def test_under_the_limit_steps_go_first_and_it_stays_known_who_changed_what(tmp_path, workspace):
@@ -189,7 +176,7 @@ async def test_under_the_limit_steps_go_first_and_it_stays_known_who_changed_wha
         await keeper.clean()
         assert (keeper.ready(), bytes_in(keeper.store) < 900 * KB) == (checkpoints, True)
         with pytest.raises(NoCheckpoint, match="dropped"):
-            await preview_step(keeper, steps[1])
+            await keeper.preview_step(steps[1])
         await keeper.restore(checkpoints[0], keep_others=True)
         assert sorted(path.name for path in workspace.iterdir()) == ["mine0", "mine1", "mine2"]
 

@@ -13,10 +13,8 @@ from dsh_takeback.handlers.scan import cache, mounts, watch
 from dsh_takeback.handlers.scan.stat_scan import Scan
 from dsh_takeback.handlers.workspaces import workspace as idling
 from dsh_takeback.plugin.demo.client import eventually
-from tests.engine import actions, open_engine
+from tests.engine import PAST_ONE_TICK, actions, open_engine
 from tests.folders import git, state_of, write_files
-
-PAST_ONE_TICK = 0.03
 
 
 @pytest.mark.parametrize("folder", ["", "wide/"])

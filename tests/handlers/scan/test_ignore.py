@@ -42,7 +42,7 @@ async def not_ignored(home, folder):
     async with open_engine(home, folder) as engine, engine.workspace.lock() as locked:
         manifest = (await locked.snapshot()).manifest
     files = (path for path, (_, content) in state_of(folder).items() if content is not None)
-    return {path for path in files if not manifest.hides(path) and path not in manifest.ignored}
+    return {path for path in files if not manifest.hides(path) and not manifest.is_ignored(path)}
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("IGNORE_SEEDS", 30))))
