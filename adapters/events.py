@@ -61,6 +61,8 @@ class ToolAboutToRun(ToolEvent, frozen=True):
 
 
 class ToolEnded(ToolEvent, frozen=True):
+    """Also when it begins to wait for the person's approval."""
+
     time: int = 0
 
 

@@ -16,8 +16,8 @@ import { Steps } from './steps.js'
  */
 
 const NEW_SESSION_MS = 5_000
-/** A tool that waited longer than this after the gate was probably waiting for the person's approval. */
-const APPROVAL_MS = 200
+/** Another plugin may hold a tool after the gate. One that waited longer than this passes again. */
+const HELD_MS = 200
 
 /**
  * @param {import('./calls.js').Host} host
@@ -33,6 +33,8 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   const atGate = new Set()
   /** @type {WeakMap<ToolCall, number>} */
   const passedAt = new WeakMap()
+  /** @type {WeakMap<Agent, Map<string, ToolCall>>} the tools that have passed and not ended, by call */
+  const running = new WeakMap()
 
   const noticeWork = contained(() => {
     const before = working
@@ -80,6 +82,7 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
     const pass = async () => {
       await listener.gate(toolEvent('ToolAboutToRun', agent, tool, { opens_step: steps.opens(agent) }), signal)
       passedAt.set(tool, performance.now())
+      running.set(agent, (running.get(agent) ?? new Map()).set(tool.callId, tool))
     }
     if (working.has(top.sessionId)) return pass().catch(report)
     const stray = { top }
@@ -90,7 +93,7 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
 
   const toolEnded = contained((/** @type {ToolCall} */ tool) => {
     const { agent } = tool
-    if (agent && passedAt.has(tool)) listener.send(toolEvent('ToolEnded', agent, tool, { time: Date.now() }))
+    if (agent && running.get(agent)?.delete(tool.callId)) listener.send(toolEvent('ToolEnded', agent, tool, { time: Date.now() }))
   })
 
   const first = { prepend: true }
@@ -119,8 +122,20 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   ctx.on(
     'tools/execute',
     async (/** @type {any} */ tool, /** @type {() => Promise<any>} */ next) => {
-      if (performance.now() - (passedAt.get(tool) ?? Infinity) > APPROVAL_MS) await gate(tool)
+      if (performance.now() - (passedAt.get(tool) ?? Infinity) > HELD_MS) await gate(tool)
       return next()
+    },
+    first,
+  )
+  // A tool does not run while it waits for approval, so what the person edits meanwhile is theirs.
+  ctx.on(
+    'approval/request',
+    async (/** @type {any} */ { agent, callId }, /** @type {() => Promise<string>} */ next) => {
+      const tool = running.get(agent)?.get(callId)
+      if (tool) toolEnded(tool)
+      const outcome = await next()
+      if (tool && outcome.startsWith('allowed')) await gate(tool)
+      return outcome
     },
     first,
   )

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from types import NoneType
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from anyio import to_thread
 
@@ -17,7 +17,7 @@ from dsh_takeback.adapters.dsh.cuts import Cut, Landmark, cut_before
 from dsh_takeback.adapters.dsh.host_message import HostMessage, HostStep
 from dsh_takeback.adapters.dsh.inheritance import inherit
 from dsh_takeback.adapters.dsh.lacks import Lack, problems_of
-from dsh_takeback.adapters.dsh.tools import QUESTION, exchange_of
+from dsh_takeback.adapters.dsh.tools import ASKING, exchange_of
 from dsh_takeback.adapters.host import Activity, Conversation, Fork, Step
 from dsh_takeback.adapters.messages import Message
 from dsh_takeback.adapters.notice import HostError, Notice, notice
@@ -59,12 +59,11 @@ class LiveHost(ABC):
         logged = await self._calls.call("log.steps", list[HostStep], sessionId=session_id, id=step_id)
         exchanges = [
             exchange_of(
-                call.arguments,
-                await self._calls.call("log.result", str, sessionId=session_id, callId=call.id),
+                *await self._calls.call("log.exchange", tuple[Any, str], sessionId=session_id, callId=call.id)
             )
             for step in logged
             for call in step.calls
-            if step.id == step_id and call.name == QUESTION
+            if step.id == step_id and call.name in ASKING
         ]
         return "\n\n".join(filter(None, exchanges))
 

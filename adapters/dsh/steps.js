@@ -55,7 +55,7 @@ export class Steps {
 export function stepCalls({ ctx }) {
   return {
     'log.steps': { run: async ({ sessionId, id }) => stepsAround((await readLog(ctx, sessionId)).events, id) },
-    'log.result': { run: async ({ sessionId, callId }) => resultOf((await readLog(ctx, sessionId)).events, callId) },
+    'log.exchange': { run: async ({ sessionId, callId }) => exchangeOf((await readLog(ctx, sessionId)).events, callId) },
   }
 }
 
@@ -81,15 +81,16 @@ function stepsAround(events, id) {
 }
 
 /**
+ * A tool call's whole arguments, and the text of its result.
  * @param {readonly LogEvent[]} events
  * @param {string} callId
- * @returns {string}
  */
-function resultOf(events, callId) {
+function exchangeOf(events, callId) {
+  const asked = events.flatMap(({ type, data }) => (type === 'assistant/message' ? data.message.content : []))
   const result = events.findLast(({ type, data }) => type === 'tool/result' && data.message.source?.callId === callId)
   // 0.1 wraps the blocks in one more.
   const blocks = result?.data.message.content.flatMap((/** @type {any} */ block) => block.content ?? block) ?? []
-  return blocks.map((/** @type {any} */ block) => block.text ?? '').join('')
+  return [parsed(asked.findLast(block => block.id === callId)?.arguments), blocks.map((/** @type {any} */ block) => block.text ?? '').join('')]
 }
 
 /** @param {string} text a model's arguments, which need not be JSON */

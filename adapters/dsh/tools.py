@@ -8,7 +8,7 @@ from dsh_takeback.adapters.events import Effect
 
 Arguments = Mapping[str, Any]
 
-QUESTION = "ask_user_question"
+ASKING = ("ask_user_question", "exit_plan_mode")
 _READING = """
     read read_image glob grep web_fetch web_search skill present todo_write ask_user_question exit_plan_mode
     get_goal create_goal update_goal job_list job_output job_kill list_agents list_subagent_models
@@ -60,12 +60,14 @@ def summary_of(tool: str, arguments: Arguments) -> str:
 
 
 def exchange_of(arguments: Arguments, result: str) -> str:
-    """The questions with the person's answers, as a message that they can change and send."""
+    """The plan, or the questions with the person's answers, as a message that they can change and send."""
     try:
+        if isinstance(plan := arguments.get("plan"), str):
+            return plan
         asked = {each["id"]: each["question"] for each in arguments["questions"]}
         return "\n\n".join(
             f"{asked[each['id']]}\n{', '.join(filter(None, [*each['selected'], each.get('custom')]))}"
             for each in json.loads(result)["answers"]
         )
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         return ""  # The question was cancelled, or the model had put it wrongly.

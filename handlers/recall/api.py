@@ -249,7 +249,14 @@ class Recall:
         operations = self._catalog.operations.of_conversation(conversation.id)
         messages = await self._host.messages(conversation.id)
         quoted = await self._recalled_texts.of(operations, messages)
-        return {"items": history(messages, checkpoints, operations, quoted, intervals, step_counts)}
+        cut = {
+            message_id: {step.id for step in await self._host.steps(conversation.id, message_id)}
+            for message_id in {
+                each.message_id for each in operations if each.step_id and each.result_session_id
+            }
+            if message_id and message_id in conversation.message_ids
+        }
+        return {"items": history(messages, checkpoints, operations, quoted, intervals, step_counts, cut)}
 
     async def run_command(self, request: wire.CommandRequest) -> Notice:
         """`/recall` and `/undo-recall` change nothing: on their success, the page shows the plan."""

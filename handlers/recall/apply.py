@@ -126,7 +126,8 @@ class Applier:
             raise
         shown_id = operation.shown_session_id
         self._core.publish(RecallCompleted(operation.id, operation.kind, operation.session_id, shown_id))
-        warnings += await tell_model(self._core.state, self._catalog, operation, shown.lasting_warnings)
+        warnings = shown.lasting_warnings + warnings
+        warnings += await tell_model(self._core.state, self._catalog, operation, warnings)
         draft = None
         if fork and not target.undoes:
             draft, failures = await draft_or_resend(
@@ -134,7 +135,7 @@ class Applier:
             )
             warnings += failures
         await announce_recall(self._host, self._core.settings.read(), workspace.name, operation, fork)
-        return Applied(operation.id, shown_id, operation.changed, draft, shown.lasting_warnings + warnings)
+        return Applied(operation.id, shown_id, operation.changed, draft, warnings)
 
     async def _carry_out(
         self,

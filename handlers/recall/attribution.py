@@ -61,7 +61,7 @@ async def intervals_until_now(
     root: bytes,
 ) -> list[Interval]:
     """`differences` lead from the present to the checkpoint."""
-    if not differences or checkpoint.mark is None:
+    if checkpoint.mark is None:
         return []
     marks = catalog.marks.since(checkpoint.workspace_id, checkpoint.mark)
     intervals = await intervals_between(catalog, store, marks)
@@ -142,7 +142,12 @@ def trace(
         # Changes that were taken back since, by a recall or by hand, are not in the file any more.
         passed.add((path, current))
         for index, edit in enumerate(edits if (path, entry) in passed else ()):
-            if edit.before == entry:
+            # A tool that wipes out the person's edit makes a change of its own, which can be taken back.
+            if edit.before == entry and not (
+                by == "agent"
+                and any(each.is_tool for each in authors)
+                and summarise(edits[index:]) != "agent"
+            ):
                 for count, dropped in enumerate(edits[index:], index + 1):
                     taken_back[path, dropped.after] = edits, count
                 histories[path] = edits[:index]
@@ -163,6 +168,20 @@ def trace(
     for path, difference in wanted.items():
         reach(path, difference.before, "unknown")
     return histories
+
+
+def changed_by_several(intervals: Iterable[Interval], ours: Container[str] | None) -> set[bytes]:
+    """The paths that both a tool of ours and somebody else have changed."""
+    own: set[bytes] = set()
+    others: set[bytes] = set()
+    for authors, changes in intervals:
+        for change in changes:
+            able = authors.of(change.path)
+            if _by(able, authors.had_jobs, ours) != "agent":
+                others.add(change.path)
+            elif any(each.is_tool for each in able):
+                own.add(change.path)
+    return own & others
 
 
 def only_those_of(edits: Iterable[Edit], is_wanted: Callable[[Author], bool]) -> list[Edit]:

@@ -18,6 +18,8 @@ class Author(msgspec.Struct, frozen=True, array_like=True, gc=False):
     step_id: str = ""
     is_named: bool = False
     """Its tool named the file."""
+    is_tool: bool = False
+    """It is not a recall, which the person asked for."""
 
 
 NO_TOOL = Author("")
@@ -73,4 +75,6 @@ def authors_of_writing(operation_id: str, also_changed: Iterable[bytes], leases:
 
 
 def _authors(tools: Iterable[ToolRun]) -> list[Author]:
-    return list(dict.fromkeys(Author(tool.worker, tool.step_id, tool.location is not None) for tool in tools))
+    return list(
+        dict.fromkeys(Author(tool.worker, tool.step_id, tool.location is not None, True) for tool in tools)
+    )

@@ -67,7 +67,7 @@ def work_continues(session_id: str | None, scope: Scope, running: list[Blocker])
     return [
         notice(
             "work-continues",
-            "{label} goes on running. Its result will go to the original conversation, "
+            "“{label}” goes on running. Its result will go to the original conversation, "
             "which stays in the list.",
             label=blocker.label,
         )

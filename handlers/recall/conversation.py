@@ -21,6 +21,8 @@ from dsh_takeback.handlers.store.compare import listed
 from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.paths import some_of
 
+_STILL_RUNNING = "{label!r} still runs in the background, and your job tools cannot reach it from here."
+
 
 async def show_fork(
     host: Host, settings: Settings, operation: Operation, fork: Fork, *, archive: bool
@@ -70,9 +72,14 @@ async def draft_or_resend(
 
 
 async def tell_model(
-    state: StateFolder, catalog: Catalog, operation: Operation, lasting: Sequence[Notice]
+    state: StateFolder, catalog: Catalog, operation: Operation, warnings: Sequence[Notice]
 ) -> list[Notice]:
-    """What its conversation does not show: the net change to files, and the `lasting` warnings."""
+    """What its conversation does not show: the net change to files, and what could not go back."""
+    lasting = [
+        _STILL_RUNNING.format_map(each.values) if each.code == "work-continues" else each.message
+        for each in warnings
+        if each.code in ("lost", "dependencies", "work-continues")
+    ]
     session_id, is_unaware = operation.shown_session_id, operation.scope == "files" and operation.changed
     if not (session_id and (is_unaware or lasting)):
         return []
@@ -81,10 +88,7 @@ async def tell_model(
         operations = [*catalog.operations.all(id=unread.operation_ids), operation]
         parts = [unread.carried, _of_files_put_back([each for each in operations if each.scope == "files"])]
         if lasting:
-            parts += [
-                "The user has taken back changes, and this could not be put back:",
-                *(each.message for each in lasting),
-            ]
+            parts += ["The user has taken back changes. Not everything could be put back:", *lasting]
         if text := "\n".join(filter(None, parts)):
             ids = [each.id for each in operations]
             await anyio.to_thread.run_sync(notes.leave, state.root, session_id, text, ids, unread.carried)

@@ -23,6 +23,8 @@ from dsh_takeback.handlers.store.paths import is_outside, path_of
 
 _ONE_RUN_NS = 100_000_000
 """Tools of a step that follow each other within this time get no mark between them."""
+_PAUSE_SECONDS = 0.15
+"""With no next step or tool within this time, something waits: a question, an approval or a slow tool."""
 
 
 class Gate:
@@ -96,6 +98,15 @@ class Gate:
         work.turn.has_written = True
         work.note_jobs()
         self._leases.save()
+
+    async def mark_if_paused(self, work: Work, turn: Turn) -> None:
+        """After a tool: what it left is marked before the person, who may now be asked, adds to it."""
+        start, tools = turn.latest, list(work.lease.tools)
+        await anyio.sleep(_PAUSE_SECONDS)
+        is_paused = work.turn is turn and turn.latest is start and work.lease.tools == tools
+        if is_paused and start and start.mark and not (start.failure or work.running):
+            with suppress(TakebackError):
+                await self._mark(None, work, turn, always=True)
 
     def _overtake(self, work: Work, timeout: int) -> None:
         too_slow = notice(

@@ -1,9 +1,8 @@
 """A conversation's checkpoints, recalls and undos in order, with what each changed."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from operator import attrgetter
 
 from dsh_takeback.adapters.host import Host
 from dsh_takeback.adapters.messages import Message
@@ -58,13 +57,19 @@ def history(
     quoted: Mapping[str, str],
     intervals: Iterable[Interval],
     step_counts: Mapping[str, int] = {},
+    cut: Mapping[str, Collection[str]] = {},
 ) -> list[HistoryItem]:
-    by_worker = net_changes(intervals, attrgetter("worker"))
+    """`cut` has the steps that this version holds, for each message that a recall has cut short."""
+    by_worker = net_changes(
+        intervals,
+        lambda author: author.worker if author.step_id in cut.get(author.worker, [author.step_id]) else "",
+    )
     by_message = {checkpoint.message_id: checkpoint for checkpoint in checkpoints}
     items = []
     for message in messages:
         checkpoint = by_message.get(message.id)
         changes = by_worker.get(message.id, [])
+        steps = step_counts.get(checkpoint.id, 0) if checkpoint else 0
         items.append(
             HistoryItem(
                 id=message.id,
@@ -74,7 +79,7 @@ def history(
                 message_id=message.id,
                 checkpoint_id=checkpoint.id if checkpoint else None,
                 state=checkpoint.state if checkpoint else "failed",
-                steps=step_counts.get(checkpoint.id, 0) if checkpoint else 0,
+                steps=len(cut[message.id]) if message.id in cut else steps,
                 changed=len(changes),
                 changes=first_changes(changes),
             )

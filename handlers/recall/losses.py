@@ -4,9 +4,11 @@ A change time later than the checkpoint shows a change, so nothing has to be rec
 """
 
 import os
+import stat
 from collections import deque
 from collections.abc import Collection, Container, Mapping
 from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple, get_args
 
 import anyio.from_thread
@@ -19,7 +21,7 @@ from dsh_takeback.handlers.scan.files import changed_at, is_plain_folder
 from dsh_takeback.handlers.store.manifest import OVER_BUDGET, REBUILDABLE, LeftOut
 from dsh_takeback.handlers.store.paths import absolute, child, some_of
 
-_MOST_LOOKED_AT = {True: 1_000_000, False: 2_000}
+_MOST_LOOKED_AT = {True: 1_000_000, False: 500}
 """Names in one plan: in data that is over the budget, and in all other folders that are not stored."""
 _NOT_STORED = {*get_args(LeftOut), "incomplete", "changed-often"}
 _CACHES = tuple(map(os.fsencode, CACHE_FOLDERS))
@@ -94,22 +96,26 @@ class Fates:
 
     def _within(self, top: bytes, is_data: bool) -> Since:
         """A name that comes or goes changes its folder's time."""
-        pending = deque([top])
+        pending, moment = deque([top]), self._moment
         while pending:
             anyio.from_thread.check_cancelled()
             try:
-                with os.scandir(absolute(self._root, folder := pending.popleft())) as entries:
-                    for entry in entries:
-                        if (left := self._left[is_data]) <= 0:
-                            return "unknown"
-                        self._left[is_data] = left - 1
-                        path, status = child(folder, entry.name), entry.stat(follow_symlinks=False)
-                        if path not in self._protected and not _is_cache(path):
-                            if self._is_newer(path, status):
-                                return "changed"
-                            pending += [path] * is_plain_folder(status)
+                with os.scandir(absolute(self._root, folder := pending.popleft())) as listing:
+                    entries = list(islice(listing, self._left[is_data] + 1))
+                statuses = [entry.stat(follow_symlinks=False) for entry in entries]
             except OSError:
                 return "unknown"
+            for entry, status in zip(entries, statuses, strict=True):
+                if changed_at(status) > moment or stat.S_ISDIR(status.st_mode):
+                    path = child(folder, entry.name)
+                    if path not in self._protected and not _is_cache(path):
+                        if self._is_newer(path, status):
+                            return "changed"
+                        pending += [path] * is_plain_folder(status)
+            if len(entries) > self._left[is_data]:
+                self._left[is_data] = 0
+                return "unknown"
+            self._left[is_data] -= len(entries)
         return "same"
 
     def _is_newer(self, path: bytes, status: os.stat_result) -> bool:

@@ -94,10 +94,13 @@ async def make_plan(
 
     candidates, uncovered = await _screen(locked, store, snapshot_id, comparison)
     texts = Texts(store)
-    whose = await attribute(catalog, leases, locked, target, checkpoint, present, candidates)
+    whose = await attribute(catalog, leases, locked, target, checkpoint, present, comparison, candidates)
     if present.unstored is not None and (target.choices.only or "mixed" in whose.by.values()):
         return await make_plan(catalog, leases, locked, target)
     await whose.set_logs_apart(texts)
+    if wiped_out := await whose.wiped_out(texts, whose.by.keys() - candidates.keys()):
+        comparison = comparison._replace(differences=comparison.differences | wiped_out)
+        candidates, uncovered = await _screen(locked, store, snapshot_id, comparison)
     candidates, uncovered = screen_elsewhere(
         locked.root, candidates, uncovered, comparison.after.roots, whose.ours
     )
@@ -110,7 +113,7 @@ async def make_plan(
         return hazards, in_use(locked.root, hazards)
 
     hazards, open_now = await anyio.to_thread.run_sync(look_at_the_disk)
-    histories = whose.of_one(target, checkpoint) if target.choices.only else whose.histories
+    histories = whose.as_wanted(target, checkpoint)
     keeps_others = target.choices.only or (
         set(by.values()) != {"unknown"}
         if target.choices.keep_others == "auto"

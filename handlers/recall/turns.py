@@ -70,6 +70,8 @@ class Turns:
                 await self._admit(self._work(event), event)
             case events.ToolEnded() if work:
                 self._gate.tool_ended(work, event)
+                if event.effect == "writes":
+                    self._in_background(partial(self._gate.mark_if_paused, work, work.turn))
             case events.WorkChanged() if work:
                 await self._change(work, event)
             case events.WorkEnded() if work:
@@ -176,6 +178,8 @@ class Turns:
         )
         for checkpoint in pending:
             checkpoint.concurrent = is_concurrent
+            # Earlier checkpoints take a folder that the session has moved to from the first that holds it.
+            checkpoint.supplemented = bool(snapshot.manifest.roots)
         start.snapshot, start.mark = await self._marker.record(
             locked, work, turn, began, snapshot, pending, is_within_turn=False
         )
@@ -207,9 +211,29 @@ class Turns:
         return False
 
     async def _admit(self, work: Work, event: events.ToolAboutToRun) -> None:
+        if event.effect != "reads" and not work.turn.message:
+            await self._stop_if_abandoned(event.session_id)
         if not work.turn.latest:
             self._in_background(partial(self._snapshot, work, work.turn, self._gate.close(work)))
         await self._gate.admit(work, event)
+
+    async def _stop_if_abandoned(self, session_id: str) -> None:
+        """The end of a job that a recall left running wakes the agent whose work was taken back."""
+        catalog = self._core.catalog
+        recall = catalog.operations.last(session_id=session_id, scope="both", state="done", undone=False)
+        if not (recall and recall.left_jobs):
+            return
+        message = catalog.checkpoints.last(session_id=session_id, kind="message")
+        returned = catalog.operations.last(result_session_id=session_id, state="done")
+        if all(each.rank < recall.rank for each in (message, returned) if each):
+            with suppress(HostError):
+                await self._host.stop(session_id, leave_jobs=True)
+                told = notice(
+                    "woken",
+                    "A background job has ended, and woke the agent of a conversation that was taken back. "
+                    "That agent was stopped before it changed any file.",
+                )
+                self._core.problems.report(f"woken:{session_id}", told)
 
     async def _change(self, work: Work, event: events.WorkChanged) -> None:
         had_agents, work.lease.has_agents, work.has_jobs = work.lease.has_agents, event.agents, event.jobs

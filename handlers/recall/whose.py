@@ -1,22 +1,26 @@
 """Whose each difference of a plan is, seen from the conversation that asks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.processes import Leases
 from dsh_takeback.handlers.recall.attribution import (
     Edit,
+    changed_by_several,
     intervals_until_now,
     only_those_of,
     summarise,
     trace,
 )
 from dsh_takeback.handlers.recall.authors import Author
-from dsh_takeback.handlers.recall.diff import Texts
+from dsh_takeback.handlers.recall.diff import Conflict, Texts
 from dsh_takeback.handlers.recall.screening import Differences
-from dsh_takeback.handlers.recall.target import Target
+from dsh_takeback.handlers.recall.target import Target, snapshot_of
 from dsh_takeback.handlers.recall.wire import By
+from dsh_takeback.handlers.store.compare import Comparison, entries_in
+from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.policies import visited_folders
@@ -42,13 +46,28 @@ class Whose:
                 self.histories[path] = [Edit(edits[0].before, edits[-1].after, edits[-1].by)]
                 self.by[path] = edits[-1].by
 
-    def of_one(self, target: Target, checkpoint: Checkpoint) -> dict[bytes, list[Edit]]:
-        """The histories, with only that step's or turn's edits as the agent's."""
+    def as_wanted(self, target: Target, checkpoint: Checkpoint) -> dict[bytes, list[Edit]]:
+        """The histories. To take back one turn, step or recall, only its edits count as the agent's."""
+        undoes, step = target.undoes, target.step
 
         def is_wanted(author: Author) -> bool:
-            return author.step_id == target.step.id if target.step else author.worker == checkpoint.message_id
+            if undoes:
+                return author.worker == undoes.id
+            return author.step_id == step.id if step else author.worker == checkpoint.message_id
 
+        if not (target.choices.only or (undoes and undoes.scope != "both")):
+            return self.histories
         return {path: only_those_of(edits, is_wanted) for path, edits in self.histories.items()}
+
+    async def wiped_out(self, texts: Texts, paths: Iterable[bytes]) -> Differences:
+        """Of paths that are as at the checkpoint, those where the agent undid what others had done."""
+        found = {}
+        for path in paths:
+            with suppress(Conflict):
+                if self.by[path] == "mixed":
+                    edits = self.histories[path]
+                    found[path] = Difference(path, edits[-1].after, await texts.without_agent(edits))
+        return {path: each for path, each in found.items() if each.before != each.after}
 
 
 async def attribute(
@@ -58,8 +77,10 @@ async def attribute(
     target: Target,
     checkpoint: Checkpoint,
     present: Snapshot,
+    comparison: Comparison,
     candidates: Differences,
 ) -> Whose:
+    """If the changes of others are to be kept, also of paths that are as at the checkpoint again."""
     store, root = await locked.open_store(), locked.root
     intervals = await intervals_until_now(
         catalog, store, checkpoint, present, candidates, leases.around(root), root
@@ -67,7 +88,13 @@ async def attribute(
     visits = visited_folders(catalog, locked.id) if present.manifest.roots else {}
     workers = _our_workers(catalog, target) if intervals or visits else ()
     visited = [path for path, visit in visits.items() if workers is None or visit.worker in workers]
-    return Whose(trace(candidates, intervals, workers), visited)
+    looks_further = target.choices.keep_others and not (target.choices.only or target.undoes)
+    if again := looks_further and changed_by_several(intervals, workers) - comparison.differences.keys():
+        again -= comparison.before.hidden_among(again).keys() | comparison.after.hidden_among(again).keys()
+        entries = await entries_in(store, snapshot_of(checkpoint), again)
+        candidates = candidates | {path: Difference(path, entry, entry) for path, entry in entries.items()}
+    histories = trace(candidates, intervals, workers)
+    return Whose({path: edits for path, edits in histories.items() if edits}, visited)
 
 
 def _our_workers(catalog: Catalog, target: Target) -> set[str] | None:

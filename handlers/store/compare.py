@@ -1,6 +1,6 @@
 """The differences between two snapshots, in time that follows their number and not the workspace's size."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from dsh_takeback.handlers.core.ids import SnapshotId
@@ -80,3 +80,10 @@ def listed(changes: Iterable[Difference]) -> list[Difference]:
         for change in ordered
         if change.before != change.after and (change.path not in holding or (change.before and change.after))
     ]
+
+
+async def entries_in(
+    store: Store, snapshot_id: SnapshotId, paths: Collection[bytes]
+) -> dict[bytes, Entry | None]:
+    manifest, stored = await store.manifest(snapshot_id), await store.listing(snapshot_id, paths)
+    return {path: _entry(manifest, path, stored.get(path, _NOTHING)) for path in paths}

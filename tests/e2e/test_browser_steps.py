@@ -89,6 +89,7 @@ async def test_a_question_and_the_approval_of_a_plan_are_steps(dsh, workspace, o
     await chat.apply()
     assert texts_in(workspace) == {}
     await expect(chat.tool_rows).to_have_count(1)
+    await expect(chat.composer).to_contain_text("Brew it")
 
     await chat.back_to("Ask question")
     await expect(chat.dialog.locator("blockquote")).to_contain_text("Which tea?")

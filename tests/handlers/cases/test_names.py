@@ -263,5 +263,5 @@ async def test_a_stored_file_under_another_name_is_not_taken_for_a_last_copy(eng
 @without_budget
 async def test_the_plan_says_where_a_last_copy_is_replaced_or_left_behind(engine, script, told):
     preview = await engine.preview((await after(engine, script))[0])
-    assert [told in warning.message for warning in preview.warnings] == [True]
+    assert [told in each.message for each in preview.warnings if each.code != "lost"] == [True]
     assert "src/data" not in reasons(preview) or "in.csv" in script
