@@ -92,6 +92,7 @@ var notices_zh_default = {
   "Another DSH process has the session open.": "另一个 DSH 进程已打开该会话。",
   "Another DSH process is running, and may have this session open. Stop that one first.": "另一个 DSH 进程正在运行，可能打开着此会话。请先停止那个进程。",
   "Another program is reading {path}, so deleted titles and names are still in its log. The next start or clean-up clears them.": "另一个程序正在读取 {path}，因此已删除的标题和名称仍留在它的日志中。下次启动或清理时会将其清除。",
+  "Changed, and cannot come back because it was not stored: {paths}": "已被改动，且因未保存而无法恢复：{paths}",
   "Checkpoint {name} saved. History leads back to it.": "检查点 {name} 已保存，可从“历史”回到这里。",
   "Checkpoints are turned off.": "检查点功能已关闭。",
   "Checkpoints in the catalog: {count}": "目录数据库中的检查点：{count} 个",
@@ -110,6 +111,8 @@ var notices_zh_default = {
   "DSH {version} is not supported. dsh-takeback works with {supported}.": "不支持 DSH {version}。dsh-takeback 适用于 {supported}。",
   "DSH {version}, adapter {adapter}": "DSH {version}，适配器 {adapter}",
   "DSH's answer to {call} was not understood: {cause}": "无法理解 DSH 对 {call} 的响应：{cause}",
+  "Deleted, and cannot come back because it was not stored: {paths}": "已被删除，且因未保存而无法恢复：{paths}",
+  "Deleted, and has to be built or installed again: {paths}": "已被删除，需要重新构建或安装：{paths}",
   "Earlier versions of what was purged are still archived, with their checkpoints ({count} in all). Delete and purge them to remove those too.": "被彻底删除的对话仍有 {count} 个早期版本处于归档状态，其检查点也还在。如需清除，请先删除再彻底删除它们。",
   "Exclude large folders that you do not need back, or raise gateTimeoutMs.": "请排除不需要还原的大文件夹，或调高 gateTimeoutMs。",
   "Expected an object": "应为 JSON 对象",
@@ -120,7 +123,10 @@ var notices_zh_default = {
   "Give the user that runs DSH the right to write there.": "请为运行 DSH 的用户授予该位置的写入权限。",
   "If the text does not say what to do and it happens again, report it with this.": "如果提示没有说明该怎么做，而问题再次出现，请附上这些信息报告。",
   "If you need nothing from it, delete it in the storage manager.": "如果不再需要其中的内容，请在存储管理中删除它。",
+  "In {workspace}, this ignored data is too large to be stored, so a recall cannot bring it back: {paths}. You can cover it in Settings, under Checkpoints.": "{workspace} 中以下被忽略的数据太大，未被保存，撤回时无法恢复：{paths}。可以在设置的“检查点”中将其纳入保护。",
   "Install git 2.36 or later, on the PATH that DSH starts with.": "请安装 git 2.36 或更高版本，并确保它在 DSH 启动时的 PATH 中。",
+  "Installed packages do not go back. To bring them in line, run in {folder}: {command}": "已安装的依赖包不会还原。要使其一致，请在 {folder} 中运行：{command}",
+  "Installed packages do not go back. To bring them in line, run: {command}": "已安装的依赖包不会还原。要使其一致，请运行：{command}",
   "It holds the path {path}, which no workspace has.": "它含有路径 {path}，任何工作区都不会有这样的路径。",
   "It was deleted in the storage manager.": "它已在存储管理中被删除。",
   "It was dropped after {days} days (retentionDays).": "它已在 {days} 天后被删除（retentionDays）。",
@@ -166,6 +172,7 @@ var notices_zh_default = {
   "That checkpoint has been deleted.": "该检查点已被删除。",
   "The Python environment could not be set up: {cause}": "无法创建 Python 环境：{cause}",
   "The Python packages could not be installed. See {log}, then restart DSH.": "无法安装 Python 依赖包。请查看 {log}，然后重启 DSH。",
+  "The agent has moved to {folder}, which is too large to be covered. Only files that its write and edit tools name can go back there.": "智能体已转到 {folder}，但它太大，无法纳入保护。在那里只有写入和编辑工具指明的文件可以还原。",
   "The agent is still at work in this folder ({label}). Stop it first.": "智能体仍在此文件夹中工作（{label}）。请先停止它。",
   "The catalog cannot be used: {cause}": "无法使用目录数据库：{cause}",
   "The catalog was damaged and has been set aside as {path}. Checkpoints are rebuilt from git; sessions that were in the trash show as archived.": "目录数据库已损坏，已移至 {path}。检查点将从 git 重建；原先在回收站中的会话会显示为已归档。",
@@ -280,6 +287,8 @@ var notices_zh_default = {
   "{field} is not a setting.": "{field} 不是设置项。",
   "{field} is set in the plugin's row in cordis.patch.yml. Change it there.": "{field} 由 cordis.patch.yml 中本插件的配置指定。请在那里修改。",
   "{field} is set twice.": "{field} 被设置了两次。",
+  "{field} must be a list of absolute paths.": "{field} 必须是绝对路径的列表。",
+  "{field} must be a list of folder names.": "{field} 必须是文件夹名称的列表。",
   "{field} must be a list of patterns.": "{field} 必须是模式的列表。",
   "{field} must be a whole number from {least} to {most}.": "{field} 必须是 {least} 到 {most} 之间的整数。",
   "{field} must be an absolute path.": "{field} 必须是绝对路径。",
@@ -292,6 +301,7 @@ var notices_zh_default = {
   "{label} goes on running. Its result will go to the original conversation, which stays in the list.": "{label} 会继续运行，其结果将发往原对话；原对话会保留在列表中。",
   "{old} was never stored and is now at {new}, where it stays. Move it back yourself.": "{old} 从未被保存，现在位于 {new}，并将留在那里。请自行移回。",
   "{paths} seems to have been moved here from a place that is not stored. Going on replaces it, and only an undo brings it back.": "{paths} 似乎是从未保存的位置移来的。继续操作会替换它，只有撤销才能找回。",
+  "{path} cannot be covered.": "{path} 无法纳入保护。",
   "{path} cannot be read: {cause}": "无法读取 {path}：{cause}",
   "{path} cannot be read: {cause}. Remove it.": "无法读取 {path}：{cause}。请删除它。",
   "{path} cannot be written: {cause}": "无法写入 {path}：{cause}",
@@ -313,6 +323,7 @@ var notices_zh_default = {
   "{path} is not where DSH expects this session.": "{path} 不是 DSH 存放此会话的位置。",
   "{path} is not writable.": "{path} 不可写入。",
   "{path} is read-only.": "{path} 是只读的。",
+  "{path} is too large to be covered. Raise maxWorkspaceBytes, maxWorkspaceFiles or maxStoreBytes first.": "{path} 太大，无法纳入保护。请先调高 maxWorkspaceBytes、maxWorkspaceFiles 或 maxStoreBytes。",
   "{path} names another session, {other}.": "{path} 记录的是另一个会话 {other}。",
   "{path} should hold the store's format number.": "{path} 中应当是存储的格式版本号。",
   "{path} was set aside as damaged, and takes {size} MiB.": "{path} 因损坏而被移到一旁，占用 {size} MiB。",
@@ -351,6 +362,7 @@ function noticeText({ message, template = message, values, causes = {} }) {
   if (!chinese) return message;
   return fill(chinese, { ...values, ...Object.fromEntries(Object.entries(causes).map(([name2, cause]) => [name2, noticeText(cause)])) });
 }
+var visible = (text) => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (hidden) => `\\u${hidden.charCodeAt(0).toString(16).padStart(4, "0")}`);
 function formatTime(time) {
   const today = new Date(time).toDateString() === (/* @__PURE__ */ new Date()).toDateString();
   return new Date(time).toLocaleString(language(), { dateStyle: today ? void 0 : "medium", timeStyle: "short", hourCycle: "h23" });
@@ -715,7 +727,7 @@ function toastError(failure) {
   toast(errorText(failure), { tone: "warning", sticky: true });
 }
 function Toast({ shown: shown2 }) {
-  const { text, tone = "success", action, sticky, dismiss, onDismiss } = shown2;
+  const { text, details, tone = "success", action, sticky, dismiss, onDismiss } = shown2;
   const [hovered, setHovered] = (0, import_react5.useState)(false);
   const [focused, setFocused] = (0, import_react5.useState)(false);
   (0, import_react5.useEffect)(() => {
@@ -742,8 +754,11 @@ function Toast({ shown: shown2 }) {
       onFocus: () => setFocused(true),
       onBlur: () => setFocused(false),
       children: [
-        tone === "progress" ? /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Spinner, {}) : /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: tone === "success" ? "Check" : "Warning" }),
-        /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("span", { className: "tb-toast-text", children: text }),
+        tone === "progress" ? /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Spinner, {}) : tone !== "info" && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: tone === "success" ? "Check" : "Warning" }),
+        /* @__PURE__ */ (0, import_jsx_runtime4.jsxs)("div", { className: "tb-toast-text", children: [
+          text,
+          details
+        ] }),
         action && /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("button", { type: "button", className: "tb-toast-action", onClick: () => act().catch(toastError), children: action.label }),
         /* @__PURE__ */ (0, import_jsx_runtime4.jsx)("button", { type: "button", className: "tb-toast-close", "aria-label": common("dismiss"), onClick: close, children: /* @__PURE__ */ (0, import_jsx_runtime4.jsx)(Icon, { name: "Close", size: 14 }) })
       ]
@@ -801,7 +816,7 @@ function Dialog({ title: title2, onClose, onEnter, size = "small", footer, child
 }
 
 // src/frame/frame.css
-var frame_default = "/* Colours are the host's own variables, so light and dark follow it. Those that 0.1 lacks have a fallback. */\nbody {\n  --tb-text: var(--dsw-alias-label-primary);\n  --tb-secondary: var(--dsw-alias-label-secondary);\n  --tb-muted: var(--dsw-alias-label-tertiary);\n  --tb-border: var(--dsw-alias-border-l2);\n  --tb-hover: var(--dsw-alias-interactive-bg-hover);\n  --tb-accent: var(--dsw-alias-state-business-primary);\n  --tb-good: color-mix(in srgb, var(--dsw-alias-state-success-primary) 72%, var(--tb-text));\n  --tb-warn: color-mix(in srgb, var(--dsw-alias-state-warn-label) 85%, var(--tb-text));\n  --tb-bad: var(--dsw-alias-state-error-primary);\n  --tb-radius: var(--dsw-radius-md, 12px);\n  --tb-mono: var(--ds-font-family-code, ui-monospace, monospace);\n}\n\n.tb-muted { color: var(--tb-muted); }\n.tb-grow { flex: 1; min-width: 0; }\n.tb-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.tb-icon { display: inline-flex; flex: none; }\n.tb-empty { display: flex; align-items: center; justify-content: center; gap: 8px; padding: 24px 12px; color: var(--tb-muted); }\n\n.tb-icon-button {\n  display: inline-flex; flex: none; align-items: center; justify-content: center;\n  width: 28px; height: 28px; padding: 0; border: 0; border-radius: var(--dsw-radius-sm, 14px);\n  background: none; color: var(--tb-muted); cursor: pointer;\n}\n.tb-icon-button:hover:enabled { background: var(--tb-hover); color: var(--tb-secondary); }\n.tb-icon-button:is(:disabled, [aria-disabled='true']) { opacity: 0.4; cursor: default; }\n.tb-link { padding: 0; border: 0; background: none; color: var(--tb-accent); font: inherit; cursor: pointer; white-space: nowrap; }\n.tb-link:hover { text-decoration: underline; }\n.tb-tag { flex: none; padding: 0 7px; border-radius: 9px; background: var(--tb-hover); color: var(--tb-secondary); font-size: 11px; line-height: 18px; white-space: nowrap; }\n\n.tb-spinner {\n  flex: none; box-sizing: border-box; width: 14px; height: 14px; border: 1.5px solid; border-right-color: transparent;\n  border-radius: 50%; corner-shape: round; animation: tb-spin 0.8s linear infinite;\n}\n@keyframes tb-spin { to { rotate: 1turn; } }\n\n.tb-checkbox { display: inline-flex; align-items: center; gap: 8px; cursor: pointer; }\n.tb-checkbox input { flex: none; width: 15px; height: 15px; margin: 0; accent-color: var(--dsw-alias-brand-primary); cursor: inherit; }\n.tb-checkbox:has(:disabled) { opacity: 0.5; cursor: default; }\n\n.tb-segmented { display: inline-flex; flex: none; padding: 2px; border-radius: 10px; background: var(--tb-hover); font-size: 13px; line-height: 24px; }\n.tb-segmented label { position: relative; flex: auto; padding: 1px 12px; border-radius: 8px; color: var(--tb-secondary); text-align: center; }\n.tb-segmented input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.tb-segmented input:disabled { cursor: default; }\n.tb-segmented label:has(:checked) { background: var(--dsw-alias-bg-layer-2); color: var(--tb-text); box-shadow: 0 0 0 0.5px var(--tb-border), 0 1px 2px #0000000f; }\n.tb-segmented label:has(:disabled:not(:checked)) { opacity: 0.4; }\n\n:is(.tb-icon-button, .tb-link, .tb-checkbox input, .tb-toast button):focus-visible,\n.tb-segmented label:has(:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: 1px; }\n\n.tb-banner {\n  --tone: var(--tb-muted);\n  display: flex; flex: none; align-items: flex-start; gap: 8px; padding: 9px 12px; border-radius: var(--tb-radius);\n  background: color-mix(in srgb, var(--tone) 11%, transparent); font-size: 13px; line-height: 20px;\n}\n.tb-banner[data-tone='warning'] { --tone: var(--dsw-alias-state-warn-primary); }\n.tb-banner[data-tone='error'] { --tone: var(--tb-bad); }\n.tb-banner > .tb-icon { margin-top: 2px; color: var(--tone); }\n.tb-banner > button { flex: none; align-self: center; }\n.tb-banner-text { display: grid; flex: 1; gap: 6px; min-width: 0; overflow-wrap: anywhere; }\n\n.tb-list { overflow: hidden auto; overscroll-behavior: contain; overflow-anchor: none; }\n.tb-list > div { position: relative; }\n.tb-list > div > div { position: absolute; inset-inline: 0; }\n.tb-list > div > div:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n\n.tb-modal[role] { max-height: 100%; padding: 0; }\n.tb-modal-small[role] { width: min(440px, 100%); }\n/* Held by its top, so that controls stay under the pointer when the content grows. */\n.tb-modal-medium[role] { align-self: flex-start; width: min(600px, 100%); max-height: calc(100% - 8vh); margin-top: 8vh; }\n.tb-modal-large[role] { width: min(820px, 100%); }\n.tb-dialog { display: flex; flex-direction: column; min-height: 0; padding-bottom: 20px; outline: none; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-dialog > header { display: flex; align-items: center; justify-content: space-between; gap: 8px; padding: 22px 14px 10px 24px; }\n.tb-dialog h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; overflow-wrap: anywhere; }\n.tb-dialog input::placeholder { color: var(--tb-muted); }\n.tb-dialog p { margin: 0; }\n.tb-dialog-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; padding: 4px 24px; overflow-y: auto; }\n.tb-dialog > footer { display: flex; align-items: center; justify-content: flex-end; gap: 8px; padding: 16px 24px 4px; }\n.tb-dialog > footer > button { flex: none; min-width: 72px; }\n.tb-dialog > footer > button[aria-disabled='true'] { opacity: 0.4; cursor: default; }\n\n.tb-toasts {\n  position: fixed; z-index: 1100; inset: 40px 24px auto; display: flex; flex-direction: column; align-items: center; gap: 8px;\n  pointer-events: none;\n}\n.tb-toast {\n  display: flex; align-items: center; gap: 10px; box-sizing: border-box; max-width: min(640px, 100%); padding: 12px 12px 12px 16px;\n  border-radius: var(--dsw-radius-lg, 14px); background: var(--dsw-alias-toast-bg); color: var(--dsw-alias-toast-label, #fff);\n  box-shadow: var(--dsw-shadow-lv3); font-size: 14px; line-height: 22px; pointer-events: auto; animation: tb-appear 0.16s ease-out;\n}\n.tb-toast[data-tone='success'] > .tb-icon { color: var(--dsw-alias-state-success-primary); }\n.tb-toast[data-tone='warning'] > .tb-icon { color: var(--dsw-alias-state-warn-primary); }\n.tb-toast-text { min-width: 0; overflow-wrap: anywhere; }\n.tb-toast button { display: inline-flex; flex: none; padding: 0 3px; border: 0; border-radius: 4px; background: none; font: inherit; cursor: pointer; }\n.tb-toast-action { color: var(--dsw-static-deepseek-400); }\n.tb-toast-close { color: inherit; opacity: 0.6; }\n.tb-toast button:hover { opacity: 0.8; }\n@keyframes tb-appear { from { opacity: 0; } }\n";
+var frame_default = "/* Colours are the host's own variables, so light and dark follow it. Those that 0.1 lacks have a fallback. */\nbody {\n  --tb-text: var(--dsw-alias-label-primary);\n  --tb-secondary: var(--dsw-alias-label-secondary);\n  --tb-muted: var(--dsw-alias-label-tertiary);\n  --tb-border: var(--dsw-alias-border-l2);\n  --tb-hover: var(--dsw-alias-interactive-bg-hover);\n  --tb-accent: var(--dsw-alias-state-business-primary);\n  --tb-good: color-mix(in srgb, var(--dsw-alias-state-success-primary) 72%, var(--tb-text));\n  --tb-warn: color-mix(in srgb, var(--dsw-alias-state-warn-label) 85%, var(--tb-text));\n  --tb-bad: var(--dsw-alias-state-error-primary);\n  --tb-radius: var(--dsw-radius-md, 12px);\n  --tb-mono: var(--ds-font-family-code, ui-monospace, monospace);\n}\n\n.tb-muted { color: var(--tb-muted); }\n.tb-grow { flex: 1; min-width: 0; }\n.tb-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.tb-icon { display: inline-flex; flex: none; }\n.tb-empty { display: flex; align-items: center; justify-content: center; gap: 8px; padding: 24px 12px; color: var(--tb-muted); }\n\n.tb-icon-button {\n  display: inline-flex; flex: none; align-items: center; justify-content: center;\n  width: 28px; height: 28px; padding: 0; border: 0; border-radius: var(--dsw-radius-sm, 14px);\n  background: none; color: var(--tb-muted); cursor: pointer;\n}\n.tb-icon-button:hover:enabled { background: var(--tb-hover); color: var(--tb-secondary); }\n.tb-icon-button:is(:disabled, [aria-disabled='true']) { opacity: 0.4; cursor: default; }\n.tb-link { padding: 0; border: 0; background: none; color: var(--tb-accent); font: inherit; cursor: pointer; white-space: nowrap; }\n.tb-link:hover { text-decoration: underline; }\n.tb-tag { flex: none; padding: 0 7px; border-radius: 9px; background: var(--tb-hover); color: var(--tb-secondary); font-size: 11px; line-height: 18px; white-space: nowrap; }\n\n.tb-spinner {\n  flex: none; box-sizing: border-box; width: 14px; height: 14px; border: 1.5px solid; border-right-color: transparent;\n  border-radius: 50%; corner-shape: round; animation: tb-spin 0.8s linear infinite;\n}\n@keyframes tb-spin { to { rotate: 1turn; } }\n\n.tb-checkbox { display: inline-flex; align-items: center; gap: 8px; cursor: pointer; }\n.tb-checkbox input { flex: none; width: 15px; height: 15px; margin: 0; accent-color: var(--dsw-alias-brand-primary); cursor: inherit; }\n.tb-checkbox:has(:disabled) { opacity: 0.5; cursor: default; }\n\n.tb-segmented { display: inline-flex; flex: none; padding: 2px; border-radius: 10px; background: var(--tb-hover); font-size: 13px; line-height: 24px; }\n.tb-segmented label { position: relative; flex: auto; padding: 1px 12px; border-radius: 8px; color: var(--tb-secondary); text-align: center; }\n.tb-segmented input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.tb-segmented input:disabled { cursor: default; }\n.tb-segmented label:has(:checked) { background: var(--dsw-alias-bg-layer-2); color: var(--tb-text); box-shadow: 0 0 0 0.5px var(--tb-border), 0 1px 2px #0000000f; }\n.tb-segmented label:has(:disabled:not(:checked)) { opacity: 0.4; }\n\n:is(.tb-icon-button, .tb-link, .tb-checkbox input, .tb-toast button):focus-visible,\n.tb-segmented label:has(:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: 1px; }\n\n.tb-banner {\n  --tone: var(--tb-muted);\n  display: flex; flex: none; align-items: flex-start; gap: 8px; padding: 9px 12px; border-radius: var(--tb-radius);\n  background: color-mix(in srgb, var(--tone) 11%, transparent); font-size: 13px; line-height: 20px;\n}\n.tb-banner[data-tone='warning'] { --tone: var(--dsw-alias-state-warn-primary); }\n.tb-banner[data-tone='error'] { --tone: var(--tb-bad); }\n.tb-banner > .tb-icon { margin-top: 2px; color: var(--tone); }\n.tb-banner > button { flex: none; align-self: center; }\n.tb-banner-text { display: grid; flex: 1; gap: 6px; min-width: 0; overflow-wrap: anywhere; }\n\n.tb-list { overflow: hidden auto; overscroll-behavior: contain; overflow-anchor: none; }\n.tb-list > div { position: relative; }\n.tb-list > div > div { position: absolute; inset-inline: 0; }\n.tb-list > div > div:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n\n.tb-modal[role] { max-height: 100%; padding: 0; }\n.tb-modal-small[role] { width: min(440px, 100%); }\n/* Held by its top, so that controls stay under the pointer when the content grows. */\n.tb-modal-medium[role] { align-self: flex-start; width: min(600px, 100%); max-height: calc(100% - 8vh); margin-top: 8vh; }\n.tb-modal-large[role] { width: min(820px, 100%); }\n.tb-dialog { display: flex; flex-direction: column; min-height: 0; padding-bottom: 20px; outline: none; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-dialog > header { display: flex; align-items: center; justify-content: space-between; gap: 8px; padding: 22px 14px 10px 24px; }\n.tb-dialog h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; overflow-wrap: anywhere; }\n.tb-dialog input::placeholder { color: var(--tb-muted); }\n.tb-dialog p { margin: 0; }\n.tb-dialog-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; padding: 4px 24px; overflow-y: auto; }\n.tb-dialog > footer { display: flex; align-items: center; justify-content: flex-end; gap: 8px; padding: 16px 24px 4px; }\n.tb-dialog > footer > button { flex: none; min-width: 72px; }\n.tb-dialog > footer > button[aria-disabled='true'] { opacity: 0.4; cursor: default; }\n\n.tb-toasts {\n  position: fixed; z-index: 1100; inset: 40px 24px auto; display: flex; flex-direction: column; align-items: center; gap: 8px;\n  pointer-events: none;\n}\n.tb-toast {\n  display: flex; align-items: center; gap: 10px; box-sizing: border-box; max-width: min(640px, 100%); padding: 12px 12px 12px 16px;\n  border-radius: var(--dsw-radius-lg, 14px); background: var(--dsw-alias-toast-bg); color: var(--dsw-alias-toast-label, #fff);\n  box-shadow: var(--dsw-shadow-lv3); font-size: 14px; line-height: 22px; pointer-events: auto; animation: tb-appear 0.16s ease-out;\n}\n.tb-toast[data-tone='success'] > .tb-icon { color: var(--dsw-alias-state-success-primary); }\n.tb-toast[data-tone='warning'] > .tb-icon { color: var(--dsw-alias-state-warn-primary); }\n.tb-toast[data-tone='info'] { border: 1px solid var(--tb-border); background: var(--dsw-alias-bg-layer-2); color: var(--tb-secondary); font-size: 13px; line-height: 20px; }\n/* It would lie over the top of the dialog, and can wait. */\nbody:has([role='dialog']) .tb-toast[data-tone='info'] { display: none; }\n.tb-toast-text { display: grid; gap: 4px; min-width: 0; overflow-wrap: anywhere; }\n.tb-toast button { display: inline-flex; flex: none; padding: 0 3px; border: 0; border-radius: 4px; background: none; font: inherit; cursor: pointer; }\n.tb-toast-action, .tb-toast .tb-link { color: var(--dsw-static-deepseek-400); }\n.tb-toast-close { color: inherit; opacity: 0.6; }\n.tb-toast button:hover { opacity: 0.8; }\n@keyframes tb-appear { from { opacity: 0; } }\n";
 
 // src/frame/events.ts
 var import_react7 = require("react");
@@ -857,6 +872,7 @@ function connect() {
 
 // src/frame/status.ts
 var DISMISSED = "dsh-takeback.dismissed";
+var TONES = { installing: "progress", "over-budget": "info" };
 var status = new Store(void 0);
 var useStatus = () => useStore(status);
 var useReady = () => useStatus()?.ready === true;
@@ -864,7 +880,7 @@ var dismissed = () => JSON.parse(sessionStorage.getItem(DISMISSED) ?? "[]");
 function tell(problem) {
   if (dismissed().includes(problem.message)) return;
   const onDismiss = () => sessionStorage.setItem(DISMISSED, JSON.stringify([...dismissed(), problem.message]));
-  const tone = problem.code === "installing" ? "progress" : "warning";
+  const tone = TONES[problem.code] ?? "warning";
   return toast(noticeText(problem), { tone, sticky: true, key: problem.message, onDismiss });
 }
 function followStatus() {
@@ -903,7 +919,12 @@ function followStatus() {
   const stops = [
     onEvent("connected", ask2),
     onEvent("disconnected", ask2),
-    onEvent("problem", ({ problem }) => tell(problem)),
+    onEvent("problem", ({ problem }) => {
+      const withdraw = tell(problem);
+      if (problem.code === "over-budget") told.push(withdraw);
+    }),
+    // Covering a folder ends the notice that it is over the budget.
+    onEvent("settings.changed", ask2),
     context.on("connection/reset", ask2)
   ];
   window.addEventListener("focus", ask2);
@@ -1100,8 +1121,8 @@ function WindowedList({ label, items, itemKey, rowHeight, className = "", childr
 }
 
 // src/recall/Archived.tsx
-var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react17 = require("react");
+var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react18 = require("react");
 
 // src/recall/drafts.ts
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -1139,7 +1160,11 @@ var t = strings({
   "effect.undo": { en: "The conversation and these files return to how they were.", zh: "对话和以下文件将恢复原状。" },
   "effect.version": { en: "These files return to how this version left them.", zh: "以下文件将恢复为离开此版本时的状态。" },
   nothingChanged: { en: "No file needs to change.", zh: "没有需要改动的文件。" },
-  allLeft: { en: "No file will go back. Those below are left as they are.", zh: "没有文件会被还原，以下文件保持原样。" },
+  noneGoesBack: { en: "No file will go back.", zh: "没有文件会被还原。" },
+  copy: { en: "Copy", zh: "复制" },
+  copyOne: { en: "Copy {command}", zh: "复制 {command}" },
+  copied: { en: "Copied", zh: "已复制" },
+  notCopied: { en: "Not copied; select it instead", zh: "未能复制，请手动选取" },
   undoable: { en: "You can undo this.", zh: "此操作可以撤销。" },
   planning: { en: "Comparing files…", zh: "正在比较文件…" },
   applying: { en: "Going back…", zh: "正在回退…" },
@@ -1197,7 +1222,10 @@ var t = strings({
   "section.agent": { en: "The agent’s changes", zh: "智能体的改动" },
   "section.others": { en: "Other changes, which go back too", zh: "其他改动，也将被撤掉" },
   "section.kept": { en: "Kept", zh: "保留" },
-  "section.uncovered": { en: "Not covered, left as is", zh: "未覆盖，保持原样" },
+  "section.uncovered": { en: "Not covered, does not go back", zh: "未纳入保护，不会还原" },
+  "section.ignored": { en: "Ignored by git, goes back only if ticked", zh: "被 git 忽略，勾选后才会还原" },
+  "section.outside": { en: "Outside the workspace", zh: "工作区之外" },
+  "section.inside": { en: "In the workspace", zh: "工作区之内" },
   "by.other-session": { en: "by another session", zh: "其他会话所改" },
   "by.outside": { en: "not by the agent", zh: "非智能体所改" },
   "by.job": { en: "by a background job or you", zh: "后台任务或你所改" },
@@ -1217,15 +1245,24 @@ var t = strings({
   "action.restore": { en: "Restored", zh: "恢复" },
   "action.delete": { en: "Deleted", zh: "删除" },
   leftAlone: { en: "Left as is", zh: "不改动" },
+  staysDeleted: { en: "Stays deleted", zh: "不恢复" },
+  "since.same": { en: "unchanged", zh: "没有变化" },
+  "since.changed": { en: "has changed", zh: "已被改动" },
+  "since.deleted": { en: "was deleted", zh: "已被删除" },
+  "since.added": { en: "is new", zh: "新出现" },
+  "since.unknown": { en: "may have changed", zh: "可能已被改动" },
+  rebuildable: { en: "Can be rebuilt", zh: "可以重新生成" },
   "reason.excluded": { en: "Excluded", zh: "已排除" },
   "reason.repository": { en: "Version control’s own data", zh: "版本控制自身的数据" },
   "reason.too-large": { en: "Over the size limit", zh: "超过大小上限" },
   "reason.unreadable": { en: "Could not be read", zh: "无法读取" },
   "reason.special": { en: "Not a regular file", zh: "不是普通文件" },
   "reason.unstable": { en: "Kept changing while it was read", zh: "读取期间不断变化" },
-  "reason.ignored-folder": { en: "Folder ignored by git", zh: "被 git 忽略的文件夹" },
-  "reason.ignored-large": { en: "Large and ignored by git", zh: "被 git 忽略的大文件" },
-  "reason.ignored": { en: "Ignored by git; tick to include it", zh: "被 git 忽略，勾选后一并还原" },
+  "reason.ignored-folder": { en: "Ignored by git and not stored", zh: "被 git 忽略，且未保存" },
+  "reason.ignored-large": { en: "Ignored by git, and over the budget", zh: "被 git 忽略，且超出配额" },
+  "reason.ignored": { en: "Tick to include it", zh: "勾选后一并还原" },
+  "reason.elsewhere": { en: "Not by the agent; tick to include it", zh: "非智能体所改，勾选后一并还原" },
+  "reason.outside": { en: "Not stored", zh: "未保存" },
   "reason.not-recorded": { en: "Not recorded in the checkpoint", zh: "检查点中没有记录" },
   "reason.in-the-way": { en: "Something not covered is in its way", zh: "被未覆盖的内容挡住" },
   "reason.kept": { en: "changed at another time", zh: "在其他时间改动" },
@@ -1255,6 +1292,7 @@ var t = strings({
   replaced: { en: "Message replaced.", zh: "消息已替换。" },
   undone: { en: "Undone.", zh: "已撤销。" },
   wentBack: { en: ["{count} file went back.", "{count} files went back."], zh: "已还原 {count} 个文件。" },
+  noneWentBack: { en: "No file went back.", zh: "没有文件被还原。" },
   lostAttachment: { en: "{name} could not be attached again: {cause}", zh: "无法重新附加 {name}：{cause}" },
   notOpened: { en: "The conversation could not be opened here: {cause}", zh: "无法在此打开对话：{cause}" },
   movedElsewhere: { en: "Another window has moved this conversation to another version.", zh: "另一个窗口已将此对话切换到其他版本。" },
@@ -1290,6 +1328,7 @@ var t = strings({
   "did.added": { en: "Added", zh: "新增" },
   "did.modified": { en: "Modified", zh: "修改" },
   "did.deleted": { en: "Deleted", zh: "删除" },
+  outside: { en: "outside", zh: "工作区外" },
   more: { en: "and {count} more", zh: "另有 {count} 个" },
   pending: { en: "Saving…", zh: "保存中…" },
   goBack: { en: "Go back…", zh: "回到此处…" },
@@ -1456,22 +1495,56 @@ async function carryOut(order) {
   }
 }
 
+// src/recall/plan/Lasting.tsx
+var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react12 = require("react");
+var import_jsx_runtime7 = require("react/jsx-runtime");
+var isLoss = ({ code }) => code === "lost";
+var isAboutPackages = ({ code }) => code === "dependencies";
+var isLasting = (warning) => isLoss(warning) || isAboutPackages(warning);
+function Command({ command }) {
+  const [label, setLabel] = (0, import_react12.useState)("copy");
+  const copy = async () => setLabel(await (0, import_dsh_client_ui_primitives4.writeClipboard)(command) ? "copied" : "notCopied");
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { className: "tb-to-run", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("code", { children: command }),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("button", { type: "button", className: "tb-link", "aria-label": t("copyOne", { command }), onClick: copy, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { "aria-live": "polite", children: t(label) }) })
+  ] });
+}
+function Sentence({ warning }) {
+  const text = visible(noticeText(warning));
+  const command = warning.values?.command;
+  if (!command || !text.endsWith(command)) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { children: text });
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { children: [
+    text.slice(0, -command.length),
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Command, { command })
+  ] });
+}
+function Sentences({ warnings }) {
+  return warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Sentence, { warning }, warning.message));
+}
+function Lasting({ losses, packages }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
+    losses.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Banner, { tone: "error", children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("strong", { className: "tb-losses", children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Sentences, { warnings: losses }) }) }),
+    packages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Banner, { tone: "warning", children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Sentences, { warnings: packages }) })
+  ] });
+}
+
 // src/recall/plan/PlanDialog.tsx
-var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react16 = require("react");
+var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react17 = require("react");
 
 // src/recall/question.ts
 var aboutStep = (sessionId, step) => ({ purpose: "step", sessionId, target: { stepId: step.id }, step });
 var toolsOf = ({ tools }) => [...new Set(tools)].join(", ");
 
 // src/recall/plan/Blockers.tsx
-var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react12 = require("react");
-var import_jsx_runtime7 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react13 = require("react");
+var import_jsx_runtime8 = require("react/jsx-runtime");
 function Blockers({ sessionId, blockers, leftRunning, onChange, children }) {
-  const [stopping, setStopping] = (0, import_react12.useState)(false);
+  const [stopping, setStopping] = (0, import_react13.useState)(false);
   const sessions = () => sessionList().getSnapshot().byId;
-  (0, import_react12.useEffect)(() => {
+  (0, import_react13.useEffect)(() => {
     if (stopping) return;
     const running = () => blockers.filter((blocker) => sessions()[blocker.sessionId]?.running).length;
     let before = running();
@@ -1491,32 +1564,32 @@ function Blockers({ sessionId, blockers, leftRunning, onChange, children }) {
     return owner === sessionId ? t("thisConversation") : sessions()[owner]?.displayTitle ?? label;
   }
   const stoppable = blockers.filter((blocker) => blocker.stoppable).length;
-  const action = /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(import_dsh_client_ui_primitives4.Button, { variant: "outline", size: "sm", disabled: stopping, icon: stopping ? /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Spinner, {}) : void 0, onClick: stoppable ? stop : onChange, children: stoppable ? t("stop", { count: stoppable }) : t("checkAgain") });
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(Banner, { tone: leftRunning ? "info" : "warning", action, children: [
+  const action = /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", size: "sm", disabled: stopping, icon: stopping ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Spinner, {}) : void 0, onClick: stoppable ? stop : onChange, children: stoppable ? t("stop", { count: stoppable }) : t("checkAgain") });
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(Banner, { tone: leftRunning ? "info" : "warning", action, children: [
     leftRunning ? t("leftRunning", { count: blockers.length }) : t("busy"),
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("ul", { children: blockers.map((blocker, index) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("li", { className: "tb-clip", title: name2(blocker), children: t(`blocker.${blocker.kind}`, { name: name2(blocker) }) }, index)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("ul", { children: blockers.map((blocker, index) => /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("li", { className: "tb-clip", title: name2(blocker), children: t(`blocker.${blocker.kind}`, { name: name2(blocker) }) }, index)) }),
     children
   ] });
 }
 
 // src/recall/plan/Files.tsx
-var import_react13 = require("react");
+var import_react14 = require("react");
 
 // src/recall/diff/DiffView.tsx
-var import_jsx_runtime8 = require("react/jsx-runtime");
+var import_jsx_runtime9 = require("react/jsx-runtime");
 var LONGEST_LINE = 2e3;
 function Indented({ depth, children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("div", { style: { "--tb-depth": Math.min(depth, 6) }, children });
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { style: { "--tb-depth": Math.min(depth, 6) }, children });
 }
 function LineCounts({ diff }) {
   if (diff?.kind !== "text") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { className: "tb-line-counts", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { "data-action": "restore", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "tb-line-counts", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { "data-action": "restore", children: [
       "+",
       diff.added
     ] }),
     " ",
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("span", { "data-action": "delete", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { "data-action": "delete", children: [
       "−",
       diff.removed
     ] })
@@ -1525,60 +1598,65 @@ function LineCounts({ diff }) {
 function DiffView({ row, chosen = true }) {
   switch (row.type) {
     case "summary":
-      return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "tb-diff tb-diff-summary", children: [
-        row.text === void 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Spinner, {}),
+      return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "tb-diff tb-diff-summary", children: [
+        row.text === void 0 && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Spinner, {}),
         row.text ?? common("loading")
       ] });
     case "hunk":
-      return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("div", { className: "tb-diff tb-diff-head", children: t("hunk", { line: row.line }) });
+      return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { className: "tb-diff tb-diff-head", children: t("hunk", { line: row.line }) });
     case "line":
-      return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "tb-diff tb-diff-line", "data-sign": row.sign, "data-chosen": chosen, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { "aria-hidden": true, children: row.number }),
-        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: row.sign.replace("-", "−") }),
-        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("code", { children: row.text.length > LONGEST_LINE ? `${row.text.slice(0, LONGEST_LINE)}…` : row.text })
+      return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "tb-diff tb-diff-line", "data-sign": row.sign, "data-chosen": chosen, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { "aria-hidden": true, children: row.number }),
+        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: row.sign.replace("-", "−") }),
+        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("code", { children: row.text.length > LONGEST_LINE ? `${row.text.slice(0, LONGEST_LINE)}…` : row.text })
       ] });
   }
 }
 
 // src/recall/diff/Path.tsx
-var import_jsx_runtime9 = require("react/jsx-runtime");
-var visible = (text) => text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (hidden) => `\\u${hidden.charCodeAt(0).toString(16).padStart(4, "0")}`);
+var import_jsx_runtime10 = require("react/jsx-runtime");
+var isOutside = ({ path }) => path.startsWith("/");
 function Path({ path, folder }) {
   const shown2 = visible(path) + (folder && !path.endsWith("/") ? "/" : "");
   const cut = shown2.lastIndexOf("/", shown2.length - 2) + 1;
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "tb-path", title: shown2, "aria-label": shown2, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: shown2.slice(0, cut) }),
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: shown2.slice(cut) })
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("span", { className: "tb-path", title: shown2, "aria-label": shown2, "data-outside": isOutside({ path }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("bdi", { dir: "ltr", children: shown2.slice(0, cut) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: shown2.slice(cut) })
   ] });
+}
+function OutsideTag({ path }) {
+  if (!isOutside({ path })) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-tag", title: t("section.outside"), children: t("outside") });
 }
 
 // src/recall/plan/RowView.tsx
-var import_jsx_runtime10 = require("react/jsx-runtime");
+var import_jsx_runtime11 = require("react/jsx-runtime");
 function Opener({ row, choosing, box, children }) {
   function onKeyDown({ key }) {
     if (key === "ArrowRight" || key === "ArrowLeft") choosing.setOpen(row.key, key === "ArrowRight");
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: `tb-row tb-row-${row.type}`, onKeyDown, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: `tb-row tb-row-${row.type}`, onKeyDown, children: [
     box,
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("button", { type: "button", "aria-expanded": row.open, onClick: () => choosing.setOpen(row.key, !row.open), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("button", { type: "button", "aria-expanded": row.open, onClick: () => choosing.setOpen(row.key, !row.open), children: [
       children,
-      /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Icon, { name: row.open ? "ChevronDown" : "ChevronRight", size: 12 })
+      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Icon, { name: row.open ? "ChevronDown" : "ChevronRight", size: 12 })
     ] })
   ] });
 }
 function Box({ label, paths, choosing }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Checkbox, { label, checked: choosing.tick(paths), onChange: (on) => choosing.choosePaths(paths, on) });
+  if (paths.length === 0) return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-no-box" });
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Checkbox, { label, checked: choosing.tick(paths), onChange: (on) => choosing.choosePaths(paths, on) });
 }
 function FileRow({ row, choosing }) {
   const { change: change2, diff } = row;
   const ticked = choosing.tick([change2.path]);
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Box, { label: change2.path, paths: [change2.path], choosing }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Path, { path: change2.path, folder: change2.kind === "folder" }),
-    choosing.attributed && change2.by !== "agent" && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-tag", children: t(`by.${change2.by}`) }),
-    ticked && change2.merged && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-tag", children: t("merged") }),
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-grow" }),
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(LineCounts, { diff }),
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-row-note", "data-action": ticked ? change2.action : void 0, children: ticked ? t(`action.${change2.action}`) : t("leftAlone") })
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Box, { label: change2.path, paths: [change2.path], choosing }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Path, { path: change2.path, folder: change2.kind === "folder" }),
+    choosing.attributed && change2.by !== "agent" && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-tag", children: t(`by.${change2.by}`) }),
+    ticked && change2.merged && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-tag", children: t("merged") }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(LineCounts, { diff }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-row-note", "data-action": ticked ? change2.action : void 0, children: ticked ? t(`action.${change2.action}`) : t(change2.action === "restore" ? "staysDeleted" : "leftAlone") })
   ] });
 }
 function HunkRow({ row: { change: change2, hunk, all, line }, choosing }) {
@@ -1587,50 +1665,52 @@ function HunkRow({ row: { change: change2, hunk, all, line }, choosing }) {
     const unticked = all.map(({ id }) => id).filter((id) => !(id === hunk.id ? on : choosing.isHunkTicked(path, id)));
     choosing.leaveHunks(path, unticked, all.length);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "tb-diff tb-diff-head", children: [
-    all.length > 1 && choosing.hasHunksToChoose(change2) ? /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Checkbox, { label: t("hunkOf", { path, line }), checked: choosing.isHunkTicked(path, hunk.id), onChange: choose, children: t("hunk", { line }) }) : /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: t("hunk", { line }) }),
-    hunk === all[0] && /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: t("legend") })
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "tb-diff tb-diff-head", children: [
+    all.length > 1 && choosing.hasHunksToChoose(change2) ? /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Checkbox, { label: t("hunkOf", { path, line }), checked: choosing.isHunkTicked(path, hunk.id), onChange: choose, children: t("hunk", { line }) }) : /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { children: t("hunk", { line }) }),
+    hunk === all[0] && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { children: t("legend") })
   ] });
 }
-function whyItStays({ reason, by }) {
+function whyItStays({ reason, by, rebuildable, pickable }) {
+  if (rebuildable && !pickable) return t("rebuildable");
   if (reason !== "kept" || !by) return t(`reason.${reason}`);
   return t(`by.${by === "agent" ? "later" : by}`);
 }
 function Content({ row, choosing }) {
   switch (row.type) {
     case "section":
-      return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(Opener, { row, choosing, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-clip tb-grow", children: row.title }),
-        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-row-note", children: row.count.toLocaleString() })
+      return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(Opener, { row, choosing, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-clip tb-grow", children: row.title }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-row-note", children: row.count.toLocaleString() })
       ] });
     case "folder":
-      return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Box, { label: row.path, paths: row.paths, choosing }), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Icon, { name: "FolderOpen", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Path, { path: row.path }),
-        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-grow" }),
-        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-row-note", children: t("fileCount", { count: row.paths.length }) })
+      return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Box, { label: row.path, paths: row.paths, choosing }), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Icon, { name: "FolderOpen", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Path, { path: row.path }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-grow" }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-row-note", children: t("fileCount", { count: row.count }) })
       ] });
     case "file":
-      return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(FileRow, { row, choosing });
+      return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(FileRow, { row, choosing });
     case "uncovered": {
-      const { path, reason, pickable } = row.item;
-      return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("div", { className: "tb-row tb-row-uncovered", "data-reason": reason, children: [
-        pickable ? /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Box, { label: path, paths: [path], choosing }) : /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-no-box" }),
-        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Path, { path }),
-        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-grow" }),
-        /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-row-note", children: whyItStays(row.item) })
+      const { path, reason, pickable, since } = row.item;
+      return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "tb-row tb-row-uncovered", "data-reason": reason, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Box, { label: path, paths: pickable ? [path] : [], choosing }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Path, { path }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-tag", "data-since": since, children: t(`since.${since}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-grow" }),
+        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-row-note", children: whyItStays(row.item) })
       ] });
     }
     case "summary":
-      return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(DiffView, { row });
+      return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(DiffView, { row });
     case "hunk":
-      return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(HunkRow, { row, choosing });
+      return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(HunkRow, { row, choosing });
     case "line":
-      return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(DiffView, { row, chosen: choosing.isHunkTicked(row.change.path, row.hunkId) });
+      return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(DiffView, { row, chosen: choosing.isHunkTicked(row.change.path, row.hunkId) });
   }
 }
 function RowView({ row, choosing }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Indented, { depth: row.depth, children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Content, { row, choosing }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Indented, { depth: row.depth, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Content, { row, choosing }) });
 }
 
 // src/recall/diff/rows.ts
@@ -1665,28 +1745,37 @@ function* diffRows(owner, depth, { diff, error }) {
 // src/recall/plan/rows.ts
 var FEWEST_FOR_A_FOLDER = 2;
 var MOST_IN_AN_OPEN_FOLDER = 200;
-var ROUTINE = ["repository", "excluded"];
+var MOST_IN_AN_OPEN_IDLE_FOLDER = 5;
 var fileKey = (path) => `file:${path}`;
 var byPath = (one, other) => one.path < other.path ? -1 : 1;
+var isChange = (item) => "action" in item;
 var isKept = ({ reason }) => reason === "kept" || reason === "conflict";
-function* treeRows(layout, section2, changes, prefix = "", depth = 0) {
-  for (let start = 0, end = 1; start < changes.length; start = end++) {
-    const change2 = changes[start];
-    const folder = change2.path.slice(0, change2.path.indexOf("/", prefix.length) + 1);
-    while (folder && changes[end]?.path.startsWith(folder)) end++;
+function* itemRows(layout, item, depth = 0) {
+  const key = fileKey(item.path);
+  const change2 = layout.changes.get(item.path);
+  if (!change2) return yield { type: "uncovered", key, depth, item };
+  const loaded = layout.diffs.get(change2.path) ?? {};
+  const open = layout.opened.get(key) ?? false;
+  yield { type: "file", key, depth, change: change2, diff: loaded.diff, open };
+  if (open) for (const row of diffRows(key, depth, loaded)) yield { ...row, change: change2 };
+}
+function* treeRows(layout, section2, items, prefix = "", depth = 0) {
+  for (let start = 0, end = 1; start < items.length; start = end++) {
+    const item = items[start];
+    const folder = item.path.slice(0, item.path.indexOf("/", prefix.length) + 1);
+    while (folder && items[end]?.path.startsWith(folder)) end++;
     if (end - start < FEWEST_FOR_A_FOLDER) {
-      const key2 = fileKey(change2.path);
-      const loaded = layout.diffs.get(change2.path) ?? {};
-      const open2 = layout.opened.get(key2) ?? false;
-      yield { type: "file", key: key2, depth, change: change2, diff: loaded.diff, open: open2 };
-      if (open2) for (const row of diffRows(key2, depth, loaded)) yield { ...row, change: change2 };
+      yield* itemRows(layout, item, depth);
       continue;
     }
-    const inside = changes.slice(start, end);
-    const path = commonFolder(change2.path, inside.at(-1).path);
+    const inside = items.slice(start, end);
+    const count = inside.length;
+    const path = commonFolder(item.path, inside.at(-1).path);
     const key = `folder:${section2}:${path}`;
-    const open = layout.opened.get(key) ?? (inside.length <= MOST_IN_AN_OPEN_FOLDER || inside.length === changes.length);
-    yield { type: "folder", key, depth, path, paths: inside.map((item) => item.path), open };
+    const startsOpen = inside.some(isChange) ? count <= MOST_IN_AN_OPEN_FOLDER || count === items.length : count <= MOST_IN_AN_OPEN_IDLE_FOLDER;
+    const open = layout.opened.get(key) ?? startsOpen;
+    const paths = inside.filter((each) => isChange(each) || each.pickable).map((each) => each.path);
+    yield { type: "folder", key, depth, path, count, paths, open };
     if (open) yield* treeRows(layout, section2, inside, path, depth + 1);
   }
 }
@@ -1695,29 +1784,37 @@ function commonFolder(one, other) {
   while (length < one.length && one[length] === other[length]) length++;
   return one.slice(0, one.lastIndexOf("/", length - 1) + 1);
 }
-function* section(layout, name2, count, rows, startsOpen = true) {
-  if (count === 0) return;
+function* listRows(layout, items) {
+  const rank = ({ reason, since, pickable }) => reason === "conflict" || pickable ? 0 : since === "deleted" ? 1 : 2;
+  for (const item of items.toSorted((one, other) => rank(one) - rank(other))) yield* itemRows(layout, item);
+}
+function* section(layout, name2, items, rows = treeRows(layout, name2, items)) {
+  if (items.length === 0) return;
   const key = `section:${name2}`;
-  const open = layout.opened.get(key) ?? startsOpen;
-  yield { type: "section", key, depth: 0, title: t(`section.${name2}`), count, open };
+  const open = layout.opened.get(key) ?? true;
+  yield { type: "section", key, depth: 0, title: t(`section.${name2}`), count: items.length, open };
   if (open) yield* rows;
 }
 function* layOut(layout) {
-  const changes = layout.changes.toSorted(byPath);
+  const keepsItsPlace = (item) => item.reason === "ignored" || item.reason === "elsewhere" || !layout.changes.has(item.path);
+  const allStaying = layout.uncovered.filter(keepsItsPlace).sort(byPath);
+  const placed = new Set(allStaying.map(({ path }) => path));
+  const allChanges = [...layout.changes.values()].filter(({ path }) => !placed.has(path)).sort(byPath);
+  const outside = [...allChanges, ...allStaying].filter(isOutside).sort(byPath);
+  yield* section(layout, "outside", outside);
+  const changes = allChanges.filter((item) => !isOutside(item));
   const others = layout.attributed ? changes.filter(({ by }) => by !== "agent") : [];
-  if (others.length === 0) yield* treeRows(layout, "agent", changes);
-  else {
-    const own = changes.filter(({ by }) => by === "agent");
-    yield* section(layout, "others", others.length, treeRows(layout, "others", others));
-    yield* section(layout, "agent", own.length, treeRows(layout, "agent", own));
-  }
-  const rank = ({ pickable, reason }) => pickable || reason === "conflict" ? 0 : ROUTINE.includes(reason) ? 2 : 1;
-  const staying = layout.uncovered.toSorted((one, other) => rank(one) - rank(other) || byPath(one, other));
-  const rowOf = (item) => ({ type: "uncovered", key: fileKey(item.path), depth: 0, item });
+  if (others.length > 0) {
+    yield* section(layout, "others", others);
+    yield* section(layout, "agent", changes.filter(({ by }) => by === "agent"));
+  } else if (outside.length > 0) yield* section(layout, "inside", changes);
+  else yield* treeRows(layout, "agent", changes);
+  const staying = allStaying.filter((item) => !isOutside(item));
   const kept = staying.filter(isKept);
-  const uncovered = staying.filter((item) => !isKept(item));
-  yield* section(layout, "kept", kept.length, kept.map(rowOf));
-  yield* section(layout, "uncovered", uncovered.length, uncovered.map(rowOf), uncovered.some((item) => rank(item) < 2));
+  const uncovered = staying.filter((item) => !isKept(item) && item.reason !== "ignored");
+  yield* section(layout, "kept", kept, listRows(layout, kept));
+  yield* section(layout, "uncovered", uncovered, listRows(layout, uncovered));
+  yield* section(layout, "ignored", staying.filter(({ reason }) => reason === "ignored"));
 }
 
 // src/recall/plan/selection.ts
@@ -1775,13 +1872,13 @@ async function narrowing(selection, whole) {
 }
 
 // src/recall/plan/Files.tsx
-var import_jsx_runtime11 = require("react/jsx-runtime");
+var import_jsx_runtime12 = require("react/jsx-runtime");
 var ACTIONS = ["modify", "restore", "delete"];
 var keyed = (...lists) => new Map(lists.flat().map((item) => [item.path, item]));
 function useDiffs(whole, plan, selection, paths) {
-  const { askedOf, loaded } = (0, import_react13.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
-  const [arrived, setArrived] = (0, import_react13.useState)(0);
-  (0, import_react13.useEffect)(() => {
+  const { askedOf, loaded } = (0, import_react14.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
+  const [arrived, setArrived] = (0, import_react14.useState)(0);
+  (0, import_react14.useEffect)(() => {
     for (const path of paths) {
       const holdsAll = plan && !selection.hunksOff.has(path) && plan.changes.some((change2) => change2.path === path);
       const source = holdsAll ? plan : askedOf.get(path) ?? whole;
@@ -1793,22 +1890,19 @@ function useDiffs(whole, plan, selection, paths) {
       });
     }
   }, [whole, plan, paths]);
-  return (0, import_react13.useMemo)(() => new Map(loaded), [loaded, arrived]);
+  return (0, import_react14.useMemo)(() => new Map(loaded), [loaded, arrived]);
 }
-function Files({ whole, plan, selection, select }) {
-  const [opened, setOpened] = (0, import_react13.useState)(/* @__PURE__ */ new Map());
-  const last = (0, import_react13.useRef)({ whole, plan: whole });
-  if (plan || last.current.whole !== whole) last.current = { whole, plan: plan ?? whole };
-  const shown2 = last.current.plan;
-  const changes = (0, import_react13.useMemo)(() => keyed(whole.changes, shown2.changes), [whole, shown2]);
-  const ticked = (0, import_react13.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
-  const openPaths = (0, import_react13.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
+function Files({ whole, plan, shown: shown2, selection, select }) {
+  const [opened, setOpened] = (0, import_react14.useState)(/* @__PURE__ */ new Map());
+  const changes = (0, import_react14.useMemo)(() => keyed(whole.changes, shown2.changes), [whole, shown2]);
+  const ticked = (0, import_react14.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
+  const openPaths = (0, import_react14.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
   const diffs2 = useDiffs(whole, plan, selection, openPaths);
   const attributed = !whole.keepOthers && whole.others > 0;
   const locale = useLocale();
-  const rows = (0, import_react13.useMemo)(() => {
-    const uncovered = [...keyed(whole.uncovered, shown2.uncovered).values()].filter(({ path }) => !changes.has(path));
-    return [...layOut({ changes: [...changes.values()], uncovered, attributed, opened, diffs: diffs2 })];
+  const rows = (0, import_react14.useMemo)(() => {
+    const uncovered = [...keyed(whole.uncovered, shown2.uncovered).values()].filter(({ routine }) => !routine);
+    return [...layOut({ changes, uncovered, attributed, opened, diffs: diffs2 })];
   }, [changes, attributed, opened, diffs2, locale]);
   const choosing = {
     attributed,
@@ -1825,21 +1919,21 @@ function Files({ whole, plan, selection, select }) {
   };
   const all = [...changes.keys()];
   const counts = ACTIONS.map((action) => ({ action, count: all.filter((path) => ticked.has(path) && changes.get(path).action === action).length }));
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
-    plan?.changes.some(({ path }) => selection.off.has(path)) && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Banner, { tone: "info", children: t("neededToo") }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "tb-files", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("div", { className: "tb-files-head", children: all.length === 0 ? t(whole.uncovered.every(({ reason }) => ROUTINE.includes(reason)) ? "nothingChanged" : "allLeft") : /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(import_jsx_runtime11.Fragment, { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Checkbox, { label: t("allFiles"), checked: choosing.tick(all), onChange: (on) => choosing.choosePaths(all, on) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
+    plan?.changes.some(({ path }) => selection.off.has(path)) && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "info", children: t("neededToo") }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "tb-files", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("div", { className: "tb-files-head", children: all.length === 0 ? t(rows.length > 0 || whole.warnings.some(isLoss) ? "noneGoesBack" : "nothingChanged") : /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Checkbox, { label: t("allFiles"), checked: choosing.tick(all), onChange: (on) => choosing.choosePaths(all, on) }),
         t(ticked.size === 0 ? "noneChosen" : "willBe"),
-        counts.map(({ action, count }) => count > 0 && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { "data-action": action, children: t(`count.${action}`, { count }) }, action))
+        counts.map(({ action, count }) => count > 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { "data-action": action, children: t(`count.${action}`, { count }) }, action))
       ] }) }),
-      rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(WindowedList, { label: t("files"), items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(RowView, { row, choosing }) })
+      rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(WindowedList, { label: t("files"), items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(RowView, { row, choosing }) })
     ] })
   ] });
 }
 
 // src/recall/plan/Others.tsx
-var import_jsx_runtime12 = require("react/jsx-runtime");
+var import_jsx_runtime13 = require("react/jsx-runtime");
 var MOST_NAMED = 3;
 function overlapText({ purpose }, { uncovered }) {
   const names = uncovered.filter(({ reason }) => reason === "conflict").map(({ path }) => visible(path));
@@ -1850,26 +1944,26 @@ function overlapText({ purpose }, { uncovered }) {
 }
 function Others({ whole: { others, changes }, keep, setKeep }) {
   const unsure = changes.some(({ by }) => by === "unknown");
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
     Banner,
     {
       tone: keep ? "info" : "warning",
-      action: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Checkbox, { checked: !keep, onChange: (everything) => setKeep(!everything), children: t("takeEverything") }),
+      action: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Checkbox, { checked: !keep, onChange: (everything) => setKeep(!everything), children: t("takeEverything") }),
       children: t(keep ? "othersKept" : unsure ? "othersUnsure" : "othersGo", { count: others })
     }
   );
 }
 
 // src/recall/plan/Progress.tsx
-var import_react14 = require("react");
-var import_jsx_runtime13 = require("react/jsx-runtime");
+var import_react15 = require("react");
+var import_jsx_runtime14 = require("react/jsx-runtime");
 function Progress({ sessionId, label }) {
-  const [step, setStep] = (0, import_react14.useState)();
+  const [step, setStep] = (0, import_react15.useState)();
   useEvent("progress", (reported) => {
     if (reported.task !== "clean-up" && reported.workspace === sessionList().getSnapshot().byId[sessionId]?.cwd) setStep(reported);
   });
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Spinner, {}),
     label,
     " ",
     !!step?.total && t("progress", { done: step.done, total: step.total })
@@ -1877,10 +1971,10 @@ function Progress({ sessionId, label }) {
 }
 
 // src/recall/plan/usePlan.ts
-var import_react15 = require("react");
+var import_react16 = require("react");
 function usePreview(asking) {
-  const [previewed, setPreviewed] = (0, import_react15.useState)();
-  (0, import_react15.useEffect)(() => {
+  const [previewed, setPreviewed] = (0, import_react16.useState)();
+  (0, import_react16.useEffect)(() => {
     if (!asking) return;
     const superseded = new AbortController();
     asking(superseded.signal).then((plan) => plan && { plan }, (failure) => ({ failure })).then((answer2) => answer2 && !superseded.signal.aborted && setPreviewed({ asking, ...answer2 }));
@@ -1889,12 +1983,12 @@ function usePreview(asking) {
   return previewed;
 }
 function usePlan({ purpose, sessionId, target, text, only }) {
-  const [reach, setReach] = (0, import_react15.useState)(only ? "only" : "checkpointId" in target ? "files" : void 0);
-  const [keepOthers, setKeepOthers] = (0, import_react15.useState)();
-  const [selection, setSelection] = (0, import_react15.useState)(EVERYTHING);
-  const [round, setRound] = (0, import_react15.useState)(0);
-  const [outdated, setOutdated] = (0, import_react15.useState)(false);
-  const [renewedFor, setRenewedFor] = (0, import_react15.useState)();
+  const [reach, setReach] = (0, import_react16.useState)(only ? "only" : "checkpointId" in target ? "files" : void 0);
+  const [keepOthers, setKeepOthers] = (0, import_react16.useState)();
+  const [selection, setSelection] = (0, import_react16.useState)(EVERYTHING);
+  const [round, setRound] = (0, import_react16.useState)(0);
+  const [outdated, setOutdated] = (0, import_react16.useState)(false);
+  const [renewedFor, setRenewedFor] = (0, import_react16.useState)();
   const previewAgain = () => setRound((count) => count + 1);
   const request = {
     sessionId,
@@ -1906,14 +2000,14 @@ function usePlan({ purpose, sessionId, target, text, only }) {
     edit: purpose === "edit" ? text : void 0,
     orConversation: ("messageId" in target || "stepId" in target) && reach !== "only"
   };
-  const onShow = (0, import_react15.useRef)();
+  const onShow = (0, import_react16.useRef)();
   const preview = (fields, signal) => call("recall/preview", { ...request, ...fields, follows: onShow.current }, signal);
-  const askWhole = (0, import_react15.useMemo)(() => (signal) => preview({}, signal), [reach, keepOthers, round]);
+  const askWhole = (0, import_react16.useMemo)(() => (signal) => preview({}, signal), [reach, keepOthers, round]);
   const wholeAnswer = usePreview(askWhole);
   const wholeIsCurrent = wholeAnswer?.asking === askWhole;
   const whole = wholeAnswer?.plan;
   onShow.current = whole?.planId ?? onShow.current;
-  const awaited = (0, import_react15.useMemo)(() => {
+  const awaited = (0, import_react16.useMemo)(() => {
     if (!whole || !wholeIsCurrent || whole.scope === "conversation" || isWhole(selection, whole)) return askWhole;
     if (chosenPaths(selection, whole).length === 0) {
       return whole.scope === "both" ? (signal) => preview({ scope: "conversation" }, signal) : void 0;
@@ -1928,17 +2022,22 @@ function usePlan({ purpose, sessionId, target, text, only }) {
   const answer2 = [wholeAnswer, narrowAnswer].find((candidate) => awaited && candidate?.asking === awaited);
   const overtaken = answer2?.plan?.outdates === true || errorCode(answer2?.failure) === "stale";
   const renews = answer2 === narrowAnswer && overtaken && renewedFor !== selection;
-  (0, import_react15.useEffect)(() => {
+  (0, import_react16.useEffect)(() => {
     if (overtaken || whole?.outdates) setOutdated(true);
     if (!renews) return;
     setRenewedFor(selection);
     previewAgain();
   }, [answer2, whole]);
+  const plan = renews ? void 0 : answer2?.plan;
+  const last = (0, import_react16.useRef)({ whole, plan: whole });
+  if (plan || last.current.whole !== whole) last.current = { whole, plan: plan ?? whole };
   return {
     /** Everything that could go back. While a new one is on its way, the one before. */
     whole,
     /** What confirming applies. Undefined unless it answers the present choices. */
-    plan: renews ? void 0 : answer2?.plan,
+    plan,
+    /** The latest plan, so that what is drawn keeps still while a choice is being previewed. */
+    shown: last.current.plan,
     waiting: awaited !== void 0 && !answer2 || renews,
     /** Files have changed while the person was reading. */
     outdated,
@@ -1955,7 +2054,7 @@ function usePlan({ purpose, sessionId, target, text, only }) {
 }
 
 // src/recall/plan/PlanDialog.tsx
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 var REACHES = {
   message: ["both", "files", "conversation", "only"],
   step: ["both", "files", "conversation", "only"],
@@ -1983,16 +2082,16 @@ function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
   const { purpose, sessionId, step } = question;
   const text = step ? [toolsOf(step), step.summary].filter(Boolean).join(" · ") : question.text;
   const state = usePlan(question);
-  const { whole, plan, reach, waiting } = state;
+  const { whole, plan, shown: shown2, reach, waiting } = state;
   const noCheckpoint = whole?.noCheckpoint;
-  const [applying, setApplying] = (0, import_react16.useState)(false);
-  const [acknowledged, setAcknowledged] = (0, import_react16.useState)(false);
-  const [renewed, setRenewed] = (0, import_react16.useState)(question.stale ? t("undoHasMore") : void 0);
-  const [refusal, setRefusal] = (0, import_react16.useState)();
-  const [leaving2, setLeaving] = (0, import_react16.useState)(false);
-  const confirmId = (0, import_react16.useId)();
-  const open = (0, import_react16.useRef)(true);
-  (0, import_react16.useEffect)(() => () => void (open.current = false), []);
+  const [applying, setApplying] = (0, import_react17.useState)(false);
+  const [acknowledged, setAcknowledged] = (0, import_react17.useState)(false);
+  const [renewed, setRenewed] = (0, import_react17.useState)(question.stale ? t("undoHasMore") : void 0);
+  const [refusal, setRefusal] = (0, import_react17.useState)();
+  const [leaving2, setLeaving] = (0, import_react17.useState)(false);
+  const confirmId = (0, import_react17.useId)();
+  const open = (0, import_react17.useRef)(true);
+  (0, import_react17.useEffect)(() => () => void (open.current = false), []);
   function onMoved(event) {
     if (!applying && event.sessionId === sessionId && event.shownSessionId !== sessionId) close();
   }
@@ -2005,7 +2104,7 @@ function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
   const confirmable = plan !== void 0 && !idle && !applying && (!replaced || acknowledged);
   const outcome = whole && effect(question, reach, plan ?? whole);
   const overlap = whole ? overlapText(question, whole) : "";
-  (0, import_react16.useEffect)(() => {
+  (0, import_react17.useEffect)(() => {
     if (confirmable && document.activeElement?.matches("body, .tb-dialog, [data-modal-autofocus]")) {
       document.getElementById(confirmId)?.focus();
     }
@@ -2039,17 +2138,18 @@ function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
       setRefusal(errorText(failure));
     });
   }
-  const further = step && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", size: "sm", disabled: leaving2, onClick: leave, children: t(step.fallbackId ? "toEarlierStep" : "toMessage") });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "tb-plan-status tb-grow", role: "status", children: applying || waiting ? /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Progress, { sessionId, label: t(applying ? "applying" : "planning") }, String(applying)) : plan && !idle && purpose !== "undo" && t("undoable") }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", onClick: close, children: common(applying ? "close" : "cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(import_dsh_client_ui_primitives5.Button, { id: confirmId, variant: "primary", disabled: !confirmable, onClick: confirm, children: confirmLabel(question, leftRunning.length) })
+  const further = step && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", size: "sm", disabled: leaving2, onClick: leave, children: t(step.fallbackId ? "toEarlierStep" : "toMessage") });
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "tb-plan-status tb-grow", role: "status", children: applying || waiting ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Progress, { sessionId, label: t(applying ? "applying" : "planning") }, String(applying)) : plan && !idle && purpose !== "undo" && t("undoable") }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", onClick: close, children: common(applying ? "close" : "cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.Button, { id: confirmId, variant: "primary", disabled: !confirmable, onClick: confirm, children: confirmLabel(question, leftRunning.length) })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Dialog, { title: title(question, reach), size: "medium", onClose: close, onEnter: confirm, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("span", { className: "tb-plan-focus", tabIndex: -1, "data-modal-autofocus": true }),
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)("fieldset", { className: "tb-plan", disabled: applying, "aria-busy": waiting, children: [
-      text && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("blockquote", { title: text.slice(0, 1e3), children: text.slice(0, 400) }),
-      REACHES[purpose].length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Dialog, { title: title(question, reach), size: "medium", onClose: close, onEnter: confirm, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "tb-plan-focus", tabIndex: -1, "data-modal-autofocus": true }),
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("fieldset", { className: "tb-plan", disabled: applying, "aria-busy": waiting, children: [
+      whole && shown2 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Lasting, { losses: whole.warnings.filter(isLoss), packages: shown2.warnings.filter(isAboutPackages) }),
+      text && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("blockquote", { title: text.slice(0, 1e3), children: text.slice(0, 400) }),
+      REACHES[purpose].length > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
         Segmented,
         {
           label: t("scope"),
@@ -2062,33 +2162,33 @@ function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
           }))
         }
       ),
-      overlap && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Banner, { tone: "error", children: overlap }),
-      whole && whole.others > 0 && reach !== "only" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Others, { whole, keep: state.keepOthers, setKeep: state.setKeepOthers }),
-      noCheckpoint && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Banner, { tone: "info", action: further, children: noticeText(noCheckpoint) }),
-      (renewed || state.outdated) && !state.error && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Banner, { tone: "warning", children: renewed ?? t("stale") }),
-      refusal && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Banner, { tone: "error", children: refusal }),
-      state.error && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
+      overlap && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Banner, { tone: "error", children: overlap }),
+      whole && whole.others > 0 && reach !== "only" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Others, { whole, keep: state.keepOthers, setKeep: state.setKeepOthers }),
+      noCheckpoint && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Banner, { tone: "info", action: further, children: noticeText(noCheckpoint) }),
+      (renewed || state.outdated) && !state.error && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Banner, { tone: "warning", children: renewed ?? t("stale") }),
+      refusal && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Banner, { tone: "error", children: refusal }),
+      state.error && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
         Banner,
         {
           tone: "error",
-          action: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("button", { type: "button", className: "tb-link", onClick: previewAgain, children: common("retry") }),
+          action: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("button", { type: "button", className: "tb-link", onClick: previewAgain, children: common("retry") }),
           children: state.error
         }
       ),
-      blockers.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Blockers, { sessionId, blockers, onChange: previewAgain }),
-      warnings.filter((warning) => warning !== reportsBack && (warning.code !== "busy" || blockers.length === 0)).map((warning) => /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(Banner, { tone: warning === replaced ? "error" : "warning", children: [
+      blockers.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Blockers, { sessionId, blockers, onChange: previewAgain }),
+      warnings.filter((warning) => !isLasting(warning) && warning !== reportsBack && (warning.code !== "busy" || blockers.length === 0)).map((warning) => /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Banner, { tone: warning === replaced ? "error" : "warning", children: [
         noticeText(warning),
-        warning === replaced && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Checkbox, { checked: acknowledged, onChange: setAcknowledged, children: t("acknowledge") })
+        warning === replaced && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Checkbox, { checked: acknowledged, onChange: setAcknowledged, children: t("acknowledge") })
       ] }, warning.message)),
-      leftRunning.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Blockers, { leftRunning: true, sessionId, blockers: leftRunning, onChange: previewAgain, children: reportsBack && t("reportsBack") }),
-      outcome && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)("p", { className: "tb-plan-effect", children: outcome }),
-      whole && whole.scope !== "conversation" && /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Files, { whole, plan, selection: state.selection, select: state.select })
+      leftRunning.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Blockers, { leftRunning: true, sessionId, blockers: leftRunning, onChange: previewAgain, children: reportsBack && t("reportsBack") }),
+      outcome && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "tb-plan-effect", children: outcome }),
+      whole && shown2 && whole.scope !== "conversation" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Files, { whole, plan, shown: shown2, selection: state.selection, select: state.select })
     ] })
   ] });
 }
 
 // src/recall/actions.tsx
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 function warn(warnings) {
   for (const warning of warnings) toast(noticeText(warning), { tone: "warning", sticky: warning.code !== "work-continues" });
 }
@@ -2097,12 +2197,14 @@ async function perform(sessionId, order) {
   closeDialogs();
   if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft);
   refetch();
-  warn(outcome.warnings);
+  warn(outcome.warnings.filter((warning) => !isLasting(warning)));
   return outcome;
 }
-function report(headline, { changed }, overlap = "", action) {
+function report(headline, { changed, warnings }, overlap = "", action) {
   const text = [headline, changed > 0 && t("wentBack", { count: changed }), overlap].filter(Boolean).join(" ");
-  toast(text || t("nothingChanged"), { key: LATEST, action, ...overlap && { tone: "warning", sticky: true } });
+  const lasting = warnings.filter(isLasting);
+  const warns = overlap !== "" || lasting.length > 0;
+  toast(text || t("noneWentBack"), { key: LATEST, action, details: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Sentences, { warnings: lasting }), tone: warns ? "warning" : "success", sticky: warns });
 }
 async function undo({ sessionId, operationId }) {
   const endProgress = toast(t("applying"), { key: LATEST, tone: "progress", sticky: true });
@@ -2140,7 +2242,7 @@ function ask(question, onApplied) {
     close();
     ask(fallback);
   }
-  const close = showDialog((close2) => /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(PlanDialog, { question, apply: apply2, goFurtherBack, close: close2 }));
+  const close = showDialog((close2) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(PlanDialog, { question, apply: apply2, goFurtherBack, close: close2 }));
 }
 async function switchVersion(sessionId, { sessionIds }, index) {
   const request = { sessionId, toSessionId: sessionIds[index] };
@@ -2159,47 +2261,47 @@ async function showArchived(sessionId) {
 }
 
 // src/recall/Archived.tsx
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 function Archived({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react17.useMemo)(
+  const sessions = (0, import_react18.useMemo)(
     () => archivedSessionIds.flatMap((id) => byId[id] ?? []).filter(({ origin, blank }) => origin !== "subagent" && !blank).reverse(),
     [byId, archivedSessionIds]
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("section", { className: "tb-archived", "aria-label": t("archived"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("h2", { children: t("archived") }),
-    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { className: "tb-muted", children: t("archivedIntro") }),
-    sessions.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { className: "tb-empty", children: t("noneArchived") }) : /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(WindowedList, { label: t("archived"), className: "tb-history", items: sessions, itemKey: ({ id }) => id, rowHeight: 56, children: ({ id, displayTitle, cwd, updatedAt }) => /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "tb-entry", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "tb-grow", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("div", { className: "tb-clip", title: displayTitle, children: displayTitle }),
-        /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("div", { className: "tb-entry-facts", children: [
-          updatedAt && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { children: formatTime(updatedAt) }),
-          /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "tb-clip", title: cwd, children: cwd })
+  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("section", { className: "tb-archived", "aria-label": t("archived"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("h2", { children: t("archived") }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "tb-muted", children: t("archivedIntro") }),
+    sessions.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "tb-empty", children: t("noneArchived") }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(WindowedList, { label: t("archived"), className: "tb-history", items: sessions, itemKey: ({ id }) => id, rowHeight: 56, children: ({ id, displayTitle, cwd, updatedAt }) => /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-entry", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-grow", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "tb-clip", title: displayTitle, children: displayTitle }),
+        /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-entry-facts", children: [
+          updatedAt && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: formatTime(updatedAt) }),
+          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "tb-clip", title: cwd, children: cwd })
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", size: "sm", onClick: () => showArchived(id).then(close, toastError), children: t("showAgain") })
+      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "outline", size: "sm", onClick: () => showArchived(id).then(close, toastError), children: t("showAgain") })
     ] }) })
   ] });
 }
 
 // src/recall/icons.tsx
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 function Drawn({ path }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("svg", { width: 16, height: 16, viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeWidth: iconStroke, "aria-hidden": true, children: /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("path", { d: path, strokeLinecap: "round", strokeLinejoin: "round" }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("svg", { width: 16, height: 16, viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeWidth: iconStroke, "aria-hidden": true, children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("path", { d: path, strokeLinecap: "round", strokeLinejoin: "round" }) });
 }
-var RecallIcon = () => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Drawn, { path: "M5.5 2 2 5.5 5.5 9M2 5.5h8a4.25 4.25 0 0 1 0 8.5H5" });
-var HistoryIcon = () => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Drawn, { path: "M1.8 9A6.3 6.3 0 1 0 2.3 5.3M1.8 2v3.5h3.5M8 4.8V8.2l2.3 1.4" });
+var RecallIcon = () => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Drawn, { path: "M5.5 2 2 5.5 5.5 9M2 5.5h8a4.25 4.25 0 0 1 0 8.5H5" });
+var HistoryIcon = () => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Drawn, { path: "M1.8 9A6.3 6.3 0 1 0 2.3 5.3M1.8 2v3.5h3.5M8 4.8V8.2l2.3 1.4" });
 
 // src/recall/CommandResult.tsx
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 var SAVED = "Checkpoint {name} saved. History leads back to it.";
 function CommandResult({ node: { name: name2, args, outcome } }) {
   const known = name2 === "checkpoint" && outcome?.kind === "success" && { template: SAVED, values: { name: args?.trim() ?? "" } };
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "tb-command", "data-kind": outcome?.kind, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(HistoryIcon, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-command", "data-kind": outcome?.kind, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(HistoryIcon, {}),
     name2,
-    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { children: outcome ? noticeText({ message: outcome.text ?? "", ...known }) : t("commandRunning") })
+    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: outcome ? noticeText({ message: outcome.text ?? "", ...known }) : t("commandRunning") })
   ] });
 }
 
@@ -2216,8 +2318,8 @@ function followCommands() {
 }
 
 // src/recall/history/History.tsx
-var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react19 = require("react");
+var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react20 = require("react");
 
 // src/recall/offered.ts
 function useOffered(sessionId) {
@@ -2225,8 +2327,8 @@ function useOffered(sessionId) {
 }
 
 // src/recall/history/Entry.tsx
-var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 function wayBack(sessionId, item) {
   const { kind, messageId, checkpointId, operationId, text, undoable } = item;
   if (kind === "message" && messageId) return { purpose: "message", sessionId, target: { messageId }, text };
@@ -2236,33 +2338,34 @@ function wayBack(sessionId, item) {
 function Entry({ sessionId, item, filesOpen, stepsOpen, toggleFiles, toggleSteps }) {
   const { kind, text, time, state, changed, changes, steps, stepId } = item;
   const question = wayBack(sessionId, item);
-  const icon = kind === "message" ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "User" }) : kind === "named" ? /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: "Check" }) : /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(RecallIcon, {});
+  const icon = kind === "message" ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "User" }) : kind === "named" ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "Check" }) : /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(RecallIcon, {});
   const what = t(kind === "recall" && stepId ? "kind.step" : `kind.${kind}`);
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-entry", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "tb-entry-icon", children: icon }),
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("div", { className: "tb-clip", title: text, children: text || what }),
-      /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-entry-facts", children: [
-        text && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: what }),
-        /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: formatTime(time) }),
-        state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: t("pending") }),
-        state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { className: "tb-failed", children: t("noCheckpoint") }),
-        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": filesOpen, onClick: toggleFiles, children: t("filesChanged", { count: changed }) }),
-        kind === "message" && steps > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("button", { type: "button", className: "tb-link", "aria-expanded": stepsOpen, onClick: toggleSteps, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-entry", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-entry-icon", children: icon }),
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "tb-clip", title: text, children: text || what }),
+      /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-entry-facts", children: [
+        text && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: what }),
+        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: formatTime(time) }),
+        state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: t("pending") }),
+        state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-failed", children: t("noCheckpoint") }),
+        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": filesOpen, onClick: toggleFiles, children: t("filesChanged", { count: changed }) }),
+        kind === "message" && steps > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("button", { type: "button", className: "tb-link", "aria-expanded": stepsOpen, onClick: toggleSteps, children: [
           t("stepCount", { count: steps }),
-          /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Icon, { name: stepsOpen ? "ChevronDown" : "ChevronRight", size: 12 })
+          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: stepsOpen ? "ChevronDown" : "ChevronRight", size: 12 })
         ] })
       ] }),
-      filesOpen && /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("ul", { className: "tb-entry-changes", children: [
-        changes.map(({ path, action }) => /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("li", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Path, { path }),
-          /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { "data-action": action, children: t(`did.${action}`) })
+      filesOpen && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("ul", { className: "tb-entry-changes", children: [
+        changes.map(({ path, action }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("li", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Path, { path }),
+          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(OutsideTag, { path }),
+          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { "data-action": action, children: t(`did.${action}`) })
         ] }, path)),
-        changed > changes.length && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("li", { className: "tb-muted", children: t("more", { count: changed - changes.length }) })
+        changed > changes.length && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("li", { className: "tb-muted", children: t("more", { count: changed - changes.length }) })
       ] })
     ] }),
-    question?.purpose === "message" && changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "ghost", size: "sm", onClick: () => ask({ ...question, only: true }), children: t("scope.only") }),
-    question && /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "outline", size: "sm", onClick: () => ask(question), children: t(question.purpose === "undo" ? "undoAsk" : "goBack") })
+    question?.purpose === "message" && changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "ghost", size: "sm", onClick: () => ask({ ...question, only: true }), children: t("scope.only") }),
+    question && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: () => ask(question), children: t(question.purpose === "undo" ? "undoAsk" : "goBack") })
   ] });
 }
 
@@ -2289,39 +2392,40 @@ function* layOut2(items, steps, diffs2) {
 }
 
 // src/recall/history/Steps.tsx
-var import_react18 = require("react");
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_react19 = require("react");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 var NEWS = ["steps.changed", "checkpoints.changed"];
 function StepsWatch({ sessionId, messageId, onAnswer }) {
   const answer2 = useQuery("steps/list", { sessionId, messageId }, NEWS);
-  (0, import_react18.useEffect)(() => onAnswer(answer2), [answer2]);
+  (0, import_react19.useEffect)(() => onAnswer(answer2), [answer2]);
   return null;
 }
 function StepRow({ sessionId, step }) {
   const { number, summary, state, reason, changed } = step;
   const question = aboutStep(sessionId, step);
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-step", role: "group", "aria-label": t("step", { number }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-step-number", children: number }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-step-tools tb-clip", children: toolsOf(step) }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-clip tb-grow", title: summary, children: summary }),
-    state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-row-note", children: t("pending") }),
-    state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-failed", title: reason ? noticeText(reason) : void 0, children: t("noCheckpoint") }),
-    state === "ready" && changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask({ ...question, only: true }), children: t("scope.only") }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask(question), children: t("backToHere") })
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-step", role: "group", "aria-label": t("step", { number }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-step-number", children: number }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-step-tools tb-clip", children: toolsOf(step) }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-clip tb-grow", title: summary, children: summary }),
+    state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-row-note", children: t("pending") }),
+    state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-failed", title: reason ? noticeText(reason) : void 0, children: t("noCheckpoint") }),
+    state === "ready" && changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask({ ...question, only: true }), children: t("scope.only") }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask(question), children: t("backToHere") })
   ] });
 }
 function StepFile({ row: { change: change2, diff, open }, toggle }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "tb-row tb-row-file", onKeyDown: ({ key }) => key === (open ? "ArrowLeft" : "ArrowRight") && toggle(), children: /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("button", { type: "button", "aria-expanded": open, onClick: toggle, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Path, { path: change2.path }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-grow" }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(LineCounts, { diff }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-row-note", "data-action": change2.action, children: t(`did.${change2.action}`) }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 12 })
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "tb-row tb-row-file", onKeyDown: ({ key }) => key === (open ? "ArrowLeft" : "ArrowRight") && toggle(), children: /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("button", { type: "button", "aria-expanded": open, onClick: toggle, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Path, { path: change2.path }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(OutsideTag, { path: change2.path }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(LineCounts, { diff }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-row-note", "data-action": change2.action, children: t(`did.${change2.action}`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 12 })
   ] }) });
 }
 
 // src/recall/history/History.tsx
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 var NEWS2 = ["checkpoint.pending", "checkpoint.ready", "checkpoint.failed", "checkpoints.changed", "steps.changed", "recall.completed"];
 function toggled(open, key) {
   const next = new Map(open);
@@ -2329,9 +2433,9 @@ function toggled(open, key) {
 }
 var filled = (open, key, value) => open.has(key) ? new Map(open).set(key, value) : open;
 function NewCheckpoint({ sessionId }) {
-  const [label, setLabel] = (0, import_react19.useState)("");
-  const [saving, setSaving] = (0, import_react19.useState)(false);
-  const [error, setError] = (0, import_react19.useState)();
+  const [label, setLabel] = (0, import_react20.useState)("");
+  const [saving, setSaving] = (0, import_react20.useState)(false);
+  const [error, setError] = (0, import_react20.useState)();
   async function save() {
     setSaving(true);
     setError(void 0);
@@ -2344,8 +2448,8 @@ function NewCheckpoint({ sessionId }) {
     setSaving(false);
     refetch();
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(
       "form",
       {
         className: "tb-new-checkpoint",
@@ -2354,8 +2458,8 @@ function NewCheckpoint({ sessionId }) {
           void save();
         },
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
-            import_dsh_client_ui_primitives8.Input,
+          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+            import_dsh_client_ui_primitives9.Input,
             {
               className: "tb-grow",
               "data-modal-autofocus": true,
@@ -2366,30 +2470,30 @@ function NewCheckpoint({ sessionId }) {
               onChange: (event) => setLabel(event.target.value)
             }
           ),
-          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives8.Button, { type: "submit", variant: "outline", disabled: saving || label.trim() === "", icon: saving ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Spinner, {}) : void 0, children: t("saveCheckpoint") })
+          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives9.Button, { type: "submit", variant: "outline", disabled: saving || label.trim() === "", icon: saving ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Spinner, {}) : void 0, children: t("saveCheckpoint") })
         ]
       }
     ),
-    error && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Banner, { tone: "error", children: error })
+    error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "error", children: error })
   ] });
 }
 function Entries({ sessionId, items }) {
-  const [filesOf, setFilesOf] = (0, import_react19.useState)();
-  const [steps, setSteps] = (0, import_react19.useState)(/* @__PURE__ */ new Map());
-  const [diffs2, setDiffs] = (0, import_react19.useState)(/* @__PURE__ */ new Map());
+  const [filesOf, setFilesOf] = (0, import_react20.useState)();
+  const [steps, setSteps] = (0, import_react20.useState)(/* @__PURE__ */ new Map());
+  const [diffs2, setDiffs] = (0, import_react20.useState)(/* @__PURE__ */ new Map());
   const locale = useLocale();
-  const rows = (0, import_react19.useMemo)(() => [...layOut2(items, steps, diffs2)], [items, steps, diffs2, locale]);
+  const rows = (0, import_react20.useMemo)(() => [...layOut2(items, steps, diffs2)], [items, steps, diffs2, locale]);
   function toggleDiff({ key, step, change: change2, open }) {
     setDiffs(toggled(diffs2, key));
     if (open) return;
     call("steps/diff", { sessionId, stepId: step.id, path: change2.path }).then((diff) => ({ diff }), (failure) => ({ error: errorText(failure) })).then((loaded) => setDiffs((now) => filled(now, key, loaded)));
   }
   function draw(row) {
-    if (row.type === "step") return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(StepRow, { sessionId, step: row.step });
-    if (row.type === "file") return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(StepFile, { row, toggle: () => toggleDiff(row) });
-    if (row.type !== "entry") return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(DiffView, { row });
+    if (row.type === "step") return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(StepRow, { sessionId, step: row.step });
+    if (row.type === "file") return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(StepFile, { row, toggle: () => toggleDiff(row) });
+    if (row.type !== "entry") return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(DiffView, { row });
     const { id, messageId } = row.item;
-    return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(
+    return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
       Entry,
       {
         sessionId,
@@ -2401,38 +2505,38 @@ function Entries({ sessionId, items }) {
       }
     );
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(import_jsx_runtime21.Fragment, { children: [
-    [...steps.keys()].map((id) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(StepsWatch, { sessionId, messageId: id, onAnswer: (answer2) => setSteps((now) => filled(now, id, answer2)) }, id)),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(WindowedList, { label: t("history"), className: "tb-history", items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Indented, { depth: row.depth, children: draw(row) }) })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
+    [...steps.keys()].map((id) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(StepsWatch, { sessionId, messageId: id, onAnswer: (answer2) => setSteps((now) => filled(now, id, answer2)) }, id)),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(WindowedList, { label: t("history"), className: "tb-history", items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Indented, { depth: row.depth, children: draw(row) }) })
   ] });
 }
 function History({ sessionId, close }) {
   const { data, error } = useQuery("history/list", { sessionId }, NEWS2);
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)(Dialog, { title: t("history"), size: "medium", onClose: close, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(NewCheckpoint, { sessionId }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Banner, { tone: "error", children: error }),
-    data?.items.length ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Entries, { sessionId, items: data.items }) : !error && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "tb-empty", children: data ? t("noHistory") : common("loading") })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Dialog, { title: t("history"), size: "medium", onClose: close, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(NewCheckpoint, { sessionId }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "error", children: error }),
+    data?.items.length ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Entries, { sessionId, items: data.items }) : !error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "tb-empty", children: data ? t("noHistory") : common("loading") })
   ] });
 }
 function HistoryButton({ sessionId }) {
   if (!useOffered(sessionId)) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(IconButton, { label: t("history"), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(History, { sessionId, close })), children: /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(HistoryIcon, {}) });
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(IconButton, { label: t("history"), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(History, { sessionId, close })), children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(HistoryIcon, {}) });
 }
 
 // src/recall/Message.tsx
-var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react22 = require("react");
+var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react23 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // src/recall/Editor.tsx
-var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react20 = require("react");
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react21 = require("react");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 function Editor({ text, attachments, onChange, onCancel, onSubmit }) {
-  const area = (0, import_react20.useRef)(null);
-  const [edited, setEdited] = (0, import_react20.useState)(text);
+  const area = (0, import_react21.useRef)(null);
+  const [edited, setEdited] = (0, import_react21.useState)(text);
   const empty = edited.trim() === "" && attachments === 0;
-  (0, import_react20.useEffect)(() => {
+  (0, import_react21.useEffect)(() => {
     area.current.focus();
     area.current.setSelectionRange(text.length, text.length);
   }, []);
@@ -2450,72 +2554,72 @@ function Editor({ text, attachments, onChange, onCancel, onSubmit }) {
       if (!empty) onSubmit(edited);
     }
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "tb-editor", onKeyDown, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("textarea", { ref: area, "aria-label": t("editedText"), value: edited, onChange: (event) => change2(event.target.value) }),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { children: [
-      attachments > 0 && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: "Paperclip", size: 14 }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-grow", children: attachments > 0 && t("keptAttachments", { count: attachments }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "outline", size: "sm", onClick: onCancel, children: common("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives9.Button, { variant: "primary", size: "sm", disabled: empty, onClick: () => onSubmit(edited), children: t("review") })
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-editor", onKeyDown, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("textarea", { ref: area, "aria-label": t("editedText"), value: edited, onChange: (event) => change2(event.target.value) }),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { children: [
+      attachments > 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Icon, { name: "Paperclip", size: 14 }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-grow", children: attachments > 0 && t("keptAttachments", { count: attachments }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", onClick: onCancel, children: common("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "primary", size: "sm", disabled: empty, onClick: () => onSubmit(edited), children: t("review") })
     ] })
   ] });
 }
 
 // src/recall/Pager.tsx
-var import_react21 = require("react");
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_react22 = require("react");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 function useVersions(sessionId) {
   return useQuery("versions/list", { sessionId }, ["recall.completed", "trash.changed"]).data?.items ?? [];
 }
 function Pager({ sessionId, versions }) {
-  const [switching, setSwitching] = (0, import_react21.useState)(false);
+  const [switching, setSwitching] = (0, import_react22.useState)(false);
   const { current, sessionIds } = versions;
   function go(index) {
     setSwitching(true);
     switchVersion(sessionId, versions, index).catch(toastError).finally(() => setSwitching(false));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("span", { className: "tb-pager", role: "group", "aria-label": t("versions"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(IconButton, { label: t("previousVersion"), disabled: switching || current === 0, onClick: () => go(current - 1), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Icon, { name: "ChevronLeft", size: 14 }) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("span", { className: "tb-pager", role: "group", "aria-label": t("versions"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(IconButton, { label: t("previousVersion"), disabled: switching || current === 0, onClick: () => go(current - 1), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "ChevronLeft", size: 14 }) }),
     current + 1,
     "/",
     sessionIds.length,
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(IconButton, { label: t("nextVersion"), disabled: switching || current === sessionIds.length - 1, onClick: () => go(current + 1), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Icon, { name: "ChevronRight", size: 14 }) })
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(IconButton, { label: t("nextVersion"), disabled: switching || current === sessionIds.length - 1, onClick: () => go(current + 1), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "ChevronRight", size: 14 }) })
   ] });
 }
 function MessagePager({ sessionId, messageId }) {
   const all = useVersions(sessionId);
-  (0, import_react21.useEffect)(() => {
+  (0, import_react22.useEffect)(() => {
     if (all.some((versions2) => versions2.messageId === null)) refetch();
   }, [messageId]);
   const versions = all.find((item) => item.messageId === messageId);
-  return versions ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Pager, { sessionId, versions }) : null;
+  return versions ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Pager, { sessionId, versions }) : null;
 }
 function AboveComposer({ sessionId }) {
   const versions = useVersions(sessionId).find(({ messageId }) => messageId === null);
   if (!versions) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-open-end", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "tb-open-end", children: [
     t("versions"),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Pager, { sessionId, versions })
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Pager, { sessionId, versions })
   ] });
 }
 function OpenEndPager({ sessionId }) {
-  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(AboveComposer, { sessionId }) : null;
+  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(AboveComposer, { sessionId }) : null;
 }
 
 // src/recall/Message.tsx
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_jsx_runtime25 = require("react/jsx-runtime");
 function FailedCheckpoint({ sessionId, messageId }) {
   const { data } = useQuery("checkpoints/list", { sessionId }, ["checkpoint.failed"]);
   const checkpoint = data?.items.find((item) => item.messageId === messageId);
   if (checkpoint?.state !== "failed") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives10.Tooltip, { label: checkpoint.reason ? noticeText(checkpoint.reason) : t("noCheckpoint"), side: "bottom", children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "tb-failed", role: "img", "aria-label": t("noCheckpoint"), tabIndex: 0, children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "Warning", size: 14 }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(import_dsh_client_ui_primitives11.Tooltip, { label: checkpoint.reason ? noticeText(checkpoint.reason) : t("noCheckpoint"), side: "bottom", children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-failed", role: "img", "aria-label": t("noCheckpoint"), tabIndex: 0, children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "Warning", size: 14 }) }) });
 }
 function Message({ host: { sessionId, node }, children }) {
   const offered = useOffered(sessionId);
-  const stock = (0, import_react22.useRef)(null);
-  const [row, setRow] = (0, import_react22.useState)(null);
-  const [editing, setEditing] = (0, import_react22.useState)(false);
-  (0, import_react22.useLayoutEffect)(() => setRow(actionRow(stock.current)));
+  const stock = (0, import_react23.useRef)(null);
+  const [row, setRow] = (0, import_react23.useState)(null);
+  const [editing, setEditing] = (0, import_react23.useState)(false);
+  (0, import_react23.useLayoutEffect)(() => setRow(actionRow(stock.current)));
   const target = { messageId: node.id };
   const { content } = node.data;
   const text = content.map((block) => block.type === "text" ? block.text : "").join("");
@@ -2528,15 +2632,15 @@ function Message({ host: { sessionId, node }, children }) {
     (0, import_react_dom2.flushSync)(closeEditor);
     stock.current?.parentElement?.querySelector("[data-takeback=edit]")?.focus();
   }
-  const controls = offered && /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(IconButton, { label: t("recall"), className, onClick: () => ask({ purpose: "message", sessionId, target, text }), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(RecallIcon, {}) }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(IconButton, { label: t("edit"), className, "data-takeback": "edit", onClick: () => setEditing(true), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "Edit" }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(MessagePager, { sessionId, ...target }),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(FailedCheckpoint, { sessionId, ...target })
+  const controls = offered && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(IconButton, { label: t("recall"), className, onClick: () => ask({ purpose: "message", sessionId, target, text }), children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(RecallIcon, {}) }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(IconButton, { label: t("edit"), className, "data-takeback": "edit", onClick: () => setEditing(true), children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "Edit" }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(MessagePager, { sessionId, ...target }),
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(FailedCheckpoint, { sessionId, ...target })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)(import_jsx_runtime24.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { ref: stock, style: { display: editing ? "none" : "contents" }, children }),
-    editing && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { ref: stock, style: { display: editing ? "none" : "contents" }, children }),
+    editing && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
       Editor,
       {
         text,
@@ -2546,37 +2650,37 @@ function Message({ host: { sessionId, node }, children }) {
         onSubmit: (edit) => ask({ purpose: "edit", sessionId, target, text: edit }, closeEditor)
       }
     ),
-    row ? (0, import_react_dom2.createPortal)(controls, row) : controls && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("div", { className: "tb-own-actions", children: controls })
+    row ? (0, import_react_dom2.createPortal)(controls, row) : controls && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { className: "tb-own-actions", children: controls })
   ] });
 }
 
 // src/recall/OtherFiles.tsx
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_jsx_runtime26 = require("react/jsx-runtime");
 function Offer({ sessionId }) {
   const checkpointId = useQuery("versions/files", { sessionId }, [...MOVES, "checkpoint.ready"]).data?.checkpointId;
   if (!checkpointId) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-other-files", role: "note", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { children: t("otherFiles") }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask({ purpose: "version", sessionId, target: { checkpointId } }), children: t("bringFiles") })
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-other-files", role: "note", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { children: t("otherFiles") }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask({ purpose: "version", sessionId, target: { checkpointId } }), children: t("bringFiles") })
   ] });
 }
 function OtherFiles({ sessionId }) {
-  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Offer, { sessionId }) : null;
+  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Offer, { sessionId }) : null;
 }
 
 // src/recall/plan/plan.css
-var plan_default = ".tb-plan { display: contents; }\n/* Holds the focus until there is a plan, so that an early Enter presses nothing. */\n.tb-plan-focus { position: absolute; outline: 0; }\n.tb-plan blockquote {\n  display: -webkit-box; flex: none; margin: 0; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); overflow: hidden;\n  color: var(--tb-secondary); overflow-wrap: anywhere; -webkit-box-orient: vertical; -webkit-line-clamp: 2;\n}\n.tb-plan .tb-banner ul { min-width: 0; margin: 0; padding: 0; font-weight: 500; list-style-position: inside; }\n.tb-plan .tb-banner .tb-checkbox { justify-self: start; font-weight: 500; }\n.tb-plan .tb-banner > .tb-checkbox { flex: none; }\n.tb-plan-effect { color: var(--tb-secondary); font-size: 13px; }\n.tb-plan-status { display: flex; align-items: center; gap: 8px; color: var(--tb-muted); font-size: 13px; }\n/* Room for code, once there is some to read. */\n.tb-modal-medium[role]:has(.tb-diff-line, .tb-row-file [aria-expanded='true']) { width: min(820px, 100%); }\n\n.tb-files { display: flex; flex-direction: column; min-height: 0; overflow: hidden; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); font-size: 13px; }\n.tb-files:has([role='listitem']:nth-child(4)) { min-height: 128px; }\n.tb-files-head { display: flex; flex: none; align-items: center; gap: 12px; height: 36px; padding: 0 12px; color: var(--tb-secondary); }\n.tb-files-head > .tb-checkbox { margin-right: -4px; }\n.tb-files > .tb-list { max-height: 420px; border-top: 1px solid var(--tb-border); }\n\n.tb-dialog [data-action='modify'], .tb-dialog [data-action='modified'] { color: var(--tb-accent); }\n.tb-dialog [data-action='restore'], .tb-dialog [data-action='added'] { color: var(--tb-good); }\n.tb-dialog [data-action='delete'], .tb-dialog [data-action='deleted'] { color: var(--tb-bad); }\n\n.tb-row { display: flex; align-items: center; gap: 8px; height: 30px; padding: 0 10px 0 calc(12px + var(--tb-depth) * 18px); }\n.tb-row:has(> button):hover { background: var(--tb-hover); }\n.tb-row > button {\n  display: flex; flex: 1; align-items: center; gap: 6px; min-width: 0; height: 100%; padding: 0; border: 0; outline: 0;\n  background: none; color: inherit; font: inherit; text-align: start; cursor: pointer;\n}\n.tb-row:has(> button:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n.tb-row .tb-icon { color: var(--tb-muted); }\n.tb-row-note { flex: none; color: var(--tb-muted); font-size: 12px; }\n.tb-row-section { background: color-mix(in srgb, var(--tb-hover) 60%, transparent); color: var(--tb-secondary); font-size: 12px; }\n.tb-row-uncovered { padding-right: 28px; color: var(--tb-secondary); }\n.tb-row-uncovered[data-reason='conflict'] > .tb-row-note { color: var(--tb-bad); }\n.tb-no-box { flex: none; width: 15px; }\n.tb-line-counts { flex: none; margin-right: 6px; font: 12px var(--tb-mono); }\n\n.tb-path { display: flex; min-width: 0; }\n.tb-path > span { overflow: hidden; text-overflow: ellipsis; white-space: pre; }\n.tb-path > :first-child { color: var(--tb-muted); }\n.tb-path > :last-child { flex: none; max-width: 100%; }\n\n.tb-diff { display: flex; font-size: 12px; line-height: 20px; }\n.tb-diff-head, .tb-diff-summary { align-items: center; gap: 8px; padding: 3px 12px 3px calc(35px + var(--tb-depth) * 18px); color: var(--tb-muted); }\n.tb-diff-summary { overflow-wrap: anywhere; }\n.tb-diff-head { justify-content: space-between; background: color-mix(in srgb, var(--tb-accent) 7%, transparent); white-space: pre; }\n.tb-diff-line { font-family: var(--tb-mono); }\n.tb-diff-line > :first-child { flex: none; width: 48px; color: var(--tb-muted); text-align: end; user-select: none; }\n.tb-diff-line > :nth-child(2) { flex: none; width: 24px; text-align: center; user-select: none; }\n.tb-diff-line > code { min-width: 0; padding-right: 12px; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }\n.tb-diff-line[data-sign='+'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 13%, transparent); }\n.tb-diff-line[data-sign='-'] { background: color-mix(in srgb, var(--tb-bad) 11%, transparent); }\n.tb-diff-line[data-chosen='false'] { opacity: 0.45; }\n";
+var plan_default = ".tb-plan { display: contents; }\n/* Holds the focus until there is a plan, so that an early Enter presses nothing. */\n.tb-plan-focus { position: absolute; outline: 0; }\n.tb-plan blockquote {\n  display: -webkit-box; flex: none; margin: 0; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); overflow: hidden;\n  color: var(--tb-secondary); overflow-wrap: anywhere; -webkit-box-orient: vertical; -webkit-line-clamp: 2;\n}\n.tb-plan .tb-banner ul { min-width: 0; margin: 0; padding: 0; font-weight: 500; list-style-position: inside; }\n.tb-plan .tb-banner .tb-checkbox { justify-self: start; font-weight: 500; }\n.tb-plan .tb-banner > .tb-checkbox { flex: none; }\n.tb-losses { display: grid; gap: 6px; font-weight: 600; }\n.tb-to-run { display: inline-flex; align-items: baseline; gap: 8px; max-width: 100%; }\n.tb-to-run > code { padding: 0 6px; border-radius: 6px; background: color-mix(in srgb, currentColor 12%, transparent); font-family: var(--tb-mono); font-size: 12px; user-select: all; }\n.tb-plan-effect { color: var(--tb-secondary); font-size: 13px; }\n.tb-plan-status { display: flex; align-items: center; gap: 8px; color: var(--tb-muted); font-size: 13px; }\n/* Room for code, once there is some to read. */\n.tb-modal-medium[role]:has(.tb-diff-line, .tb-row-file [aria-expanded='true']) { width: min(820px, 100%); }\n\n.tb-files { display: flex; flex-direction: column; min-height: 0; overflow: hidden; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); font-size: 13px; }\n.tb-files:has([role='listitem']:nth-child(4)) { min-height: 128px; }\n.tb-files-head { display: flex; flex: none; align-items: center; gap: 12px; height: 36px; padding: 0 12px; color: var(--tb-secondary); }\n.tb-files-head > .tb-checkbox { margin-right: -4px; }\n.tb-files > .tb-list { max-height: 420px; border-top: 1px solid var(--tb-border); }\n\n.tb-dialog [data-action='modify'], .tb-dialog [data-action='modified'] { color: var(--tb-accent); }\n.tb-dialog [data-action='restore'], .tb-dialog [data-action='added'] { color: var(--tb-good); }\n.tb-dialog [data-action='delete'], .tb-dialog [data-action='deleted'] { color: var(--tb-bad); }\n\n.tb-row { display: flex; align-items: center; gap: 8px; height: 30px; padding: 0 10px 0 calc(12px + var(--tb-depth) * 18px); }\n.tb-row:has(> button):hover { background: var(--tb-hover); }\n.tb-row > button {\n  display: flex; flex: 1; align-items: center; gap: 6px; min-width: 0; height: 100%; padding: 0; border: 0; outline: 0;\n  background: none; color: inherit; font: inherit; text-align: start; cursor: pointer;\n}\n.tb-row:has(> button:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n.tb-row .tb-icon { color: var(--tb-muted); }\n.tb-row-note { flex: none; color: var(--tb-muted); font-size: 12px; }\n.tb-row-section { background: color-mix(in srgb, var(--tb-hover) 60%, transparent); color: var(--tb-secondary); font-size: 12px; }\n.tb-row-uncovered { padding-right: 28px; color: var(--tb-secondary); }\n.tb-row-uncovered[data-reason='conflict'] > .tb-row-note { color: var(--tb-bad); }\n.tb-row-uncovered > [data-since='deleted'] { color: var(--tb-bad); }\n.tb-no-box { flex: none; width: 15px; }\n.tb-line-counts { flex: none; margin-right: 6px; font: 12px var(--tb-mono); }\n\n.tb-path { display: flex; min-width: 0; }\n.tb-path > span { overflow: hidden; text-overflow: ellipsis; white-space: pre; }\n.tb-path > :first-child { color: var(--tb-muted); }\n/* An absolute path loses its beginning, which says the least. */\n.tb-path[data-outside='true'] > :first-child { direction: rtl; }\n.tb-path > :last-child { flex: none; max-width: 100%; }\n\n.tb-diff { display: flex; font-size: 12px; line-height: 20px; }\n.tb-diff-head, .tb-diff-summary { align-items: center; gap: 8px; padding: 3px 12px 3px calc(35px + var(--tb-depth) * 18px); color: var(--tb-muted); }\n.tb-diff-summary { overflow-wrap: anywhere; }\n.tb-diff-head { justify-content: space-between; background: color-mix(in srgb, var(--tb-accent) 7%, transparent); white-space: pre; }\n.tb-diff-line { font-family: var(--tb-mono); }\n.tb-diff-line > :first-child { flex: none; width: 48px; color: var(--tb-muted); text-align: end; user-select: none; }\n.tb-diff-line > :nth-child(2) { flex: none; width: 24px; text-align: center; user-select: none; }\n.tb-diff-line > code { min-width: 0; padding-right: 12px; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }\n.tb-diff-line[data-sign='+'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 13%, transparent); }\n.tb-diff-line[data-sign='-'] { background: color-mix(in srgb, var(--tb-bad) 11%, transparent); }\n.tb-diff-line[data-chosen='false'] { opacity: 0.45; }\n";
 
 // src/recall/recall.css
-var recall_default = ".tb-own-actions { display: flex; align-items: center; justify-content: flex-end; gap: 8px; }\n.tb-failed { display: inline-flex; color: var(--tb-warn); }\n\n.tb-pager { display: inline-flex; align-items: center; gap: 2px; color: var(--tb-muted); font-size: 13px; font-variant-numeric: tabular-nums; }\n.tb-pager .tb-icon-button { width: 22px; }\n.tb-open-end, .tb-other-files {\n  display: flex; align-items: center; justify-content: flex-end; gap: 4px; box-sizing: border-box;\n  width: 100%; max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; padding: 0 12px;\n  color: var(--tb-muted); font-size: 13px;\n}\n/* Opaque, since the chat scrolls beneath it. */\n.tb-other-files {\n  flex-wrap: wrap; justify-content: space-between; column-gap: 12px; padding: 6px 16px; border-radius: var(--tb-radius);\n  background: color-mix(in srgb, var(--tb-accent) 9%, var(--dsw-alias-bg-base)); color: var(--tb-secondary); line-height: 22px;\n}\n\n[data-chat-call-id]:has(> .tb-back-to-here) { position: relative; }\n/* It lies over the end of the row's first line, so that no text moves when it appears. */\n.tb-back-to-here {\n  position: absolute; top: 0; right: 0; display: flex; align-items: center; gap: 4px; height: 24px; padding: 0 8px; border: 0; border-radius: 8px;\n  background: var(--dsw-alias-bg-base); box-shadow: -10px 0 8px var(--dsw-alias-bg-base); color: var(--tb-secondary);\n  font: inherit; font-size: 12px; cursor: pointer; opacity: 0;\n}\n.tb-back-to-here > svg { width: 13px; height: 13px; }\n[data-chat-call-id]:is(:hover, :has(:focus-visible)) > .tb-back-to-here { opacity: 1; }\n.tb-back-to-here:hover { background: linear-gradient(var(--tb-hover) 0 0), var(--dsw-alias-bg-base); color: var(--tb-text); }\n.tb-back-to-here:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n\n.tb-editor {\n  box-sizing: border-box; width: min(100%, 640px); margin-left: auto; padding: 10px 12px 10px 16px;\n  border-radius: var(--dsw-radius-xl, 22px); background: var(--dsw-specific-bubble);\n}\n.tb-editor:has(textarea:focus) { box-shadow: inset 0 0 0 1px var(--tb-accent); }\n.tb-editor textarea {\n  display: block; width: 100%; min-height: 44px; max-height: 50vh; padding: 0; border: 0; outline: 0; resize: none; field-sizing: content;\n  background: none; color: var(--tb-text); font: inherit; font-size: var(--dsh-content-font-size, 14px); line-height: 1.6;\n}\n.tb-editor > div { display: flex; align-items: center; gap: 8px; margin-top: 6px; color: var(--tb-muted); font-size: 12px; }\n\n.tb-new-checkpoint { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-new-checkpoint > :is(span, button) { box-sizing: border-box; height: 36px; }\n.tb-history { max-height: 440px; margin: 0 -12px; }\n.tb-entry { display: flex; align-items: flex-start; gap: 12px; padding: 7px 12px; border-radius: var(--tb-radius); }\n.tb-entry:hover { background: var(--tb-hover); }\n.tb-entry > button { flex: none; margin-top: 7px; }\n.tb-entry-icon {\n  display: grid; flex: none; place-items: center; width: 28px; height: 28px; margin-top: 7px;\n  border-radius: 14px; background: var(--tb-hover); color: var(--tb-secondary);\n}\n.tb-entry-facts { display: flex; flex-wrap: wrap; gap: 0 10px; color: var(--tb-muted); font-size: 12px; line-height: 20px; }\n.tb-entry-facts > * { white-space: nowrap; }\n.tb-entry-facts > .tb-link { display: inline-flex; align-items: center; gap: 2px; }\n.tb-entry-changes { margin: 4px 0; padding: 0; font-size: 12px; list-style: none; }\n.tb-entry-changes li { display: flex; justify-content: space-between; gap: 12px; }\n\n.tb-step { display: flex; align-items: center; gap: 12px; height: 30px; padding: 0 12px; border-top: 1px solid var(--dsw-alias-border-l1); font-size: 13px; }\n.tb-step:hover { background: var(--tb-hover); }\n.tb-step > :is(.tb-link, .tb-failed) { flex: none; font-size: 12px; }\n.tb-step-number { flex: none; min-width: 28px; color: var(--tb-muted); font-size: 12px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-step-tools { flex: none; max-width: 30%; margin-right: -4px; color: var(--tb-secondary); font: 12px var(--tb-mono); }\n.tb-history .tb-row-file { height: 24px; padding-left: 68px; color: var(--tb-secondary); font-size: 12px; }\n.tb-history .tb-diff { margin-left: 40px; }\n\n.tb-archived { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-archived h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-archived p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-archived .tb-entry-facts { flex-wrap: nowrap; }\n\n.tb-command { display: flex; gap: 8px; color: var(--tb-secondary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 24px; white-space: nowrap; }\n.tb-command > svg { flex: none; margin-top: 4px; }\n.tb-command > span { color: var(--tb-muted); white-space: normal; overflow-wrap: anywhere; }\n.tb-command > span::before { content: '·'; margin-right: 8px; color: var(--tb-muted); }\n.tb-command[data-kind='error'] > span { color: var(--tb-bad); }\n";
+var recall_default = ".tb-own-actions { display: flex; align-items: center; justify-content: flex-end; gap: 8px; }\n.tb-failed { display: inline-flex; color: var(--tb-warn); }\n\n.tb-pager { display: inline-flex; align-items: center; gap: 2px; color: var(--tb-muted); font-size: 13px; font-variant-numeric: tabular-nums; }\n.tb-pager .tb-icon-button { width: 22px; }\n.tb-open-end, .tb-other-files {\n  display: flex; align-items: center; justify-content: flex-end; gap: 4px; box-sizing: border-box;\n  width: 100%; max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; padding: 0 12px;\n  color: var(--tb-muted); font-size: 13px;\n}\n/* Opaque, since the chat scrolls beneath it. */\n.tb-other-files {\n  flex-wrap: wrap; justify-content: space-between; column-gap: 12px; padding: 6px 16px; border-radius: var(--tb-radius);\n  background: color-mix(in srgb, var(--tb-accent) 9%, var(--dsw-alias-bg-base)); color: var(--tb-secondary); line-height: 22px;\n}\n\n[data-chat-call-id]:has(> .tb-back-to-here) { position: relative; }\n/* It lies over the end of the row's first line, so that no text moves when it appears. */\n.tb-back-to-here {\n  position: absolute; top: 0; right: 0; display: flex; align-items: center; gap: 4px; height: 24px; padding: 0 8px; border: 0; border-radius: 8px;\n  background: var(--dsw-alias-bg-base); box-shadow: -10px 0 8px var(--dsw-alias-bg-base); color: var(--tb-secondary);\n  font: inherit; font-size: 12px; cursor: pointer; opacity: 0;\n}\n.tb-back-to-here > svg { width: 13px; height: 13px; }\n[data-chat-call-id]:is(:hover, :has(:focus-visible)) > .tb-back-to-here { opacity: 1; }\n.tb-back-to-here:hover { background: linear-gradient(var(--tb-hover) 0 0), var(--dsw-alias-bg-base); color: var(--tb-text); }\n.tb-back-to-here:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n\n.tb-editor {\n  box-sizing: border-box; width: min(100%, 640px); margin-left: auto; padding: 10px 12px 10px 16px;\n  border-radius: var(--dsw-radius-xl, 22px); background: var(--dsw-specific-bubble);\n}\n.tb-editor:has(textarea:focus) { box-shadow: inset 0 0 0 1px var(--tb-accent); }\n.tb-editor textarea {\n  display: block; width: 100%; min-height: 44px; max-height: 50vh; padding: 0; border: 0; outline: 0; resize: none; field-sizing: content;\n  background: none; color: var(--tb-text); font: inherit; font-size: var(--dsh-content-font-size, 14px); line-height: 1.6;\n}\n.tb-editor > div { display: flex; align-items: center; gap: 8px; margin-top: 6px; color: var(--tb-muted); font-size: 12px; }\n\n.tb-new-checkpoint { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-new-checkpoint > :is(span, button) { box-sizing: border-box; height: 36px; }\n.tb-history { max-height: 440px; margin: 0 -12px; }\n.tb-entry { display: flex; align-items: flex-start; gap: 12px; padding: 7px 12px; border-radius: var(--tb-radius); }\n.tb-entry:hover { background: var(--tb-hover); }\n.tb-entry > button { flex: none; margin-top: 7px; }\n.tb-entry-icon {\n  display: grid; flex: none; place-items: center; width: 28px; height: 28px; margin-top: 7px;\n  border-radius: 14px; background: var(--tb-hover); color: var(--tb-secondary);\n}\n.tb-entry-facts { display: flex; flex-wrap: wrap; gap: 0 10px; color: var(--tb-muted); font-size: 12px; line-height: 20px; }\n.tb-entry-facts > * { white-space: nowrap; }\n.tb-entry-facts > .tb-link { display: inline-flex; align-items: center; gap: 2px; }\n.tb-entry-changes { margin: 4px 0; padding: 0; font-size: 12px; list-style: none; }\n.tb-entry-changes li { display: flex; align-items: center; gap: 8px; }\n.tb-entry-changes [data-action] { flex: none; margin-left: auto; }\n\n.tb-step { display: flex; align-items: center; gap: 12px; height: 30px; padding: 0 12px; border-top: 1px solid var(--dsw-alias-border-l1); font-size: 13px; }\n.tb-step:hover { background: var(--tb-hover); }\n.tb-step > :is(.tb-link, .tb-failed) { flex: none; font-size: 12px; }\n.tb-step-number { flex: none; min-width: 28px; color: var(--tb-muted); font-size: 12px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-step-tools { flex: none; max-width: 30%; margin-right: -4px; color: var(--tb-secondary); font: 12px var(--tb-mono); }\n.tb-history .tb-row-file { height: 24px; padding-left: 68px; color: var(--tb-secondary); font-size: 12px; }\n.tb-history .tb-diff { margin-left: 40px; }\n\n.tb-archived { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-archived h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-archived p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-archived .tb-entry-facts { flex-wrap: nowrap; }\n\n.tb-command { display: flex; gap: 8px; color: var(--tb-secondary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 24px; white-space: nowrap; }\n.tb-command > svg { flex: none; margin-top: 4px; }\n.tb-command > span { color: var(--tb-muted); white-space: normal; overflow-wrap: anywhere; }\n.tb-command > span::before { content: '·'; margin-right: 8px; color: var(--tb-muted); }\n.tb-command[data-kind='error'] > span { color: var(--tb-bad); }\n";
 
 // src/recall/StepActions.tsx
-var import_react23 = require("react");
+var import_react24 = require("react");
 var import_react_dom3 = require("react-dom");
-var import_jsx_runtime26 = require("react/jsx-runtime");
-var BackToHere = (0, import_react23.memo)(function BackToHere2({ sessionId, row }) {
+var import_jsx_runtime27 = require("react/jsx-runtime");
+var BackToHere = (0, import_react24.memo)(function BackToHere2({ sessionId, row }) {
   useLocale();
-  const finding = (0, import_react23.useRef)(false);
+  const finding = (0, import_react24.useRef)(false);
   async function open() {
     if (finding.current) return;
     finding.current = true;
@@ -2584,20 +2688,20 @@ var BackToHere = (0, import_react23.memo)(function BackToHere2({ sessionId, row 
     finding.current = false;
   }
   return (0, import_react_dom3.createPortal)(
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("button", { type: "button", className: "tb-back-to-here", onClick: open, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(RecallIcon, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("button", { type: "button", className: "tb-back-to-here", onClick: open, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(RecallIcon, {}),
       t("backToHere")
     ] }),
     row
   );
 });
-var OnEachRow = (0, import_react23.memo)(function OnEachRow2({ sessionId }) {
-  return useToolRows().map((row) => /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(BackToHere, { sessionId, row }, callIdOf(row)));
+var OnEachRow = (0, import_react24.memo)(function OnEachRow2({ sessionId }) {
+  return useToolRows().map((row) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(BackToHere, { sessionId, row }, callIdOf(row)));
 });
 function StepActions() {
   useHostList(sessionList());
   const sessionId = currentSession();
-  return useOffered(sessionId ?? "") && sessionId ? /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(OnEachRow, { sessionId }) : null;
+  return useOffered(sessionId ?? "") && sessionId ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(OnEachRow, { sessionId }) : null;
 }
 
 // src/recall/index.ts
@@ -2618,21 +2722,21 @@ function register2() {
 }
 
 // src/settings/Page.tsx
-var import_react31 = require("react");
+var import_react32 = require("react");
 
 // src/settings/Doctor.tsx
-var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react25 = require("react");
+var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react26 = require("react");
 
 // src/settings/parts.tsx
-var import_react24 = require("react");
-var import_jsx_runtime27 = require("react/jsx-runtime");
+var import_react25 = require("react");
+var import_jsx_runtime28 = require("react/jsx-runtime");
 var useSettings = () => useQuery("settings/get", {}, ["settings.changed"]);
 var folderName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 function Waiting({ error, children }) {
-  if (error) return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Banner, { tone: "error", children: error });
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Spinner, {}),
+  if (error) return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Banner, { tone: "error", children: error });
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Spinner, {}),
     children ?? common("loading")
   ] });
 }
@@ -2654,13 +2758,13 @@ var Job = class extends Store {
   forget = () => this.set({});
 };
 function useProgress(...tasks) {
-  const [progress, setProgress] = (0, import_react24.useState)();
+  const [progress, setProgress] = (0, import_react25.useState)();
   useEvent("progress", (event) => tasks.includes(event.task) && setProgress(event));
   return progress;
 }
 function Bar({ label, value, role = "progressbar" }) {
   const percent = value === void 0 ? void 0 : Math.round(Math.min(value, 1) * 100);
-  return /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
 }
 
 // src/settings/strings.ts
@@ -2859,52 +2963,52 @@ var t2 = strings({
 });
 
 // src/settings/Doctor.tsx
-var import_jsx_runtime28 = require("react/jsx-runtime");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 function Doctor() {
-  const [job] = (0, import_react25.useState)(() => new Job("doctor/run"));
+  const [job] = (0, import_react26.useState)(() => new Job("doctor/run"));
   const { running, answer: answer2, error } = useStore(job);
   const problems = useStatus()?.problems ?? [];
-  (0, import_react25.useEffect)(() => void job.start(), []);
+  (0, import_react26.useEffect)(() => void job.start(), []);
   async function copy() {
-    const copied = await (0, import_dsh_client_ui_primitives11.writeClipboard)(answer2?.text ?? "");
+    const copied = await (0, import_dsh_client_ui_primitives12.writeClipboard)(answer2?.text ?? "");
     toast(t2(copied ? "copied" : "notCopied"), { tone: copied ? "success" : "warning" });
   }
   const count = answer2?.checks.filter((check) => check.state !== "ok").length;
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives11.Button, { variant: "outline", size: "sm", disabled: !answer2, onClick: copy, children: t2("copy") })
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", disabled: !answer2, onClick: copy, children: t2("copy") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { children: text }, text)) }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Waiting, { children: t2("checking") }),
-    answer2 && /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("ul", { className: "tb-settings-card", children: answer2.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("span", { children: t2(`${check.name}Check`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { children: text }, text)) }),
+    running && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Waiting, { children: t2("checking") }),
+    answer2 && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("ul", { className: "tb-settings-card", children: answer2.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { children: t2(`${check.name}Check`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { children: [
           noticeText(check.detail),
-          check.advice && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { children: noticeText(check.advice) })
+          check.advice && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: noticeText(check.advice) })
         ] })
       ] }, index)) }),
-      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("small", { children: t2("safeToShare") })
+      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: t2("safeToShare") })
     ] })
   ] });
 }
 
 // src/settings/Excludes.tsx
-var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react26 = require("react");
-var import_jsx_runtime29 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react27 = require("react");
+var import_jsx_runtime30 = require("react/jsx-runtime");
 function Excludes() {
   const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Waiting, { error });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Waiting, { error });
   const overridden = data.overridden.includes("baseExcludes");
   const saveBase = (text) => call("settings/update", { changes: { baseExcludes: text.split("\n").filter((line) => line.trim()) } });
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: t2("excludesIntro") }),
-    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("small", { children: t2("excludesIntro") }),
+    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(
       Patterns,
       {
         name: "excludes",
@@ -2914,7 +3018,7 @@ function Excludes() {
         save: (text, previous) => call("excludes/write", { text, previous })
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(
       Patterns,
       {
         name: "baseExcludes",
@@ -2928,10 +3032,10 @@ function Excludes() {
   ] });
 }
 function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
-  const id = (0, import_react26.useId)();
-  const [draft, setDraft] = (0, import_react26.useState)();
-  const [refusal, setRefusal] = (0, import_react26.useState)();
-  (0, import_react26.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
+  const id = (0, import_react27.useId)();
+  const [draft, setDraft] = (0, import_react27.useState)();
+  const [refusal, setRefusal] = (0, import_react27.useState)();
+  (0, import_react27.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
   async function submit() {
     if (!draft) return;
     setRefusal(void 0);
@@ -2949,13 +3053,13 @@ function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
     setDraft(void 0);
     setRefusal(void 0);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-patterns", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("label", { htmlFor: id, children: t2(name2) }),
-      tag && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "tb-tag", children: tag })
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-settings-patterns", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("label", { htmlFor: id, children: t2(name2) }),
+      tag && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "tb-tag", children: tag })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: t2(`${name2}Hint`) }),
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("small", { children: t2(`${name2}Hint`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(
       "textarea",
       {
         id,
@@ -2967,28 +3071,28 @@ function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
         onChange: ({ target }) => setDraft({ text: target.value, previous: draft && !draft.sent ? draft.previous : saved })
       }
     ),
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { role: "alert", children: refusal }),
-    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("small", { role: "alert", children: refusal }),
+    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
     ] })
   ] });
 }
 
 // src/settings/ForeignExcludes.tsx
-var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // src/settings/Held.tsx
-var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // src/settings/Confirm.tsx
-var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react27 = require("react");
-var import_jsx_runtime30 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react28 = require("react");
+var import_jsx_runtime31 = require("react/jsx-runtime");
 function Confirm({ title: title2, action, run, close, children }) {
-  const [busy, setBusy] = (0, import_react27.useState)(false);
-  const [refusal, setRefusal] = (0, import_react27.useState)();
+  const [busy, setBusy] = (0, import_react28.useState)(false);
+  const [refusal, setRefusal] = (0, import_react28.useState)();
   async function goAhead() {
     setBusy(true);
     try {
@@ -3000,28 +3104,28 @@ function Confirm({ title: title2, action, run, close, children }) {
     }
     refetch();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: goAhead, children: action })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: goAhead, children: action })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
     children,
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "error", children: refusal })
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "error", children: refusal })
   ] });
 }
 
 // src/settings/Held.tsx
-var import_jsx_runtime31 = require("react/jsx-runtime");
+var import_jsx_runtime32 = require("react/jsx-runtime");
 var justExcluded = new Store(false);
 function Held() {
   const { data } = useQuery("excludes/held", {}, ["settings.changed", "storage.changed"]);
   if (!data) return null;
   const count = data.items.reduce((sum, item) => sum + item.checkpoints, 0);
-  const action = /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Removal, { held: data, close })), children: t2("removeHeld") });
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
-    count > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "warning", action, children: t2("stillHeld", { count }) }),
-    data.failed.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "warning", children: t2("heldUnknown", { cause: noticeText(data.failed[0]) }) })
+  const action = /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Removal, { held: data, close })), children: t2("removeHeld") });
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+    count > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "warning", action, children: t2("stillHeld", { count }) }),
+    data.failed.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "warning", children: t2("heldUnknown", { cause: noticeText(data.failed[0]) }) })
   ] });
 }
 function Removal({ held: { version, items }, close }) {
@@ -3030,21 +3134,21 @@ function Removal({ held: { version, items }, close }) {
     if (failed.length) throw new Error(failed.map(noticeText).join(" "));
     toast(t2("removed", { size: formatBytes(freed) }));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(Confirm, { title: t2("askRemove"), action: t2("remove"), run: remove2, close, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("ul", { className: "tb-settings-going", children: items.map(({ path, files, checkpoints, paths, morePaths }) => /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("li", { title: path, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Confirm, { title: t2("askRemove"), action: t2("remove"), run: remove2, close, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("ul", { className: "tb-settings-going", children: items.map(({ path, files, checkpoints, paths, morePaths }) => /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("li", { title: path, children: [
       folderName(path),
       " · ",
       t2("filesIn", { count: files, checkpoints: t2("checkpoints", { count: checkpoints }) }),
-      paths.map((each) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("code", { children: each }, each)),
+      paths.map((each) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("code", { children: each }, each)),
       morePaths > 0 && t2("morePaths", { count: morePaths })
     ] }, path)) }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { children: t2("removeGoes") }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("p", { children: t2("removeGoes") }),
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
   ] });
 }
 
 // src/settings/ForeignExcludes.tsx
-var import_jsx_runtime32 = require("react/jsx-runtime");
+var import_jsx_runtime33 = require("react/jsx-runtime");
 async function answer(accept) {
   try {
     await call("import/excludes", { accept });
@@ -3057,59 +3161,59 @@ async function answer(accept) {
 function ForeignExcludes() {
   const patterns = useQuery("import/scan").data?.excludes;
   if (!patterns) return null;
-  const actions = /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", onClick: () => answer(false), children: t2("decline") }),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "primary", size: "sm", onClick: () => answer(true), children: t2("excludeThem") })
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", size: "sm", onClick: () => answer(false), children: t2("decline") }),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "primary", size: "sm", onClick: () => answer(true), children: t2("excludeThem") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Banner, { tone: "warning", action: actions, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(Banner, { tone: "warning", action: actions, children: [
     t2("foreignExcludes"),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "tb-settings-skipped", children: patterns.map((pattern) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("code", { children: pattern }, pattern)) })
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-settings-skipped", children: patterns.map((pattern) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("code", { children: pattern }, pattern)) })
   ] });
 }
 
 // src/settings/Import.tsx
-var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime33 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime34 = require("react/jsx-runtime");
 var MOST_SKIPPED_SHOWN = 200;
 var importing;
 function Import({ always }) {
   const { data } = useQuery("import/scan");
   const job = importing ??= new Job("import/run");
   const { running, answer: answer2, error } = useStore(job);
-  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives16.Button, { variant, size: "sm", onClick, children: label });
-  if (running) return /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Importing, {});
+  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(import_dsh_client_ui_primitives17.Button, { variant, size: "sm", onClick, children: label });
+  if (running) return /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Importing, {});
   if (error || answer2) {
-    return /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Banner, { tone: error ? "error" : answer2?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer2 ? /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Outcome, { imported: answer2 }) : error });
+    return /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Banner, { tone: error ? "error" : answer2?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer2 ? /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Outcome, { imported: answer2 }) : error });
   }
   if (!data?.sources.length || !(data.offered || always)) return null;
   const sources = data.sources.join(t2("and"));
-  const actions = /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(import_jsx_runtime34.Fragment, { children: [
     data.offered && button(t2("notNow"), () => call("import/dismiss").then(refetch, toastError)),
     button(t2("import"), job.start, data.offered ? "primary" : "outline")
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
 }
 function Importing() {
   const latest = useProgress("import", "clean-up");
   const progress = latest?.task === "import" ? latest : void 0;
   const label = progress ? t2("importingCount", { done: progress.done, total: progress.total }) : t2(latest ? "packing" : "importing");
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
   ] });
 }
 function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(import_jsx_runtime34.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("span", { role: "status", children: [
       t2("imported", { checkpoints: t2("checkpoints", { count: checkpoints }), sessions: t2("deletedSessions", { count: sessions }) }),
       " ",
       known > 0 && t2("known", { count: known })
     ] }),
-    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("details", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-settings-skipped", children: [
-        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("code", { children: item }),
+    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("details", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-settings-skipped", children: [
+        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("code", { children: item }),
           " · ",
           noticeText(reason)
         ] }, index)),
@@ -3120,8 +3224,8 @@ function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
 }
 
 // src/settings/Settings.tsx
-var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react28 = require("react");
+var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react29 = require("react");
 
 // src/settings/fields.ts
 var MIB = 2 ** 20;
@@ -3149,49 +3253,49 @@ function toNumber(text, scale) {
 }
 
 // src/settings/LossesDialog.tsx
-var import_jsx_runtime34 = require("react/jsx-runtime");
+var import_jsx_runtime35 = require("react/jsx-runtime");
 function LossesDialog({ name: name2, value, losses: { workspaces, sessions, excessBytes }, save, close }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(Confirm, { title: t2("askLimit", { name: name2, value }), action: t2("applyLimit"), run: save, close, children: [
-    workspaces.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { children: t2("limitDrops") }),
-    sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { children: t2("limitPurges", { count: sessions.length }) }),
-    excessBytes > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { children: t2("limitShrinks", { size: formatBytes(excessBytes) }) }),
-    workspaces.length + sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("ul", { className: "tb-settings-going", children: [
-      workspaces.map(({ path, checkpoints }) => /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("li", { title: path, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Confirm, { title: t2("askLimit", { name: name2, value }), action: t2("applyLimit"), run: save, close, children: [
+    workspaces.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { children: t2("limitDrops") }),
+    sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { children: t2("limitPurges", { count: sessions.length }) }),
+    excessBytes > 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { children: t2("limitShrinks", { size: formatBytes(excessBytes) }) }),
+    workspaces.length + sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("ul", { className: "tb-settings-going", children: [
+      workspaces.map(({ path, checkpoints }) => /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("li", { title: path, children: [
         folderName(path),
         " · ",
         t2("checkpoints", { count: checkpoints })
       ] }, path)),
-      sessions.map((title2, index) => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("li", { children: title2 || t2("untitled") }, index))
+      sessions.map((title2, index) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("li", { children: title2 || t2("untitled") }, index))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("p", { className: "tb-muted", children: t2("final") })
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { className: "tb-muted", children: t2("final") })
   ] });
 }
 
 // src/settings/Settings.tsx
-var import_jsx_runtime35 = require("react/jsx-runtime");
+var import_jsx_runtime36 = require("react/jsx-runtime");
 function Settings() {
   const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Waiting, { error });
-  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
-    data.broken && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Banner, { tone: "error", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { children: noticeText(data.broken) }),
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { children: t2("settingsBroken") })
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(import_jsx_runtime36.Fragment, { children: [
+    data.broken && /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(Banner, { tone: "error", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { children: noticeText(data.broken) }),
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { children: t2("settingsBroken") })
     ] }),
-    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("h3", { children: t2(group) }),
-      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("small", { children: t2("limitsHint") }),
-      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Setting, { field, answer: data }, field))
+    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("h3", { children: t2(group) }),
+      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("small", { children: t2("limitsHint") }),
+      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Setting, { field, answer: data }, field))
     ] }, group))
   ] });
 }
 function Setting({ field, answer: answer2 }) {
-  const id = (0, import_react28.useId)();
+  const id = (0, import_react29.useId)();
   const value = answer2.values[field];
   const [unit, scale = 1] = UNITS[field] ?? [];
-  const [typed, setTyped] = (0, import_react28.useState)();
-  const [refusal, setRefusal] = (0, import_react28.useState)();
-  const saving = (0, import_react28.useRef)(false);
-  (0, import_react28.useEffect)(() => setTyped(void 0), [value]);
+  const [typed, setTyped] = (0, import_react29.useState)();
+  const [refusal, setRefusal] = (0, import_react29.useState)();
+  const saving = (0, import_react29.useRef)(false);
+  (0, import_react29.useEffect)(() => setTyped(void 0), [value]);
   const overridden = answer2.overridden.includes(field);
   const disabled = overridden || answer2.broken !== null;
   async function save(next) {
@@ -3212,7 +3316,7 @@ function Setting({ field, answer: answer2 }) {
   async function ask2(losses, next, update) {
     const shown2 = `${toText(next, scale)} ${unit ? t2(unit) : ""}`.trim();
     await new Promise(
-      (closed) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(LossesDialog, { name: t2(field), value: shown2, losses, save: update, close: () => closed(close()) }))
+      (closed) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(LossesDialog, { name: t2(field), value: shown2, losses, save: update, close: () => closed(close()) }))
     );
     setTyped(void 0);
   }
@@ -3224,19 +3328,19 @@ function Setting({ field, answer: answer2 }) {
   }
   const onKeyDown = ({ key, nativeEvent }) => key === "Enter" && !nativeEvent.isComposing && commit();
   const shared = { id, disabled, "aria-describedby": `${id}-hint` };
-  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { className: "tb-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { className: "tb-settings-line", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
-        overridden && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
-        !disabled && value !== answer2.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer2.defaults[field]), children: t2("reset") })
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-settings-line", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
+        overridden && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
+        !disabled && value !== answer2.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer2.defaults[field]), children: t2("reset") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
-      refusal && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("small", { role: "alert", children: refusal })
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
+      refusal && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("small", { role: "alert", children: refusal })
     ] }),
-    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("div", { className: "tb-settings-input", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(
-        import_dsh_client_ui_primitives17.Input,
+    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-settings-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(
+        import_dsh_client_ui_primitives18.Input,
         {
           ...shared,
           inputMode: typeof value === "number" ? "decimal" : "text",
@@ -3249,36 +3353,36 @@ function Setting({ field, answer: answer2 }) {
           onKeyDown
         }
       ),
-      unit && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("span", { children: t2(unit) })
+      unit && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { children: t2(unit) })
     ] })
   ] });
 }
 
 // src/settings/Storage.tsx
-var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react30 = require("react");
+var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react31 = require("react");
 
 // src/settings/Contents.tsx
-var import_react29 = require("react");
+var import_react30 = require("react");
 
 // src/settings/DeleteDialog.tsx
-var import_jsx_runtime36 = require("react/jsx-runtime");
+var import_jsx_runtime37 = require("react/jsx-runtime");
 function DeleteButton(deletion) {
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Icon, { name: "Trash" }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Icon, { name: "Trash" }) });
 }
 function DeleteDialog({ what, count, op = "storage/delete", request, close }) {
   async function remove2() {
     const { freed } = await call(op, request);
     toast(t2("deleted", { size: formatBytes(freed) }));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(Confirm, { title: t2("askDelete", { what }), action: t2("delete"), run: remove2, close, children: [
-    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { children: t2("deleteGoes", { count }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(Confirm, { title: t2("askDelete", { what }), action: t2("delete"), run: remove2, close, children: [
+    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { children: t2("deleteGoes", { count }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
   ] });
 }
 
 // src/settings/Contents.tsx
-var import_jsx_runtime37 = require("react/jsx-runtime");
+var import_jsx_runtime38 = require("react/jsx-runtime");
 var titleOf = (session) => session.id === null ? t2("noSession") : session.title || t2("untitled");
 function nameOf({ label, position, kind }) {
   return label ?? (position === null ? t2(`${kind}Kind`) : t2("beforeMessage", { position }));
@@ -3294,75 +3398,75 @@ async function exclude(fileId) {
 }
 function Contents({ workspaceId }) {
   const { data, error } = useQuery("storage/contents", { workspaceId }, ["checkpoints.changed", "settings.changed"]);
-  const [opened, setOpened] = (0, import_react29.useState)();
-  const rows = (0, import_react29.useMemo)(
+  const [opened, setOpened] = (0, import_react30.useState)();
+  const rows = (0, import_react30.useMemo)(
     () => (data?.sessions ?? []).flatMap((session) => [
       { session },
       ...session.id === opened ? session.checkpoints.map((checkpoint) => ({ session, checkpoint })) : []
     ]),
     [data, opened]
   );
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Waiting, { error });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Waiting, { error });
   function sessionRow(session) {
     const open = session.id === opened;
     const request = { workspaceId, checkpointIds: session.checkpoints.map(({ id }) => id) };
-    return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "tb-settings-item", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
+    return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-item", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
     ] });
   }
-  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
-    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("span", { className: "tb-grow" }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("small", { children: formatTime(checkpoint.time) }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
+  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
+    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: formatTime(checkpoint.time) }),
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "tb-settings-contents", children: [
-    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("h4", { children: t2("sessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
-    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("h4", { children: t2("largest") }),
-    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
-      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("small", { children: formatBytes(file.bytes) }),
-      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-contents", children: [
+    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("h4", { children: t2("sessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
+    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("h4", { children: t2("largest") }),
+    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: formatBytes(file.bytes) }),
+      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
     ] }, file.id))
   ] });
 }
 
 // src/settings/Storage.tsx
-var import_jsx_runtime38 = require("react/jsx-runtime");
+var import_jsx_runtime39 = require("react/jsx-runtime");
 var cleaning;
 function Storage() {
   const { data, error } = useQuery("storage/list", {}, ["storage.changed", "settings.changed", "checkpoint.ready"]);
   const job = cleaning ??= new Job("storage/clean");
   const { running, answer: answer2, error: failure } = useStore(job);
-  (0, import_react30.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Waiting, { error });
+  (0, import_react31.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Waiting, { error });
   const used = formatBytes(data.bytes);
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(import_dsh_client_ui_primitives18.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(import_jsx_runtime39.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
     ] }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Cleaning, {}),
-    failure && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Banner, { tone: "error", children: failure }),
-    answer2 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Outcome2, { cleaned: answer2 }),
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-card", children: [
-      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Workspace, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
-      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("div", { className: "tb-empty", children: t2("noStores") })
+    running && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Cleaning, {}),
+    failure && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Banner, { tone: "error", children: failure }),
+    answer2 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Outcome2, { cleaned: answer2 }),
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-card", children: [
+      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Workspace, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
+      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("div", { className: "tb-empty", children: t2("noStores") })
     ] }),
-    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("h3", { children: t2("damaged") }),
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: t2("damagedHint") }),
-      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-item", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: formatBytes(bytes) }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
+    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("h3", { children: t2("damaged") }),
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { children: t2("damagedHint") }),
+      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-item", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { children: formatBytes(bytes) }),
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
       ] }, id))
     ] })
   ] });
@@ -3370,59 +3474,59 @@ function Storage() {
 function Cleaning() {
   const progress = useProgress("clean-up");
   const label = progress ? t2("cleaningOne", { name: folderName(progress.workspace) }) : t2("cleaning");
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
   ] });
 }
 function Outcome2({ cleaned: { freed, dropped, failed, warnings } }) {
   const troubles = [...failed, ...warnings];
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("span", { role: "status", children: [
       freed > 0 ? t2("freed", { size: formatBytes(freed) }) : t2("nothingFreed"),
       " ",
       dropped > 0 && t2("dropped", { count: dropped })
     ] }),
-    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { children: noticeText(trouble) }, index))
+    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { children: noticeText(trouble) }, index))
   ] });
 }
 function Workspace({ item, share }) {
-  const [open, setOpen] = (0, import_react30.useState)(false);
+  const [open, setOpen] = (0, import_react31.useState)(false);
   const name2 = folderName(item.path);
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-clip", children: name2 }),
-        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
-        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-clip", children: name2 }),
+        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
+        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
-    open && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Contents, { workspaceId: item.id })
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
+    open && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Contents, { workspaceId: item.id })
   ] });
 }
 
 // src/settings/Page.tsx
-var import_jsx_runtime39 = require("react/jsx-runtime");
+var import_jsx_runtime40 = require("react/jsx-runtime");
 var VIEWS = { settingsView: Settings, excludesView: Excludes, storageView: Storage, doctorView: Doctor };
 function Page() {
-  const [view, setView] = (0, import_react31.useState)("settingsView");
+  const [view, setView] = (0, import_react32.useState)("settingsView");
   const options = Object.keys(VIEWS).map((value) => ({ value, label: t2(value) }));
   const excluded = useStore(justExcluded);
-  (0, import_react31.useEffect)(() => () => justExcluded.set(false), []);
+  (0, import_react32.useEffect)(() => () => justExcluded.set(false), []);
   const Shown = VIEWS[view];
-  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("h2", { children: t2("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(ForeignExcludes, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Import, { always: view === "storageView" }),
-    (excluded || view === "excludesView") && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Held, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Shown, {})
+  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("h2", { children: t2("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(ForeignExcludes, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Import, { always: view === "storageView" }),
+    (excluded || view === "excludesView") && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Held, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Shown, {})
   ] });
 }
 
@@ -3436,8 +3540,8 @@ function register3() {
 }
 
 // src/trash/DeleteDialog.tsx
-var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react33 = require("react");
+var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react34 = require("react");
 
 // src/trash/strings.ts
 var t3 = strings({
@@ -3585,12 +3689,12 @@ async function deleteWithUndo(sessions, choices, afterUndo) {
 }
 
 // src/trash/choosing.tsx
-var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react32 = require("react");
-var import_jsx_runtime40 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react33 = require("react");
+var import_jsx_runtime41 = require("react/jsx-runtime");
 function useSearch(items) {
-  const [query, setQuery] = (0, import_react32.useState)("");
-  const found = (0, import_react32.useMemo)(() => {
+  const [query, setQuery] = (0, import_react33.useState)("");
+  const found = (0, import_react33.useMemo)(() => {
     const words = query.toLowerCase().split(/\s+/);
     return items.filter((item) => {
       const text = `${titleOf2(item)}
@@ -3598,11 +3702,11 @@ ${item.cwd}`.toLowerCase();
       return words.every((word) => text.includes(word)) || item.id === query.trim();
     });
   }, [items, query]);
-  const field = /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(
-    import_dsh_client_ui_primitives19.Input,
+  const field = /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(
+    import_dsh_client_ui_primitives20.Input,
     {
       type: "search",
-      icon: /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Icon, { name: "Search" }),
+      icon: /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Icon, { name: "Search" }),
       placeholder: t3("search"),
       "aria-label": t3("search"),
       value: query,
@@ -3612,8 +3716,8 @@ ${item.cwd}`.toLowerCase();
   return { found, field };
 }
 function useSelection(items) {
-  const [ids, setIds] = (0, import_react32.useState)(/* @__PURE__ */ new Set());
-  const chosen = (0, import_react32.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
+  const [ids, setIds] = (0, import_react33.useState)(/* @__PURE__ */ new Set());
+  const chosen = (0, import_react33.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
   if (chosen.length < ids.size) setIds(new Set(chosen.map(({ id }) => id)));
   function set(changed, on) {
     const next = new Set(ids);
@@ -3623,7 +3727,7 @@ function useSelection(items) {
   return { items, chosen, has: ({ id }) => ids.has(id), set };
 }
 function useAction() {
-  const [busy, setBusy] = (0, import_react32.useState)(false);
+  const [busy, setBusy] = (0, import_react33.useState)(false);
   function run(action) {
     setBusy(true);
     void action().catch(toastError).finally(() => setBusy(false));
@@ -3633,36 +3737,36 @@ function useAction() {
 function Chooser({ label, selection, summary, busy, actions, children }) {
   const { items, chosen, has, set } = selection;
   const all = chosen.length === items.length || chosen.length > 0 && "mixed";
-  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-trash-chooser", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-trash-bar", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
-      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
-      busy && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-trash-chooser", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-trash-bar", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
+      busy && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Spinner, {}),
       actions
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-trash-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-trash-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
       children(item)
     ] }) })
   ] });
 }
 function Waiting2({ children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Spinner, {}),
     children
   ] });
 }
 
 // src/trash/DeleteDialog.tsx
-var import_jsx_runtime41 = require("react/jsx-runtime");
+var import_jsx_runtime42 = require("react/jsx-runtime");
 async function askAndDelete(sessions, { afterDelete, afterUndo }) {
   const plan = await call("trash/plan", { sessionIds: sessions.map(({ id }) => id) });
   const remove2 = (choices) => deleteWithUndo(sessions, choices, afterUndo).then(afterDelete);
   if (plan.versions.length === 0 && plan.terminals.length === 0) return remove2({});
-  showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(DeleteDialog2, { sessions, plan, remove: remove2, close }));
+  showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(DeleteDialog2, { sessions, plan, remove: remove2, close }));
 }
 function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
-  const [withVersions, setWithVersions] = (0, import_react33.useState)(true);
+  const [withVersions, setWithVersions] = (0, import_react34.useState)(true);
   const { busy, run } = useAction();
   const terminals = plan.terminals.flatMap(({ sessionId, label }) => {
     const session = sessions.find(({ id }) => id === sessionId);
@@ -3671,11 +3775,11 @@ function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
   });
   const closeTerminals = terminals.length > 0;
   const title2 = sessions.length === 1 ? t3("askDeleteOne", { title: titleOf2(sessions[0]) }) : t3("askDeleteMany", { count: sessions.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(import_jsx_runtime41.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(import_dsh_client_ui_primitives20.Button, { variant: "outline", "data-modal-autofocus": closeTerminals || void 0, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(
-      import_dsh_client_ui_primitives20.Button,
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(import_jsx_runtime42.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", "data-modal-autofocus": closeTerminals || void 0, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(
+      import_dsh_client_ui_primitives21.Button,
       {
         variant: closeTerminals ? "outline" : "primary",
         className: closeTerminals ? "tb-trash-danger" : void 0,
@@ -3686,15 +3790,15 @@ function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
       }
     )
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("p", { children: t3("goesToTrash", { count: sessions.length }) }),
-    closeTerminals && /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(Banner, { tone: "warning", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("p", { children: t3("goesToTrash", { count: sessions.length }) }),
+    closeTerminals && /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(Banner, { tone: "warning", children: [
       t3("terminalsEnd", { count: terminals.length }),
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("ul", { className: "tb-trash-terminals", children: terminals.map((text, index) => /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("li", { children: text }, index)) })
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("ul", { className: "tb-trash-terminals", children: terminals.map((text, index) => /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("li", { children: text }, index)) })
     ] }),
-    plan.versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(import_jsx_runtime41.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("deleteVersions", { count: plan.versions.length }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("p", { className: "tb-muted", children: t3("aboutVersions") })
+    plan.versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(import_jsx_runtime42.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("deleteVersions", { count: plan.versions.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("p", { className: "tb-muted", children: t3("aboutVersions") })
     ] })
   ] });
 }
@@ -3729,16 +3833,16 @@ function followDrafts() {
 }
 
 // src/trash/Page.tsx
-var import_dsh_client_ui_primitives26 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react38 = require("react");
+var import_dsh_client_ui_primitives27 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react39 = require("react");
 
 // src/trash/Deleted.tsx
-var import_dsh_client_ui_primitives23 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react35 = require("react");
+var import_dsh_client_ui_primitives24 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react36 = require("react");
 
 // src/trash/Preview.tsx
-var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime42 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_jsx_runtime43 = require("react/jsx-runtime");
 var scrollToEnd = (list) => list?.scrollTo({ top: list.scrollHeight });
 function Preview({ session, close, onRestore }) {
   const { data, error } = useQuery("trash/preview", { sessionId: session.id });
@@ -3746,27 +3850,27 @@ function Preview({ session, close, onRestore }) {
     close();
     onRestore?.();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(import_jsx_runtime42.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
-    onRestore && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)(import_jsx_runtime43.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
+    onRestore && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
-    error && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Waiting2, { children: common("loading") }),
-    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
-    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("li", { "data-role": role, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("small", { children: t3(role) }),
-      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("p", { children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Waiting2, { children: common("loading") }),
+    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
+    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("li", { "data-role": role, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("small", { children: t3(role) }),
+      /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("p", { children: text })
     ] }, index)) })
   ] });
 }
 
 // src/trash/PurgeDialog.tsx
-var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react34 = require("react");
-var import_jsx_runtime43 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives23 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react35 = require("react");
+var import_jsx_runtime44 = require("react/jsx-runtime");
 function PurgeDialog({ chosen, versions, close }) {
-  const [withVersions, setWithVersions] = (0, import_react34.useState)(true);
+  const [withVersions, setWithVersions] = (0, import_react35.useState)(true);
   const sessions = withVersions ? [...chosen, ...versions] : chosen;
   const { busy, run } = useAction();
   async function purge() {
@@ -3774,21 +3878,21 @@ function PurgeDialog({ chosen, versions, close }) {
     if (done.length > 0) toast(t3(inFull ? "purged" : "purgedInPart", { count: done.length, size: formatBytes(totalBytes(done)) }));
   }
   const title2 = chosen.length === 1 ? t3("askPurgeOne", { title: titleOf2(chosen[0]) }) : t3("askPurgeMany", { count: chosen.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)(import_jsx_runtime43.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Banner, { tone: "warning", children: t3("final") }),
-    versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("purgeVersions", { count: versions.length }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("p", { className: "tb-muted", children: t3("stays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Banner, { tone: "warning", children: t3("final") }),
+    versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("purgeVersions", { count: versions.length }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("p", { className: "tb-muted", children: t3("stays") })
   ] });
 }
 
 // src/trash/Deleted.tsx
-var import_jsx_runtime44 = require("react/jsx-runtime");
+var import_jsx_runtime45 = require("react/jsx-runtime");
 var { compare } = new Intl.Collator(void 0, { numeric: true });
 var ORDERS = {
   // The server lists them as they were deleted, whatever the clock said.
@@ -3800,16 +3904,16 @@ var ORDERS = {
 };
 function Deleted() {
   const { data, error } = useQuery("trash/list", {}, ["trash.changed"]);
-  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("p", { className: "tb-muted", children: t3("intro") }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Waiting2, { children: common("loading") }),
-    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("div", { className: "tb-empty", children: t3("empty") }))
+  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("p", { className: "tb-muted", children: t3("intro") }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Waiting2, { children: common("loading") }),
+    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("div", { className: "tb-empty", children: t3("empty") }))
   ] });
 }
 function List({ items }) {
-  const [order, setOrder] = (0, import_react35.useState)("latest");
-  const { found, field } = useSearch((0, import_react35.useMemo)(() => ORDERS[order]([...items]), [items, order]));
+  const [order, setOrder] = (0, import_react36.useState)("latest");
+  const { found, field } = useSearch((0, import_react36.useMemo)(() => ORDERS[order]([...items]), [items, order]));
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -3818,21 +3922,21 @@ function List({ items }) {
   function askToPurge(sessions) {
     const ids = new Set(sessions.map(({ id }) => id));
     const versions = items.filter(({ id, versionOf }) => versionOf && ids.has(versionOf) && !ids.has(id));
-    showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(PurgeDialog, { chosen: sessions, versions, close }));
+    showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(PurgeDialog, { chosen: sessions, versions, close }));
   }
-  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
+  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
   ] }) : (
     // Beside a search it would remove more than the page shows.
-    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
+    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)("div", { className: "tb-trash-line", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)("div", { className: "tb-trash-line", children: [
       field,
-      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("option", { value, children: t3(value) }, value)) })
+      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("option", { value, children: t3(value) }, value)) })
     ] }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(
       Chooser,
       {
         label: t3("trashView"),
@@ -3840,7 +3944,7 @@ function List({ items }) {
         summary: `${count} · ${t3("frees", { size: formatBytes(totalBytes(counted)) })}`,
         busy,
         actions,
-        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: () => askToPurge([item]) })
+        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: () => askToPurge([item]) })
       }
     )
   ] });
@@ -3856,24 +3960,24 @@ function Row({ item, busy, onRestore, onPurge }) {
     formatBytes(item.bytes),
     item.purgeAt && t3("purgeAt", { time: formatTime(item.purgeAt) })
   ];
-  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
-  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title: title2 }), title: item.cwd, onClick: preview, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("span", { className: "tb-clip", children: title2 }),
-      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
+  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
+  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title: title2 }), title: item.cwd, onClick: preview, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("span", { className: "tb-clip", children: title2 }),
+      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title: title2 }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(IconButton, { label: t3("purgeOne", { title: title2 }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Icon, { name: "Trash" }) })
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title: title2 }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(IconButton, { label: t3("purgeOne", { title: title2 }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Icon, { name: "Trash" }) })
   ] });
 }
 
 // src/trash/Ghosts.tsx
-var import_dsh_client_ui_primitives24 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react36 = require("react");
-var import_jsx_runtime45 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives25 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react37 = require("react");
+var import_jsx_runtime46 = require("react/jsx-runtime");
 function Ghosts() {
   const { data, error } = useQuery("ghosts/scan", {}, ["trash.changed"]);
-  const ghosts = (0, import_react36.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
+  const ghosts = (0, import_react37.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
   const selection = useSelection(ghosts);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -3883,48 +3987,48 @@ function Ghosts() {
     if (cleaned.length > 0) toast(t3("cleaned", { count: cleaned.length }));
   }
   const count = t3(chosen.length > 0 ? "selected" : "ghosts", { count: counted.length });
-  const action = /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
-  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)("p", { className: "tb-muted", children: [
+  const action = /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)("p", { className: "tb-muted", children: [
       t3("ghostIntro"),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
+      /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Banner, { tone: "error", children: error }),
-    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Waiting2, { children: t3("scanning") }),
-    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
-    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Row2, { ghost }) })
+    error && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Banner, { tone: "error", children: error }),
+    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Waiting2, { children: t3("scanning") }),
+    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
+    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Row2, { ghost }) })
   ] });
 }
 function Row2({ ghost }) {
   const reason = `${noticeText(ghost.reason)} ${ghost.cleanable ? "" : t3("byHand")}`.trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(
       "button",
       {
         type: "button",
         className: "tb-grow tb-trash-text",
         disabled: ghost.kind !== "orphan",
-        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Preview, { session: ghost, close })),
+        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Preview, { session: ghost, close })),
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("span", { className: "tb-clip", children: ghost.title }),
-          /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
+          /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("span", { className: "tb-clip", children: ghost.title }),
+          /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
   ] });
 }
 
 // src/trash/Picker.tsx
-var import_dsh_client_ui_primitives25 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react37 = require("react");
-var import_jsx_runtime46 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives26 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react38 = require("react");
+var import_jsx_runtime47 = require("react/jsx-runtime");
 function Picker({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react37.useMemo)(() => {
+  const sessions = (0, import_react38.useMemo)(() => {
     const archived = new Set(archivedSessionIds);
     return Object.values(byId).filter(({ origin, blank }) => origin !== "subagent" && !blank).map(({ id, displayTitle, cwd = "", updatedAt = 0, running }) => {
       const tag = running ? "running" : archived.has(id) && "archived";
@@ -3935,36 +4039,36 @@ function Picker({ close }) {
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "outline", onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => askAndDelete(chosen, { afterDelete: close })), children: t3("delete") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "outline", onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => askAndDelete(chosen, { afterDelete: close })), children: t3("delete") })
   ] });
   const summary = chosen.length > 0 ? t3("selected", { count: chosen.length }) : t3("sessions", { count: found.length });
-  return /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("div", { className: "tb-trash-line", children: field }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
+  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("div", { className: "tb-trash-line", children: field }),
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
       ] }),
-      session.tag && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
+      session.tag && /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
     ] }) })
   ] });
 }
 
 // src/trash/Page.tsx
-var import_jsx_runtime47 = require("react/jsx-runtime");
+var import_jsx_runtime48 = require("react/jsx-runtime");
 function Page2() {
-  const [view, setView] = (0, import_react38.useState)("trashView");
+  const [view, setView] = (0, import_react39.useState)("trashView");
   const options = ["trashView", "ghostView"].map((value) => ({ value, label: t3(value) }));
-  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("h2", { children: t3("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)("div", { className: "tb-trash-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
-      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Picker, { close })), children: t3("pick") })
+  return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("h2", { children: t3("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)("div", { className: "tb-trash-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
+      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives27.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Picker, { close })), children: t3("pick") })
     ] }),
-    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Ghosts, {})
+    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Ghosts, {})
   ] });
 }
 
@@ -3991,7 +4095,7 @@ function dropStaleRows() {
 var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash .tb-trash-search input::placeholder { color: var(--tb-muted); }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n.tb-trash-terminals { max-height: 30vh; margin: 4px 0 0; padding-inline-start: 18px; overflow-y: auto; overflow-wrap: anywhere; }\n";
 
 // src/trash/index.tsx
-var import_jsx_runtime48 = require("react/jsx-runtime");
+var import_jsx_runtime49 = require("react/jsx-runtime");
 function reopener(id) {
   const files = guarded("reading the composer", () => readComposer(id).files) ?? [];
   return async () => {
@@ -4012,11 +4116,11 @@ function MenuItem({ sessionId, useMenuOpenState }) {
     setOpen(false);
     remove(sessionId);
   }
-  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
+  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
 }
 function HeaderButton({ sessionId }) {
   if (sessionList().getSnapshot().byId[sessionId]?.origin === "subagent") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Icon, { name: "Trash" }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Icon, { name: "Trash" }) }) });
 }
 function register4() {
   addStyles(trash_default);

@@ -72,14 +72,14 @@ async def test_with_no_file_ticked_only_the_conversation_goes_back(after_work, w
 
 
 @newest
-async def test_what_is_not_covered_says_why_and_an_ignored_file_can_be_picked(after_work, workspace):
+async def test_an_ignored_file_that_was_changed_by_hand_goes_back_only_if_picked(after_work, workspace):
     before = {".gitignore": ".env\ndata/\n", ".env": "KEY=1", "data/rows": "1"}
     chat = await after_work(before, "touch added.txt")
     await chat.preview("do the work")
     await chat.button("Cancel").click()
     write_files(workspace, {".env": "KEY=2", "data/rows": "2"})
     await chat.preview("do the work")
-    await expect(chat.row("data")).to_contain_text("Folder ignored by git")
+    await expect(chat.row("data/rows")).to_contain_text("Tick to include it")
     await chat.box(".env").click()
     await expect(chat.row(".env")).to_contain_text("Modified")
     await expect(chat.box(".env")).to_be_focused()

@@ -5,7 +5,7 @@ import { call } from './api'
 import { connect, onEvent, refetch } from './events'
 import { Store, useStore } from './store'
 import { type Notice, noticeText } from './strings'
-import { toast } from './toasts'
+import { toast, type ToastOptions } from './toasts'
 
 export interface Status {
   ready: boolean
@@ -17,6 +17,8 @@ export interface Status {
 }
 
 const DISMISSED = 'dsh-takeback.dismissed'
+/** Any other problem is a warning. */
+const TONES: Record<string, ToastOptions['tone']> = { installing: 'progress', 'over-budget': 'info' }
 
 const status = new Store<Status | undefined>(undefined)
 
@@ -29,7 +31,7 @@ const dismissed = (): string[] => JSON.parse(sessionStorage.getItem(DISMISSED) ?
 function tell(problem: Notice): Dispose | undefined {
   if (dismissed().includes(problem.message)) return
   const onDismiss = () => sessionStorage.setItem(DISMISSED, JSON.stringify([...dismissed(), problem.message]))
-  const tone = problem.code === 'installing' ? 'progress' : 'warning'
+  const tone = TONES[problem.code] ?? 'warning'
   return toast(noticeText(problem), { tone, sticky: true, key: problem.message, onDismiss })
 }
 
@@ -75,7 +77,12 @@ export function followStatus(): Dispose {
   const stops = [
     onEvent('connected', ask),
     onEvent('disconnected', ask),
-    onEvent<{ problem: Notice }>('problem', ({ problem }) => tell(problem)),
+    onEvent<{ problem: Notice }>('problem', ({ problem }) => {
+      const withdraw = tell(problem)
+      if (problem.code === 'over-budget') told.push(withdraw)
+    }),
+    // Covering a folder ends the notice that it is over the budget.
+    onEvent('settings.changed', ask),
     context.on('connection/reset', ask),
   ]
   window.addEventListener('focus', ask)

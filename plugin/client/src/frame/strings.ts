@@ -45,6 +45,10 @@ export function noticeText({ message, template = message, values, causes = {} }:
   return fill(chinese, { ...values, ...Object.fromEntries(Object.entries(causes).map(([name, cause]) => [name, noticeText(cause)])) })
 }
 
+/** Control characters and those that turn text around would let one name pass for another. */
+export const visible = (text: string) =>
+  text.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, hidden => `\\u${hidden.charCodeAt(0).toString(16).padStart(4, '0')}`)
+
 export function formatTime(time: number): string {
   const today = new Date(time).toDateString() === new Date().toDateString()
   return new Date(time).toLocaleString(language(), { dateStyle: today ? undefined : 'medium', timeStyle: 'short', hourCycle: 'h23' })

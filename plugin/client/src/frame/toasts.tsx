@@ -1,6 +1,6 @@
 /** Drawn here because 0.1's `Toast` has no action, and neither version's waits while it is being read. */
 
-import { useEffect, useState } from 'react'
+import { type ReactNode, useEffect, useState } from 'react'
 import { createPortal } from 'react-dom'
 import type { Dispose } from '../host/context'
 import { Icon } from '../host/versions'
@@ -10,7 +10,9 @@ import { Store, useStore } from './store'
 import { common } from './strings'
 
 export interface ToastOptions {
-  tone?: 'success' | 'warning' | 'progress'
+  tone?: 'success' | 'info' | 'warning' | 'progress'
+  /** Drawn below the text. */
+  details?: ReactNode
   action?: { label: string; run(): unknown }
   /** Stays until it is dismissed. */
   sticky?: boolean
@@ -42,7 +44,7 @@ export function toastError(failure: unknown): void {
 }
 
 function Toast({ shown }: { shown: Shown }) {
-  const { text, tone = 'success', action, sticky, dismiss, onDismiss } = shown
+  const { text, details, tone = 'success', action, sticky, dismiss, onDismiss } = shown
   const [hovered, setHovered] = useState(false)
   const [focused, setFocused] = useState(false)
   useEffect(() => {
@@ -71,8 +73,11 @@ function Toast({ shown }: { shown: Shown }) {
       onFocus={() => setFocused(true)}
       onBlur={() => setFocused(false)}
     >
-      {tone === 'progress' ? <Spinner /> : <Icon name={tone === 'success' ? 'Check' : 'Warning'} />}
-      <span className="tb-toast-text">{text}</span>
+      {tone === 'progress' ? <Spinner /> : tone !== 'info' && <Icon name={tone === 'success' ? 'Check' : 'Warning'} />}
+      <div className="tb-toast-text">
+        {text}
+        {details}
+      </div>
       {action && (
         <button type="button" className="tb-toast-action" onClick={() => act().catch(toastError)}>
           {action.label}

@@ -4,6 +4,7 @@ import { call, closeDialogs, common, errorCode, type Notice, noticeText, openSes
 import { leaving, moveTo } from './drafts'
 import { LATEST, markAsOwn } from './otherPages'
 import { carryOut, type Order } from './outcome'
+import { isLasting, Sentences } from './plan/Lasting'
 import { PlanDialog } from './plan/PlanDialog'
 import { aboutStep, type Question } from './question'
 import { t } from './strings'
@@ -19,13 +20,15 @@ async function perform(sessionId: string, order: Order): Promise<Outcome> {
   closeDialogs()
   if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft)
   refetch()
-  warn(outcome.warnings)
+  warn(outcome.warnings.filter(warning => !isLasting(warning)))
   return outcome
 }
 
-function report(headline: string, { changed }: Outcome, overlap = '', action?: { label: string; run(): unknown }): void {
+function report(headline: string, { changed, warnings }: Outcome, overlap = '', action?: { label: string; run(): unknown }): void {
   const text = [headline, changed > 0 && t('wentBack', { count: changed }), overlap].filter(Boolean).join(' ')
-  toast(text || t('nothingChanged'), { key: LATEST, action, ...(overlap && { tone: 'warning', sticky: true }) })
+  const lasting = warnings.filter(isLasting)
+  const warns = overlap !== '' || lasting.length > 0
+  toast(text || t('noneWentBack'), { key: LATEST, action, details: <Sentences warnings={lasting} />, tone: warns ? 'warning' : 'success', sticky: warns })
 }
 
 async function undo({ sessionId, operationId }: Outcome): Promise<void> {

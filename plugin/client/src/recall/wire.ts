@@ -27,6 +27,8 @@ export interface Uncovered {
     | 'ignored-folder'
     | 'ignored-large'
     | 'ignored'
+    | 'elsewhere'
+    | 'outside'
     | 'not-recorded'
     | 'in-the-way'
     | 'kept'
@@ -42,6 +44,11 @@ export interface Uncovered {
     | 'changed-often'
   pickable: boolean
   by: By | null
+  /** What has become of it since the checkpoint. */
+  since: 'same' | 'changed' | 'deleted' | 'added' | 'unknown'
+  rebuildable: boolean
+  /** Unchanged, or a cache: nobody needs to be shown it. */
+  routine: boolean
 }
 
 export interface Blocker {

@@ -3,7 +3,7 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { formatTime, Icon } from '../../frame'
 import { ask } from '../actions'
-import { Path } from '../diff/Path'
+import { OutsideTag, Path } from '../diff/Path'
 import { RecallIcon } from '../icons'
 import type { Question } from '../question'
 import { t } from '../strings'
@@ -59,6 +59,7 @@ export function Entry({ sessionId, item, filesOpen, stepsOpen, toggleFiles, togg
             {changes.map(({ path, action }) => (
               <li key={path}>
                 <Path path={path} />
+                <OutsideTag path={path} />
                 <span data-action={action}>{t(`did.${action}`)}</span>
               </li>
             ))}

@@ -4,7 +4,7 @@ import { useEffect } from 'react'
 import { type Answered, Icon, noticeText, useQuery } from '../../frame'
 import { ask } from '../actions'
 import { LineCounts } from '../diff/DiffView'
-import { Path } from '../diff/Path'
+import { OutsideTag, Path } from '../diff/Path'
 import { aboutStep, toolsOf } from '../question'
 import { t } from '../strings'
 import type { Items, Step } from '../wire'
@@ -58,6 +58,7 @@ export function StepFile({ row: { change, diff, open }, toggle }: { row: Extract
     <div className="tb-row tb-row-file" onKeyDown={({ key }) => key === (open ? 'ArrowLeft' : 'ArrowRight') && toggle()}>
       <button type="button" aria-expanded={open} onClick={toggle}>
         <Path path={change.path} />
+        <OutsideTag path={change.path} />
         <span className="tb-grow" />
         <LineCounts diff={diff} />
         <span className="tb-row-note" data-action={change.action}>

@@ -1,18 +1,21 @@
 /** A plan's files. The rows are those of the whole plan; ticked are exactly those of the plan to be applied. */
 
-import { useEffect, useMemo, useRef, useState } from 'react'
+import { useEffect, useMemo, useState } from 'react'
 import { Banner, Checkbox, errorText, useLocale, WindowedList } from '../../frame'
 import type { Loaded } from '../diff/rows'
 import { t } from '../strings'
 import type { Change, Plan } from '../wire'
+import { isLoss } from './Lasting'
 import { type Choosing, RowView } from './RowView'
-import { fileKey, layOut, ROUTINE } from './rows'
+import { fileKey, layOut } from './rows'
 import { chosenPaths, diffIn, type Selection, withHunksOff, withPaths } from './selection'
 
 interface Props {
   whole: Plan
   /** Undefined while the last choice is being previewed. */
   plan?: Plan
+  /** `plan`, or the one before it. */
+  shown: Plan
   selection: Selection
   select(selection: Selection): void
 }
@@ -42,13 +45,8 @@ function useDiffs(whole: Plan, plan: Plan | undefined, selection: Selection, pat
   return useMemo(() => new Map(loaded), [loaded, arrived])
 }
 
-export function Files({ whole, plan, selection, select }: Props) {
+export function Files({ whole, plan, shown, selection, select }: Props) {
   const [opened, setOpened] = useState<ReadonlyMap<string, boolean>>(new Map())
-  // The rows keep still while a choice is being previewed.
-  const last = useRef({ whole, plan: whole })
-  if (plan || last.current.whole !== whole) last.current = { whole, plan: plan ?? whole }
-  const shown = last.current.plan
-
   const changes = useMemo(() => keyed(whole.changes, shown.changes), [whole, shown])
   const ticked = useMemo(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection])
   const openPaths = useMemo(() => [...changes.keys()].filter(path => opened.get(fileKey(path))), [changes, opened])
@@ -56,8 +54,8 @@ export function Files({ whole, plan, selection, select }: Props) {
   const attributed = !whole.keepOthers && whole.others > 0
   const locale = useLocale()
   const rows = useMemo(() => {
-    const uncovered = [...keyed(whole.uncovered, shown.uncovered).values()].filter(({ path }) => !changes.has(path))
-    return [...layOut({ changes: [...changes.values()], uncovered, attributed, opened, diffs })]
+    const uncovered = [...keyed(whole.uncovered, shown.uncovered).values()].filter(({ routine }) => !routine)
+    return [...layOut({ changes, uncovered, attributed, opened, diffs })]
   }, [changes, attributed, opened, diffs, locale])
 
   const choosing: Choosing = {
@@ -82,7 +80,7 @@ export function Files({ whole, plan, selection, select }: Props) {
       <div className="tb-files">
         <div className="tb-files-head">
           {all.length === 0 ? (
-            t(whole.uncovered.every(({ reason }) => ROUTINE.includes(reason)) ? 'nothingChanged' : 'allLeft')
+            t(rows.length > 0 || whole.warnings.some(isLoss) ? 'noneGoesBack' : 'nothingChanged')
           ) : (
             <>
               <Checkbox label={t('allFiles')} checked={choosing.tick(all)} onChange={on => choosing.choosePaths(all, on)} />

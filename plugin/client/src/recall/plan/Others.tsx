@@ -1,7 +1,6 @@
 /** What a plan does about changes that are not the agent's. */
 
-import { Banner, Checkbox } from '../../frame'
-import { visible } from '../diff/Path'
+import { Banner, Checkbox, visible } from '../../frame'
 import type { Question } from '../question'
 import { t } from '../strings'
 import type { Plan } from '../wire'

@@ -8,6 +8,7 @@ import { t } from '../strings'
 import type { Moved, Plan } from '../wire'
 import { Blockers } from './Blockers'
 import { Files } from './Files'
+import { isAboutPackages, isLasting, isLoss, Lasting } from './Lasting'
 import { Others, overlapText } from './Others'
 import { Progress } from './Progress'
 import { type Reach, usePlan } from './usePlan'
@@ -52,7 +53,7 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
   const { purpose, sessionId, step } = question
   const text = step ? [toolsOf(step), step.summary].filter(Boolean).join(' · ') : question.text
   const state = usePlan(question)
-  const { whole, plan, reach, waiting } = state
+  const { whole, plan, shown, reach, waiting } = state
   const noCheckpoint = whole?.noCheckpoint
   const [applying, setApplying] = useState(false)
   const [acknowledged, setAcknowledged] = useState(false)
@@ -146,6 +147,7 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
     <Dialog title={title(question, reach)} size="medium" onClose={close} onEnter={confirm} footer={footer}>
       <span className="tb-plan-focus" tabIndex={-1} data-modal-autofocus />
       <fieldset className="tb-plan" disabled={applying} aria-busy={waiting}>
+        {whole && shown && <Lasting losses={whole.warnings.filter(isLoss)} packages={shown.warnings.filter(isAboutPackages)} />}
         {text && <blockquote title={text.slice(0, 1000)}>{text.slice(0, 400)}</blockquote>}
         {REACHES[purpose].length > 0 && (
           <Segmented
@@ -182,7 +184,7 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
         )}
         {blockers.length > 0 && <Blockers sessionId={sessionId} blockers={blockers} onChange={previewAgain} />}
         {warnings
-          .filter(warning => warning !== reportsBack && (warning.code !== 'busy' || blockers.length === 0))
+          .filter(warning => !isLasting(warning) && warning !== reportsBack && (warning.code !== 'busy' || blockers.length === 0))
           .map(warning => (
             <Banner key={warning.message} tone={warning === replaced ? 'error' : 'warning'}>
               {noticeText(warning)}
@@ -199,7 +201,9 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
           </Blockers>
         )}
         {outcome && <p className="tb-plan-effect">{outcome}</p>}
-        {whole && whole.scope !== 'conversation' && <Files whole={whole} plan={plan} selection={state.selection} select={state.select} />}
+        {whole && shown && whole.scope !== 'conversation' && (
+          <Files whole={whole} plan={plan} shown={shown} selection={state.selection} select={state.select} />
+        )}
       </fieldset>
     </Dialog>
   )

@@ -36,6 +36,7 @@ function Opener({ row, choosing, box, children }: Props<'section' | 'folder' | '
 }
 
 function Box({ label, paths, choosing }: { label: string; paths: string[]; choosing: Choosing }) {
+  if (paths.length === 0) return <span className="tb-no-box" />
   return <Checkbox label={label} checked={choosing.tick(paths)} onChange={on => choosing.choosePaths(paths, on)} />
 }
 
@@ -50,7 +51,7 @@ function FileRow({ row, choosing }: Props<'file'>) {
       <span className="tb-grow" />
       <LineCounts diff={diff} />
       <span className="tb-row-note" data-action={ticked ? change.action : undefined}>
-        {ticked ? t(`action.${change.action}`) : t('leftAlone')}
+        {ticked ? t(`action.${change.action}`) : t(change.action === 'restore' ? 'staysDeleted' : 'leftAlone')}
       </span>
     </Opener>
   )
@@ -76,7 +77,8 @@ function HunkRow({ row: { change, hunk, all, line }, choosing }: Props<'hunk'>) 
   )
 }
 
-function whyItStays({ reason, by }: Uncovered): string {
+function whyItStays({ reason, by, rebuildable, pickable }: Uncovered): string {
+  if (rebuildable && !pickable) return t('rebuildable')
   if (reason !== 'kept' || !by) return t(`reason.${reason}`)
   // The agent's own change is kept only if it is not of the one message or step that goes back.
   return t(`by.${by === 'agent' ? 'later' : by}`)
@@ -97,17 +99,20 @@ function Content({ row, choosing }: Props) {
           <Icon name="FolderOpen" size={14} />
           <Path path={row.path} />
           <span className="tb-grow" />
-          <span className="tb-row-note">{t('fileCount', { count: row.paths.length })}</span>
+          <span className="tb-row-note">{t('fileCount', { count: row.count })}</span>
         </Opener>
       )
     case 'file':
       return <FileRow row={row} choosing={choosing} />
     case 'uncovered': {
-      const { path, reason, pickable } = row.item
+      const { path, reason, pickable, since } = row.item
       return (
         <div className="tb-row tb-row-uncovered" data-reason={reason}>
-          {pickable ? <Box label={path} paths={[path]} choosing={choosing} /> : <span className="tb-no-box" />}
+          <Box label={path} paths={pickable ? [path] : []} choosing={choosing} />
           <Path path={path} />
+          <span className="tb-tag" data-since={since}>
+            {t(`since.${since}`)}
+          </span>
           <span className="tb-grow" />
           <span className="tb-row-note">{whyItStays(row.item)}</span>
         </div>

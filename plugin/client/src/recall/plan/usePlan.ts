@@ -86,11 +86,17 @@ export function usePlan({ purpose, sessionId, target, text, only }: Question) {
     previewAgain()
   }, [answer, whole])
 
+  const plan = renews ? undefined : answer?.plan
+  const last = useRef({ whole, plan: whole })
+  if (plan || last.current.whole !== whole) last.current = { whole, plan: plan ?? whole }
+
   return {
     /** Everything that could go back. While a new one is on its way, the one before. */
     whole,
     /** What confirming applies. Undefined unless it answers the present choices. */
-    plan: renews ? undefined : answer?.plan,
+    plan,
+    /** The latest plan, so that what is drawn keeps still while a choice is being previewed. */
+    shown: last.current.plan,
     waiting: (awaited !== undefined && !answer) || renews,
     /** Files have changed while the person was reading. */
     outdated,
