@@ -2722,21 +2722,52 @@ function register2() {
 }
 
 // src/settings/Page.tsx
-var import_react32 = require("react");
+var import_react33 = require("react");
 
-// src/settings/Doctor.tsx
+// src/settings/Coverage.tsx
+var import_react27 = require("react");
+
+// src/settings/Held.tsx
+var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
+
+// src/settings/Confirm.tsx
 var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react26 = require("react");
-
-// src/settings/parts.tsx
 var import_react25 = require("react");
 var import_jsx_runtime28 = require("react/jsx-runtime");
+function Confirm({ title: title2, action, run, close, children }) {
+  const [busy, setBusy] = (0, import_react25.useState)(false);
+  const [refusal, setRefusal] = (0, import_react25.useState)();
+  async function goAhead() {
+    setBusy(true);
+    try {
+      await run();
+      close();
+    } catch (failure) {
+      setRefusal(errorText(failure));
+      setBusy(false);
+    }
+    refetch();
+  }
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: goAhead, children: action })
+  ] });
+  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+    children,
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Banner, { tone: "error", children: refusal })
+  ] });
+}
+
+// src/settings/parts.tsx
+var import_react26 = require("react");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 var useSettings = () => useQuery("settings/get", {}, ["settings.changed"]);
 var folderName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 function Waiting({ error, children }) {
-  if (error) return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Banner, { tone: "error", children: error });
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Spinner, {}),
+  if (error) return /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Banner, { tone: "error", children: error });
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Spinner, {}),
     children ?? common("loading")
   ] });
 }
@@ -2758,13 +2789,13 @@ var Job = class extends Store {
   forget = () => this.set({});
 };
 function useProgress(...tasks) {
-  const [progress, setProgress] = (0, import_react25.useState)();
+  const [progress, setProgress] = (0, import_react26.useState)();
   useEvent("progress", (event) => tasks.includes(event.task) && setProgress(event));
   return progress;
 }
 function Bar({ label, value, role = "progressbar" }) {
   const percent = value === void 0 ? void 0 : Math.round(Math.min(value, 1) * 100);
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime28.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
 }
 
 // src/settings/strings.ts
@@ -2772,10 +2803,16 @@ var t2 = strings({
   title: { en: "Checkpoints", zh: "检查点" },
   view: { en: "View", zh: "视图" },
   settingsView: { en: "Settings", zh: "设置" },
+  coverageView: { en: "Coverage", zh: "保护范围" },
   excludesView: { en: "Exclude list", zh: "排除列表" },
   storageView: { en: "Storage", zh: "存储" },
   doctorView: { en: "Doctor", zh: "诊断" },
   takingGroup: { en: "Taking checkpoints", zh: "创建检查点" },
+  ignoredGroup: { en: "Data that git ignores", zh: "被 git 忽略的数据" },
+  ignoredHint: {
+    en: "It is stored within this budget for each workspace, the smallest folders first. Coverage shows what is left out.",
+    zh: "每个工作区在此配额内保存这些数据，较小的文件夹优先。未保存的内容可在“保护范围”中查看。"
+  },
   recallGroup: { en: "Recall", zh: "撤回" },
   limitsGroup: { en: "Limits", zh: "保留上限" },
   storeGroup: { en: "Clean-up and location", zh: "清理与位置" },
@@ -2791,6 +2828,15 @@ var t2 = strings({
   maxWorkspaceBytesHint: { en: "A larger one gets no checkpoints.", zh: "更大的工作区不会创建检查点。" },
   maxWorkspaceFiles: { en: "Most files in a workspace", zh: "工作区文件数上限" },
   maxWorkspaceFilesHint: { en: "Excluded files do not count.", zh: "已排除的文件不计入。" },
+  maxIgnoredBytes: { en: "Most ignored data", zh: "被忽略数据的大小上限" },
+  maxIgnoredBytesHint: { en: "0 stores no ignored folder and no large ignored file.", zh: "0 表示不保存任何被忽略的文件夹和被忽略的大文件。" },
+  maxIgnoredFiles: { en: "Most ignored files", zh: "被忽略文件的数量上限" },
+  maxIgnoredFilesHint: { en: "0 stores no ignored folder and no large ignored file.", zh: "0 表示不保存任何被忽略的文件夹和被忽略的大文件。" },
+  rebuildableFolders: { en: "Folders that can be rebuilt", zh: "可以重新生成的文件夹" },
+  rebuildableFoldersHint: {
+    en: "One name a line. A folder of such a name is not stored if git ignores it.",
+    zh: "每行一个名称。同名文件夹若被 git 忽略，则不会被保存。"
+  },
   gateTimeoutMs: { en: "Longest wait for a checkpoint", zh: "等待检查点的最长时间" },
   gateTimeoutMsHint: { en: "After this the agent goes on, and the message has none.", zh: "超时后智能体继续工作，该消息没有检查点。" },
   refillDraft: { en: "Put the message back in the composer", zh: "将消息放回输入框" },
@@ -2841,6 +2887,32 @@ var t2 = strings({
     en: "Correct the file in an editor. Until then it is not overwritten, and no limit drops anything.",
     zh: "请用编辑器修正该文件。在此之前它不会被覆盖，各项上限也不会清除任何内容。"
   },
+  coverageIntro: {
+    en: "Open a workspace to see what its latest checkpoint left out. A recall cannot bring that back.",
+    zh: "展开工作区，可查看其最新检查点未保存的内容。撤回无法恢复这些内容。"
+  },
+  measuring: { en: "Measuring…", zh: "正在统计…" },
+  allCovered: { en: "Nothing is left out, apart from caches and version control’s own data.", zh: "除缓存和版本控制自身的数据外，全部内容都已保存。" },
+  sizeInFiles: { en: ["{size} in {count} file", "{size} in {count} files"], zh: "{size}，{count} 个文件" },
+  atLeast: { en: "at least {size}", zh: "至少 {size}" },
+  covered: { en: "Covered by your choice", zh: "已由你纳入保护" },
+  "leftOut.excluded": { en: "Never stored: it is on the exclude list", zh: "已在排除列表中，永不保存" },
+  "leftOut.too-large": { en: "Over the size limit", zh: "超过大小上限" },
+  "leftOut.unreadable": { en: "Could not be read", zh: "无法读取" },
+  "leftOut.ignored-folder": { en: "Ignored by git and not stored", zh: "被 git 忽略，且未保存" },
+  "leftOut.ignored-large": { en: "Ignored by git, and over the budget", zh: "被 git 忽略，且超出配额" },
+  "leftOut.not-recorded": { en: "Not recorded in the checkpoint", zh: "检查点中没有记录" },
+  "leftOut.rebuildable": { en: "Can be rebuilt", zh: "可以重新生成" },
+  "leftOut.build-output": { en: "Can be rebuilt", zh: "可以重新生成" },
+  "leftOut.mounted": { en: "Another file system is mounted here", zh: "此处挂载着其他文件系统" },
+  "leftOut.over-limit": { en: "Past the workspace’s limits", zh: "超出工作区上限" },
+  "leftOut.changed-early": { en: "Changed before it could be stored", zh: "保存之前已被改动" },
+  "treat.cover": { en: "Cover this", zh: "纳入保护" },
+  "treat.never": { en: "Never store this", zh: "永不保存" },
+  "treat.default": { en: "Stop covering", zh: "取消保护" },
+  "treated.cover": { en: "{name} is covered from the next checkpoint.", zh: "{name} 将从下一个检查点起纳入保护。" },
+  "treated.never": { en: "{name} is on the exclude list now. Remove its line there to take this back.", zh: "已将 {name} 加入排除列表。删除其中对应的一行即可取消。" },
+  "treated.default": { en: "The usual rules apply to {name} again.", zh: "{name} 已恢复按常规规则处理。" },
   excludesIntro: {
     en: "What matches is never stored, and a recall never touches it. One pattern a line, as in .gitignore, for all workspaces.",
     zh: "匹配的路径不会被保存，撤回时也不会改动。每行一条规则，语法同 .gitignore，对所有工作区生效。"
@@ -2962,80 +3034,173 @@ var t2 = strings({
   moreSkipped: { en: "dsh-takeback import lists them all.", zh: "运行 dsh-takeback import 可查看全部。" }
 });
 
+// src/settings/Held.tsx
+var import_jsx_runtime30 = require("react/jsx-runtime");
+var justExcluded = new Store(false);
+function Held() {
+  const { data } = useQuery("excludes/held", {}, ["settings.changed", "storage.changed"]);
+  if (!data) return null;
+  const count = data.items.reduce((sum, item) => sum + item.checkpoints, 0);
+  const action = /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Removal, { held: data, close })), children: t2("removeHeld") });
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
+    count > 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "warning", action, children: t2("stillHeld", { count }) }),
+    data.failed.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "warning", children: t2("heldUnknown", { cause: noticeText(data.failed[0]) }) })
+  ] });
+}
+function Removal({ held: { version, items }, close }) {
+  async function remove2() {
+    const { freed, failed } = await call("excludes/remove", { version });
+    if (failed.length) throw new Error(failed.map(noticeText).join(" "));
+    toast(t2("removed", { size: formatBytes(freed) }));
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Confirm, { title: t2("askRemove"), action: t2("remove"), run: remove2, close, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("ul", { className: "tb-settings-going", children: items.map(({ path, files, checkpoints, paths, morePaths }) => /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("li", { title: path, children: [
+      folderName(path),
+      " · ",
+      t2("filesIn", { count: files, checkpoints: t2("checkpoints", { count: checkpoints }) }),
+      paths.map((each) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("code", { children: each }, each)),
+      morePaths > 0 && t2("morePaths", { count: morePaths })
+    ] }, path)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { children: t2("removeGoes") }),
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
+  ] });
+}
+
+// src/settings/Coverage.tsx
+var import_jsx_runtime31 = require("react/jsx-runtime");
+function Coverage() {
+  const { data, error } = useQuery("storage/list", {}, ["storage.changed"]);
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: t2("coverageIntro") }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-card", children: [
+      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Workspace, { item }, item.id)),
+      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "tb-empty", children: t2("noStores") })
+    ] })
+  ] });
+}
+function Workspace({ item }) {
+  const [open, setOpen] = (0, import_react27.useState)(false);
+  const name2 = folderName(item.path);
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-coverage", role: "group", "aria-label": name2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-clip", children: name2 }),
+      item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { className: "tb-grow tb-clip", children: item.path })
+    ] }) }),
+    open && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(LeftOut, { workspaceId: item.id })
+  ] });
+}
+function LeftOut({ workspaceId }) {
+  const { data, error } = useQuery("coverage/list", { workspaceId });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Waiting, { error, children: t2("measuring") });
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-contents", children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "error", children: error }),
+    data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: t2("allCovered") }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("ul", { children: data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Item, { workspaceId, item }, item.id)) }),
+    data.more > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: t2("morePaths", { count: data.more }) })
+  ] });
+}
+function sizeOf({ isFolder, bytes, files, atLeast }) {
+  const size = isFolder ? t2("sizeInFiles", { size: formatBytes(bytes), count: files }) : formatBytes(bytes);
+  return atLeast ? t2("atLeast", { size }) : size;
+}
+function Item({ workspaceId, item }) {
+  const { id, reason, coverable } = item;
+  const name2 = visible(item.path) + (item.isFolder ? "/" : "");
+  const [busy, setBusy] = (0, import_react27.useState)(false);
+  const [refusal, setRefusal] = (0, import_react27.useState)();
+  async function choose(treatment) {
+    if (busy) return;
+    setBusy(true);
+    setRefusal(void 0);
+    try {
+      await call("coverage/set", { workspaceId, fileId: id, treatment });
+      toast(t2(`treated.${treatment}`, { name: name2 }), { key: "coverage" });
+      if (treatment === "never") justExcluded.set(true);
+      refetch();
+    } catch (failure) {
+      setRefusal(errorText(failure));
+    }
+    setBusy(false);
+  }
+  const button = (treatment) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("button", { type: "button", className: "tb-link", "aria-disabled": busy, onClick: () => choose(treatment), children: t2(`treat.${treatment}`) });
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("li", { "aria-label": name2, "aria-busy": busy, "data-covered": reason === null, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("code", { className: "tb-grow tb-clip", title: name2, children: name2 }),
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-settings-size", children: sizeOf(item) })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { className: "tb-grow", children: t2(reason === null ? "covered" : `leftOut.${reason}`) }),
+      (reason === null || coverable) && button(reason === null ? "default" : "cover"),
+      reason !== "excluded" && button("never")
+    ] }),
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { role: "alert", children: refusal })
+  ] });
+}
+
 // src/settings/Doctor.tsx
-var import_jsx_runtime29 = require("react/jsx-runtime");
+var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react28 = require("react");
+var import_jsx_runtime32 = require("react/jsx-runtime");
 function Doctor() {
-  const [job] = (0, import_react26.useState)(() => new Job("doctor/run"));
+  const [job] = (0, import_react28.useState)(() => new Job("doctor/run"));
   const { running, answer: answer2, error } = useStore(job);
   const problems = useStatus()?.problems ?? [];
-  (0, import_react26.useEffect)(() => void job.start(), []);
+  (0, import_react28.useEffect)(() => void job.start(), []);
   async function copy() {
-    const copied = await (0, import_dsh_client_ui_primitives12.writeClipboard)(answer2?.text ?? "");
+    const copied = await (0, import_dsh_client_ui_primitives14.writeClipboard)(answer2?.text ?? "");
     toast(t2(copied ? "copied" : "notCopied"), { tone: copied ? "success" : "warning" });
   }
   const count = answer2?.checks.filter((check) => check.state !== "ok").length;
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", size: "sm", disabled: !answer2, onClick: copy, children: t2("copy") })
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", disabled: !answer2, onClick: copy, children: t2("copy") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { children: text }, text)) }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Waiting, { children: t2("checking") }),
-    answer2 && /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("ul", { className: "tb-settings-card", children: answer2.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("span", { children: t2(`${check.name}Check`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { children: text }, text)) }),
+    running && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Waiting, { children: t2("checking") }),
+    answer2 && /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("ul", { className: "tb-settings-card", children: answer2.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { children: t2(`${check.name}Check`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { children: [
           noticeText(check.detail),
-          check.advice && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: noticeText(check.advice) })
+          check.advice && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: noticeText(check.advice) })
         ] })
       ] }, index)) }),
-      /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("small", { children: t2("safeToShare") })
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: t2("safeToShare") })
     ] })
   ] });
 }
 
-// src/settings/Excludes.tsx
-var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react27 = require("react");
-var import_jsx_runtime30 = require("react/jsx-runtime");
-function Excludes() {
-  const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Waiting, { error });
-  const overridden = data.overridden.includes("baseExcludes");
-  const saveBase = (text) => call("settings/update", { changes: { baseExcludes: text.split("\n").filter((line) => line.trim()) } });
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("small", { children: t2("excludesIntro") }),
-    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(
-      Patterns,
-      {
-        name: "excludes",
-        rows: 9,
-        saved: data.excludes,
-        disabled: data.excludesBroken !== null,
-        save: (text, previous) => call("excludes/write", { text, previous })
-      }
-    ),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(
-      Patterns,
-      {
-        name: "baseExcludes",
-        rows: 3,
-        saved: data.values.baseExcludes.join("\n"),
-        tag: overridden ? t2("overridden") : void 0,
-        disabled: overridden || data.broken !== null,
-        save: saveBase
-      }
-    )
-  ] });
+// src/settings/Patterns.tsx
+var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
+var import_react29 = require("react");
+var import_jsx_runtime33 = require("react/jsx-runtime");
+function ListSetting({ field, rows, answer: answer2 }) {
+  const overridden = answer2.overridden.includes(field);
+  const [saved, usual] = [answer2.values, answer2.defaults].map((values) => values[field].join("\n"));
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(
+    Patterns,
+    {
+      name: field,
+      rows,
+      saved,
+      usual,
+      tag: overridden ? t2("overridden") : void 0,
+      disabled: overridden || answer2.broken !== null,
+      save: (text) => call("settings/update", { changes: { [field]: text.split("\n").filter((line) => line.trim()) } })
+    }
+  );
 }
-function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
-  const id = (0, import_react27.useId)();
-  const [draft, setDraft] = (0, import_react27.useState)();
-  const [refusal, setRefusal] = (0, import_react27.useState)();
-  (0, import_react27.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
+function Patterns({ name: name2, rows, saved, usual, tag, disabled, save }) {
+  const id = (0, import_react29.useId)();
+  const [draft, setDraft] = (0, import_react29.useState)();
+  const [refusal, setRefusal] = (0, import_react29.useState)();
+  (0, import_react29.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
   async function submit() {
     if (!draft) return;
     setRefusal(void 0);
@@ -3049,17 +3214,19 @@ function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
     }
     refetch();
   }
+  const edit = (text) => setDraft({ text, previous: draft && !draft.sent ? draft.previous : saved });
   function discard() {
     setDraft(void 0);
     setRefusal(void 0);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-settings-patterns", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("label", { htmlFor: id, children: t2(name2) }),
-      tag && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "tb-tag", children: tag })
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-settings-patterns", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("label", { htmlFor: id, title: name2 === "excludes" ? void 0 : name2, children: t2(name2) }),
+      tag && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-tag", children: tag }),
+      !disabled && usual !== void 0 && usual !== (draft?.text ?? saved) && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(name2) }), onClick: () => edit(usual), children: t2("reset") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("small", { children: t2(`${name2}Hint`) }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("small", { children: t2(`${name2}Hint`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(
       "textarea",
       {
         id,
@@ -3068,87 +3235,43 @@ function Patterns({ name: name2, rows, saved, tag, disabled, save }) {
         disabled,
         placeholder: name2 === "excludes" ? "*.log\n/data/" : void 0,
         value: draft?.text ?? saved,
-        onChange: ({ target }) => setDraft({ text: target.value, previous: draft && !draft.sent ? draft.previous : saved })
+        onChange: ({ target }) => edit(target.value)
       }
     ),
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("small", { role: "alert", children: refusal }),
-    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("small", { role: "alert", children: refusal }),
+    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
     ] })
+  ] });
+}
+
+// src/settings/Excludes.tsx
+var import_jsx_runtime34 = require("react/jsx-runtime");
+function Excludes() {
+  const { data, error } = useSettings();
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(import_jsx_runtime34.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("small", { children: t2("excludesIntro") }),
+    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(
+      Patterns,
+      {
+        name: "excludes",
+        rows: 9,
+        saved: data.excludes,
+        disabled: data.excludesBroken !== null,
+        save: (text, previous) => call("excludes/write", { text, previous })
+      }
+    ),
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(ListSetting, { field: "baseExcludes", rows: 3, answer: data })
   ] });
 }
 
 // src/settings/ForeignExcludes.tsx
 var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
-
-// src/settings/Held.tsx
-var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-
-// src/settings/Confirm.tsx
-var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react28 = require("react");
-var import_jsx_runtime31 = require("react/jsx-runtime");
-function Confirm({ title: title2, action, run, close, children }) {
-  const [busy, setBusy] = (0, import_react28.useState)(false);
-  const [refusal, setRefusal] = (0, import_react28.useState)();
-  async function goAhead() {
-    setBusy(true);
-    try {
-      await run();
-      close();
-    } catch (failure) {
-      setRefusal(errorText(failure));
-      setBusy(false);
-    }
-    refetch();
-  }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: goAhead, children: action })
-  ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
-    children,
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "error", children: refusal })
-  ] });
-}
-
-// src/settings/Held.tsx
-var import_jsx_runtime32 = require("react/jsx-runtime");
-var justExcluded = new Store(false);
-function Held() {
-  const { data } = useQuery("excludes/held", {}, ["settings.changed", "storage.changed"]);
-  if (!data) return null;
-  const count = data.items.reduce((sum, item) => sum + item.checkpoints, 0);
-  const action = /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Removal, { held: data, close })), children: t2("removeHeld") });
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
-    count > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "warning", action, children: t2("stillHeld", { count }) }),
-    data.failed.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "warning", children: t2("heldUnknown", { cause: noticeText(data.failed[0]) }) })
-  ] });
-}
-function Removal({ held: { version, items }, close }) {
-  async function remove2() {
-    const { freed, failed } = await call("excludes/remove", { version });
-    if (failed.length) throw new Error(failed.map(noticeText).join(" "));
-    toast(t2("removed", { size: formatBytes(freed) }));
-  }
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(Confirm, { title: t2("askRemove"), action: t2("remove"), run: remove2, close, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("ul", { className: "tb-settings-going", children: items.map(({ path, files, checkpoints, paths, morePaths }) => /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("li", { title: path, children: [
-      folderName(path),
-      " · ",
-      t2("filesIn", { count: files, checkpoints: t2("checkpoints", { count: checkpoints }) }),
-      paths.map((each) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("code", { children: each }, each)),
-      morePaths > 0 && t2("morePaths", { count: morePaths })
-    ] }, path)) }),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("p", { children: t2("removeGoes") }),
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
-  ] });
-}
-
-// src/settings/ForeignExcludes.tsx
-var import_jsx_runtime33 = require("react/jsx-runtime");
+var import_jsx_runtime35 = require("react/jsx-runtime");
 async function answer(accept) {
   try {
     await call("import/excludes", { accept });
@@ -3161,59 +3284,59 @@ async function answer(accept) {
 function ForeignExcludes() {
   const patterns = useQuery("import/scan").data?.excludes;
   if (!patterns) return null;
-  const actions = /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", size: "sm", onClick: () => answer(false), children: t2("decline") }),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "primary", size: "sm", onClick: () => answer(true), children: t2("excludeThem") })
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", size: "sm", onClick: () => answer(false), children: t2("decline") }),
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "primary", size: "sm", onClick: () => answer(true), children: t2("excludeThem") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(Banner, { tone: "warning", action: actions, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Banner, { tone: "warning", action: actions, children: [
     t2("foreignExcludes"),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("div", { className: "tb-settings-skipped", children: patterns.map((pattern) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("code", { children: pattern }, pattern)) })
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("div", { className: "tb-settings-skipped", children: patterns.map((pattern) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("code", { children: pattern }, pattern)) })
   ] });
 }
 
 // src/settings/Import.tsx
 var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime34 = require("react/jsx-runtime");
+var import_jsx_runtime36 = require("react/jsx-runtime");
 var MOST_SKIPPED_SHOWN = 200;
 var importing;
 function Import({ always }) {
   const { data } = useQuery("import/scan");
   const job = importing ??= new Job("import/run");
   const { running, answer: answer2, error } = useStore(job);
-  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(import_dsh_client_ui_primitives17.Button, { variant, size: "sm", onClick, children: label });
-  if (running) return /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Importing, {});
+  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(import_dsh_client_ui_primitives17.Button, { variant, size: "sm", onClick, children: label });
+  if (running) return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Importing, {});
   if (error || answer2) {
-    return /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Banner, { tone: error ? "error" : answer2?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer2 ? /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Outcome, { imported: answer2 }) : error });
+    return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Banner, { tone: error ? "error" : answer2?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer2 ? /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Outcome, { imported: answer2 }) : error });
   }
   if (!data?.sources.length || !(data.offered || always)) return null;
   const sources = data.sources.join(t2("and"));
-  const actions = /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(import_jsx_runtime34.Fragment, { children: [
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(import_jsx_runtime36.Fragment, { children: [
     data.offered && button(t2("notNow"), () => call("import/dismiss").then(refetch, toastError)),
     button(t2("import"), job.start, data.offered ? "primary" : "outline")
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
 }
 function Importing() {
   const latest = useProgress("import", "clean-up");
   const progress = latest?.task === "import" ? latest : void 0;
   const label = progress ? t2("importingCount", { done: progress.done, total: progress.total }) : t2(latest ? "packing" : "importing");
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
   ] });
 }
 function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(import_jsx_runtime34.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(import_jsx_runtime36.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("span", { role: "status", children: [
       t2("imported", { checkpoints: t2("checkpoints", { count: checkpoints }), sessions: t2("deletedSessions", { count: sessions }) }),
       " ",
       known > 0 && t2("known", { count: known })
     ] }),
-    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("details", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-settings-skipped", children: [
-        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("code", { children: item }),
+    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("details", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-settings-skipped", children: [
+        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("code", { children: item }),
           " · ",
           noticeText(reason)
         ] }, index)),
@@ -3225,19 +3348,21 @@ function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
 
 // src/settings/Settings.tsx
 var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react29 = require("react");
+var import_react30 = require("react");
 
 // src/settings/fields.ts
 var MIB = 2 ** 20;
 var GIB = 2 ** 30;
 var GROUPS = {
   takingGroup: ["snapshotEnabled", "maxFileBytes", "maxWorkspaceBytes", "maxWorkspaceFiles", "gateTimeoutMs"],
+  ignoredGroup: ["maxIgnoredBytes", "maxIgnoredFiles"],
   recallGroup: ["refillDraft", "archiveOriginal", "editSubmitsImmediately"],
   limitsGroup: ["maxStoreBytes", "maxSnapshotsPerWorkspace", "retentionDays", "trashRetentionDays"],
   storeGroup: ["gcSnaps", "gcHours", "storeRoot"]
 };
 var UNITS = {
   maxFileBytes: ["mib", MIB],
+  maxIgnoredBytes: ["mib", MIB],
   maxWorkspaceBytes: ["gib", GIB],
   maxStoreBytes: ["gib", GIB],
   gateTimeoutMs: ["seconds", 1e3],
@@ -3253,49 +3378,51 @@ function toNumber(text, scale) {
 }
 
 // src/settings/LossesDialog.tsx
-var import_jsx_runtime35 = require("react/jsx-runtime");
+var import_jsx_runtime37 = require("react/jsx-runtime");
 function LossesDialog({ name: name2, value, losses: { workspaces, sessions, excessBytes }, save, close }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Confirm, { title: t2("askLimit", { name: name2, value }), action: t2("applyLimit"), run: save, close, children: [
-    workspaces.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { children: t2("limitDrops") }),
-    sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { children: t2("limitPurges", { count: sessions.length }) }),
-    excessBytes > 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { children: t2("limitShrinks", { size: formatBytes(excessBytes) }) }),
-    workspaces.length + sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("ul", { className: "tb-settings-going", children: [
-      workspaces.map(({ path, checkpoints }) => /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)("li", { title: path, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(Confirm, { title: t2("askLimit", { name: name2, value }), action: t2("applyLimit"), run: save, close, children: [
+    workspaces.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { children: t2("limitDrops") }),
+    sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { children: t2("limitPurges", { count: sessions.length }) }),
+    excessBytes > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { children: t2("limitShrinks", { size: formatBytes(excessBytes) }) }),
+    workspaces.length + sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("ul", { className: "tb-settings-going", children: [
+      workspaces.map(({ path, checkpoints }) => /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("li", { title: path, children: [
         folderName(path),
         " · ",
         t2("checkpoints", { count: checkpoints })
       ] }, path)),
-      sessions.map((title2, index) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("li", { children: title2 || t2("untitled") }, index))
+      sessions.map((title2, index) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("li", { children: title2 || t2("untitled") }, index))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("p", { className: "tb-muted", children: t2("final") })
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "tb-muted", children: t2("final") })
   ] });
 }
 
 // src/settings/Settings.tsx
-var import_jsx_runtime36 = require("react/jsx-runtime");
+var import_jsx_runtime38 = require("react/jsx-runtime");
 function Settings() {
   const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Waiting, { error });
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(import_jsx_runtime36.Fragment, { children: [
-    data.broken && /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(Banner, { tone: "error", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { children: noticeText(data.broken) }),
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { children: t2("settingsBroken") })
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
+    data.broken && /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(Banner, { tone: "error", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { children: noticeText(data.broken) }),
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { children: t2("settingsBroken") })
     ] }),
-    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("h3", { children: t2(group) }),
-      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("small", { children: t2("limitsHint") }),
-      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Setting, { field, answer: data }, field))
+    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("h3", { children: t2(group) }),
+      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: t2("limitsHint") }),
+      group === "ignoredGroup" && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: t2("ignoredHint") }),
+      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Setting, { field, answer: data }, field)),
+      group === "ignoredGroup" && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(ListSetting, { field: "rebuildableFolders", rows: 4, answer: data })
     ] }, group))
   ] });
 }
 function Setting({ field, answer: answer2 }) {
-  const id = (0, import_react29.useId)();
+  const id = (0, import_react30.useId)();
   const value = answer2.values[field];
   const [unit, scale = 1] = UNITS[field] ?? [];
-  const [typed, setTyped] = (0, import_react29.useState)();
-  const [refusal, setRefusal] = (0, import_react29.useState)();
-  const saving = (0, import_react29.useRef)(false);
-  (0, import_react29.useEffect)(() => setTyped(void 0), [value]);
+  const [typed, setTyped] = (0, import_react30.useState)();
+  const [refusal, setRefusal] = (0, import_react30.useState)();
+  const saving = (0, import_react30.useRef)(false);
+  (0, import_react30.useEffect)(() => setTyped(void 0), [value]);
   const overridden = answer2.overridden.includes(field);
   const disabled = overridden || answer2.broken !== null;
   async function save(next) {
@@ -3316,7 +3443,7 @@ function Setting({ field, answer: answer2 }) {
   async function ask2(losses, next, update) {
     const shown2 = `${toText(next, scale)} ${unit ? t2(unit) : ""}`.trim();
     await new Promise(
-      (closed) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(LossesDialog, { name: t2(field), value: shown2, losses, save: update, close: () => closed(close()) }))
+      (closed) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(LossesDialog, { name: t2(field), value: shown2, losses, save: update, close: () => closed(close()) }))
     );
     setTyped(void 0);
   }
@@ -3328,18 +3455,18 @@ function Setting({ field, answer: answer2 }) {
   }
   const onKeyDown = ({ key, nativeEvent }) => key === "Enter" && !nativeEvent.isComposing && commit();
   const shared = { id, disabled, "aria-describedby": `${id}-hint` };
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-settings-line", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
-        overridden && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
-        !disabled && value !== answer2.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer2.defaults[field]), children: t2("reset") })
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-line", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
+        overridden && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
+        !disabled && value !== answer2.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer2.defaults[field]), children: t2("reset") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
-      refusal && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("small", { role: "alert", children: refusal })
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
+      refusal && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { role: "alert", children: refusal })
     ] }),
-    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-settings-input", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(
+    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(
         import_dsh_client_ui_primitives18.Input,
         {
           ...shared,
@@ -3353,36 +3480,36 @@ function Setting({ field, answer: answer2 }) {
           onKeyDown
         }
       ),
-      unit && /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("span", { children: t2(unit) })
+      unit && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { children: t2(unit) })
     ] })
   ] });
 }
 
 // src/settings/Storage.tsx
 var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react31 = require("react");
+var import_react32 = require("react");
 
 // src/settings/Contents.tsx
-var import_react30 = require("react");
+var import_react31 = require("react");
 
 // src/settings/DeleteDialog.tsx
-var import_jsx_runtime37 = require("react/jsx-runtime");
+var import_jsx_runtime39 = require("react/jsx-runtime");
 function DeleteButton(deletion) {
-  return /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Icon, { name: "Trash" }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Icon, { name: "Trash" }) });
 }
 function DeleteDialog({ what, count, op = "storage/delete", request, close }) {
   async function remove2() {
     const { freed } = await call(op, request);
     toast(t2("deleted", { size: formatBytes(freed) }));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(Confirm, { title: t2("askDelete", { what }), action: t2("delete"), run: remove2, close, children: [
-    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { children: t2("deleteGoes", { count }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(Confirm, { title: t2("askDelete", { what }), action: t2("delete"), run: remove2, close, children: [
+    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { children: t2("deleteGoes", { count }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
   ] });
 }
 
 // src/settings/Contents.tsx
-var import_jsx_runtime38 = require("react/jsx-runtime");
+var import_jsx_runtime40 = require("react/jsx-runtime");
 var titleOf = (session) => session.id === null ? t2("noSession") : session.title || t2("untitled");
 function nameOf({ label, position, kind }) {
   return label ?? (position === null ? t2(`${kind}Kind`) : t2("beforeMessage", { position }));
@@ -3398,75 +3525,75 @@ async function exclude(fileId) {
 }
 function Contents({ workspaceId }) {
   const { data, error } = useQuery("storage/contents", { workspaceId }, ["checkpoints.changed", "settings.changed"]);
-  const [opened, setOpened] = (0, import_react30.useState)();
-  const rows = (0, import_react30.useMemo)(
+  const [opened, setOpened] = (0, import_react31.useState)();
+  const rows = (0, import_react31.useMemo)(
     () => (data?.sessions ?? []).flatMap((session) => [
       { session },
       ...session.id === opened ? session.checkpoints.map((checkpoint) => ({ session, checkpoint })) : []
     ]),
     [data, opened]
   );
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Waiting, { error });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Waiting, { error });
   function sessionRow(session) {
     const open = session.id === opened;
     const request = { workspaceId, checkpointIds: session.checkpoints.map(({ id }) => id) };
-    return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-item", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
+    return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-settings-item", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
+      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
     ] });
   }
-  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
-    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-grow" }),
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: formatTime(checkpoint.time) }),
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
+  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
+    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("small", { children: formatTime(checkpoint.time) }),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-contents", children: [
-    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("h4", { children: t2("sessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
-    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("h4", { children: t2("largest") }),
-    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: formatBytes(file.bytes) }),
-      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
+  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-settings-contents", children: [
+    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("h4", { children: t2("sessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
+    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("h4", { children: t2("largest") }),
+    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
+      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("small", { children: formatBytes(file.bytes) }),
+      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
     ] }, file.id))
   ] });
 }
 
 // src/settings/Storage.tsx
-var import_jsx_runtime39 = require("react/jsx-runtime");
+var import_jsx_runtime41 = require("react/jsx-runtime");
 var cleaning;
 function Storage() {
   const { data, error } = useQuery("storage/list", {}, ["storage.changed", "settings.changed", "checkpoint.ready"]);
   const job = cleaning ??= new Job("storage/clean");
   const { running, answer: answer2, error: failure } = useStore(job);
-  (0, import_react31.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Waiting, { error });
+  (0, import_react32.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Waiting, { error });
   const used = formatBytes(data.bytes);
-  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(import_jsx_runtime39.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
+  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(import_jsx_runtime41.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
     ] }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Cleaning, {}),
-    failure && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Banner, { tone: "error", children: failure }),
-    answer2 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Outcome2, { cleaned: answer2 }),
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-card", children: [
-      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Workspace, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
-      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("div", { className: "tb-empty", children: t2("noStores") })
+    running && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Cleaning, {}),
+    failure && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Banner, { tone: "error", children: failure }),
+    answer2 && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Outcome2, { cleaned: answer2 }),
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-card", children: [
+      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Workspace2, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
+      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("div", { className: "tb-empty", children: t2("noStores") })
     ] }),
-    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("h3", { children: t2("damaged") }),
-      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { children: t2("damagedHint") }),
-      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-item", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
-        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { children: formatBytes(bytes) }),
-        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
+    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("h3", { children: t2("damaged") }),
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { children: t2("damagedHint") }),
+      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-item", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { children: formatBytes(bytes) }),
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
       ] }, id))
     ] })
   ] });
@@ -3474,64 +3601,64 @@ function Storage() {
 function Cleaning() {
   const progress = useProgress("clean-up");
   const label = progress ? t2("cleaningOne", { name: folderName(progress.workspace) }) : t2("cleaning");
-  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
   ] });
 }
 function Outcome2({ cleaned: { freed, dropped, failed, warnings } }) {
   const troubles = [...failed, ...warnings];
-  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("span", { role: "status", children: [
       freed > 0 ? t2("freed", { size: formatBytes(freed) }) : t2("nothingFreed"),
       " ",
       dropped > 0 && t2("dropped", { count: dropped })
     ] }),
-    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { children: noticeText(trouble) }, index))
+    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { children: noticeText(trouble) }, index))
   ] });
 }
-function Workspace({ item, share }) {
-  const [open, setOpen] = (0, import_react31.useState)(false);
+function Workspace2({ item, share }) {
+  const [open, setOpen] = (0, import_react32.useState)(false);
   const name2 = folderName(item.path);
-  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-clip", children: name2 }),
-        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
-        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
-        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
-        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
+  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-clip", children: name2 }),
+        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
+        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
-    open && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Contents, { workspaceId: item.id })
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
+    open && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Contents, { workspaceId: item.id })
   ] });
 }
 
 // src/settings/Page.tsx
-var import_jsx_runtime40 = require("react/jsx-runtime");
-var VIEWS = { settingsView: Settings, excludesView: Excludes, storageView: Storage, doctorView: Doctor };
+var import_jsx_runtime42 = require("react/jsx-runtime");
+var VIEWS = { settingsView: Settings, coverageView: Coverage, excludesView: Excludes, storageView: Storage, doctorView: Doctor };
 function Page() {
-  const [view, setView] = (0, import_react32.useState)("settingsView");
+  const [view, setView] = (0, import_react33.useState)("settingsView");
   const options = Object.keys(VIEWS).map((value) => ({ value, label: t2(value) }));
   const excluded = useStore(justExcluded);
-  (0, import_react32.useEffect)(() => () => justExcluded.set(false), []);
+  (0, import_react33.useEffect)(() => () => justExcluded.set(false), []);
   const Shown = VIEWS[view];
-  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("h2", { children: t2("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(ForeignExcludes, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Import, { always: view === "storageView" }),
-    (excluded || view === "excludesView") && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Held, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Shown, {})
+  return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("h2", { children: t2("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(ForeignExcludes, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Import, { always: view === "storageView" }),
+    (excluded || view === "excludesView") && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Held, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Shown, {})
   ] });
 }
 
 // src/settings/settings.css
-var settings_default = ".tb-settings { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-settings h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-settings h3 { margin: 8px 0 0; font-size: 14px; font-weight: 600; }\n.tb-settings h4 { margin: 8px 0 2px; color: var(--tb-muted); font-size: 12px; font-weight: 500; }\n.tb-settings small { display: block; color: var(--tb-muted); font-size: 12px; line-height: 18px; }\n.tb-settings small[role='alert'] { color: var(--tb-bad); overflow-wrap: anywhere; }\n.tb-settings code { font-family: var(--tb-mono); font-size: 12px; }\n.tb-settings .tb-link { font-size: 12px; }\n.tb-settings :is(input, textarea)::placeholder { color: var(--tb-muted); opacity: 0.7; }\n.tb-settings .tb-banner-text { align-self: center; }\n.tb-settings-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-settings-card { margin: 0; padding: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); list-style: none; }\n.tb-settings-card > * + * { border-top: 1px solid var(--tb-border); }\nbutton.tb-settings-danger[class] { color: var(--tb-bad); }\n:is(.tb-settings-switch, .tb-settings-opener):focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n\n.tb-settings-row { display: flex; align-items: center; gap: 8px 24px; padding: 11px 0; }\n.tb-settings-row + .tb-settings-row { border-top: 1px solid var(--tb-border); }\n.tb-settings-row[data-wide='true'] { flex-direction: column; align-items: stretch; }\n.tb-settings-input { position: relative; flex: none; width: 132px; }\n.tb-settings-row[data-wide='true'] .tb-settings-input { width: auto; }\n.tb-settings-input > :first-child { display: flex; box-sizing: border-box; width: 100%; }\n.tb-settings-input input { width: 100%; min-width: 0; }\n.tb-settings-input:has(> span + span) input { padding-right: 48px; }\n.tb-settings-input > span + span { position: absolute; inset: 0 10px 0 auto; display: flex; align-items: center; color: var(--tb-muted); font-size: 12px; pointer-events: none; }\n.tb-settings-input:has(:disabled), .tb-settings-switch:disabled, .tb-settings textarea:disabled { opacity: 0.5; cursor: default; }\n\n.tb-settings-switch {\n  flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; corner-shape: round;\n  background: color-mix(in srgb, var(--tb-text) 18%, transparent); cursor: pointer; transition: background 0.12s;\n}\n.tb-settings-switch::before {\n  content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; corner-shape: round; background: #fff; transition: translate 0.12s;\n}\n.tb-settings-switch[aria-checked='true'] { background: var(--dsw-alias-brand-primary); }\n.tb-settings-switch[aria-checked='true']::before { background: var(--dsw-alias-bg-layer-2); translate: 16px; }\n\n.tb-settings-patterns { display: grid; }\n.tb-settings-patterns textarea {\n  box-sizing: border-box; width: 100%; margin: 6px 0 8px; padding: 8px 12px; border: 1px solid var(--tb-border); border-radius: var(--tb-radius);\n  outline: none; background: none; color: inherit; font: 13px/20px var(--tb-mono); white-space: pre; resize: vertical;\n}\n.tb-settings-patterns textarea:focus { border-color: var(--dsw-alias-brand-primary); }\n\n.tb-settings-bar { height: 6px; overflow: hidden; border-radius: 3px; background: var(--tb-hover); }\n.tb-settings-bar > div { min-width: 6px; height: 100%; border-radius: inherit; background: var(--tb-accent); transition: width 0.2s; }\n.tb-settings-bar:not([aria-valuenow]) > div { width: 25%; animation: tb-settings-slide 1.2s ease-in-out infinite; }\n@keyframes tb-settings-slide { from { translate: -100%; } to { translate: 400%; } }\n\n.tb-settings-workspace { padding: 8px 8px 12px 12px; }\n.tb-settings-workspace > .tb-settings-bar { margin: 4px 36px 0 22px; }\n.tb-settings-opener {\n  display: flex; align-items: center; gap: 8px; min-height: 28px; padding: 0; border: 0; border-radius: 4px;\n  background: none; color: inherit; font: inherit; text-align: start; white-space: nowrap; cursor: pointer;\n}\n.tb-settings-opener > .tb-icon { color: var(--tb-muted); }\n.tb-settings-size { flex: none; min-width: 64px; font-size: 13px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-settings-contents { margin: 10px 0 0 22px; font-size: 13px; }\n.tb-settings-list { max-height: 256px; }\n.tb-settings-item { display: flex; align-items: center; gap: 8px; height: 32px; white-space: nowrap; }\n.tb-settings-item[data-nested] { padding-left: 22px; color: var(--tb-secondary); }\n.tb-settings-item[data-file] { height: 26px; }\n.tb-settings-action { min-width: 80px; margin-right: 6px; text-align: end; }\n.tb-settings .tb-icon-button:hover:enabled { color: var(--tb-bad); }\n\n.tb-settings-check { display: grid; grid-template-columns: 16px 76px 1fr; gap: 10px; padding: 9px 14px; font-size: 13px; line-height: 20px; }\n.tb-settings-check > [role='img'] { display: flex; align-items: center; height: 20px; color: var(--tb-good); }\n.tb-settings-check[data-state='warning'] > [role='img'] { color: var(--tb-warn); }\n.tb-settings-check[data-state='problem'] > [role='img'] { color: var(--tb-bad); }\n.tb-settings-check > div { color: var(--tb-secondary); overflow-wrap: anywhere; }\n.tb-settings-check > div > small { margin-top: 2px; color: var(--tb-text); }\n\n.tb-settings summary { cursor: pointer; }\n.tb-settings-skipped { display: grid; gap: 4px; max-height: 160px; margin-top: 4px; overflow-y: auto; font-size: 12px; }\n\n.tb-settings-going { flex: none; max-height: 180px; margin: 0; padding: 8px 12px; overflow-y: auto; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); list-style: none; overflow-wrap: anywhere; }\n.tb-settings-going code { display: block; color: var(--tb-secondary); font-family: var(--tb-mono); font-size: 12px; }\n";
+var settings_default = ".tb-settings { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-settings h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-settings h3 { margin: 8px 0 0; font-size: 14px; font-weight: 600; }\n.tb-settings h4 { margin: 8px 0 2px; color: var(--tb-muted); font-size: 12px; font-weight: 500; }\n.tb-settings small { display: block; color: var(--tb-muted); font-size: 12px; line-height: 18px; }\n.tb-settings small[role='alert'] { color: var(--tb-bad); overflow-wrap: anywhere; }\n.tb-settings code { font-family: var(--tb-mono); font-size: 12px; }\n.tb-settings .tb-link { font-size: 12px; }\n.tb-settings :is(input, textarea)::placeholder { color: var(--tb-muted); opacity: 0.7; }\n.tb-settings .tb-banner-text { align-self: center; }\n.tb-settings-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-settings-card { margin: 0; padding: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); list-style: none; }\n.tb-settings-card > * + * { border-top: 1px solid var(--tb-border); }\nbutton.tb-settings-danger[class] { color: var(--tb-bad); }\n:is(.tb-settings-switch, .tb-settings-opener):focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n\n.tb-settings-row { display: flex; align-items: center; gap: 8px 24px; padding: 11px 0; }\n.tb-settings-row + .tb-settings-row { border-top: 1px solid var(--tb-border); }\n.tb-settings-row[data-wide='true'] { flex-direction: column; align-items: stretch; }\n.tb-settings-input { position: relative; flex: none; width: 132px; }\n.tb-settings-row[data-wide='true'] .tb-settings-input { width: auto; }\n.tb-settings-input > :first-child { display: flex; box-sizing: border-box; width: 100%; }\n.tb-settings-input input { width: 100%; min-width: 0; }\n.tb-settings-input:has(> span + span) input { padding-right: 48px; }\n.tb-settings-input > span + span { position: absolute; inset: 0 10px 0 auto; display: flex; align-items: center; color: var(--tb-muted); font-size: 12px; pointer-events: none; }\n.tb-settings-input:has(:disabled), .tb-settings-switch:disabled, .tb-settings textarea:disabled { opacity: 0.5; cursor: default; }\n\n.tb-settings-switch {\n  flex: none; width: 36px; height: 20px; padding: 2px; border: 0; border-radius: 10px; corner-shape: round;\n  background: color-mix(in srgb, var(--tb-text) 18%, transparent); cursor: pointer; transition: background 0.12s;\n}\n.tb-settings-switch::before {\n  content: ''; display: block; width: 16px; height: 16px; border-radius: 50%; corner-shape: round; background: #fff; transition: translate 0.12s;\n}\n.tb-settings-switch[aria-checked='true'] { background: var(--dsw-alias-brand-primary); }\n.tb-settings-switch[aria-checked='true']::before { background: var(--dsw-alias-bg-layer-2); translate: 16px; }\n\n.tb-settings-patterns { display: grid; }\n.tb-settings-row + .tb-settings-patterns { padding-top: 11px; border-top: 1px solid var(--tb-border); }\n.tb-settings-patterns textarea {\n  box-sizing: border-box; width: 100%; margin: 6px 0 8px; padding: 8px 12px; border: 1px solid var(--tb-border); border-radius: var(--tb-radius);\n  outline: none; background: none; color: inherit; font: 13px/20px var(--tb-mono); white-space: pre; resize: vertical;\n}\n.tb-settings-patterns textarea:focus { border-color: var(--dsw-alias-brand-primary); }\n\n.tb-settings-bar { height: 6px; overflow: hidden; border-radius: 3px; background: var(--tb-hover); }\n.tb-settings-bar > div { min-width: 6px; height: 100%; border-radius: inherit; background: var(--tb-accent); transition: width 0.2s; }\n.tb-settings-bar:not([aria-valuenow]) > div { width: 25%; animation: tb-settings-slide 1.2s ease-in-out infinite; }\n@keyframes tb-settings-slide { from { translate: -100%; } to { translate: 400%; } }\n\n.tb-settings-workspace { padding: 8px 8px 12px 12px; }\n.tb-settings-workspace > .tb-settings-bar { margin: 4px 36px 0 22px; }\n.tb-settings-opener {\n  display: flex; align-items: center; gap: 8px; min-height: 28px; padding: 0; border: 0; border-radius: 4px;\n  background: none; color: inherit; font: inherit; text-align: start; white-space: nowrap; cursor: pointer;\n}\n.tb-settings-opener > .tb-icon { color: var(--tb-muted); }\n.tb-settings-size { flex: none; min-width: 64px; font-size: 13px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-settings-contents { margin: 10px 0 0 22px; font-size: 13px; }\n.tb-settings-list { max-height: 256px; }\n.tb-settings-item { display: flex; align-items: center; gap: 8px; height: 32px; white-space: nowrap; }\n.tb-settings-item[data-nested] { padding-left: 22px; color: var(--tb-secondary); }\n.tb-settings-item[data-file] { height: 26px; }\n.tb-settings-action { min-width: 80px; margin-right: 6px; text-align: end; }\n.tb-settings .tb-icon-button:hover:enabled { color: var(--tb-bad); }\n\n.tb-settings-coverage { padding: 8px 12px; }\n.tb-settings-coverage > .tb-settings-contents { margin-top: 4px; }\n.tb-settings-coverage ul { margin: 0; padding: 0; list-style: none; }\n.tb-settings-coverage li { padding: 6px 0; border-top: 1px solid var(--dsw-alias-border-l1); }\n.tb-settings-coverage li > .tb-settings-line { gap: 12px; }\n.tb-settings-coverage li[data-covered='true'] small.tb-grow { color: var(--tb-good); }\n.tb-settings-coverage li[aria-busy='true'] .tb-link { opacity: 0.4; cursor: progress; }\n\n.tb-settings-check { display: grid; grid-template-columns: 16px 76px 1fr; gap: 10px; padding: 9px 14px; font-size: 13px; line-height: 20px; }\n.tb-settings-check > [role='img'] { display: flex; align-items: center; height: 20px; color: var(--tb-good); }\n.tb-settings-check[data-state='warning'] > [role='img'] { color: var(--tb-warn); }\n.tb-settings-check[data-state='problem'] > [role='img'] { color: var(--tb-bad); }\n.tb-settings-check > div { color: var(--tb-secondary); overflow-wrap: anywhere; }\n.tb-settings-check > div > small { margin-top: 2px; color: var(--tb-text); }\n\n.tb-settings summary { cursor: pointer; }\n.tb-settings-skipped { display: grid; gap: 4px; max-height: 160px; margin-top: 4px; overflow-y: auto; font-size: 12px; }\n\n.tb-settings-going { flex: none; max-height: 180px; margin: 0; padding: 8px 12px; overflow-y: auto; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); list-style: none; overflow-wrap: anywhere; }\n.tb-settings-going code { display: block; color: var(--tb-secondary); font-family: var(--tb-mono); font-size: 12px; }\n";
 
 // src/settings/index.ts
 function register3() {
@@ -3541,7 +3668,7 @@ function register3() {
 
 // src/trash/DeleteDialog.tsx
 var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react34 = require("react");
+var import_react35 = require("react");
 
 // src/trash/strings.ts
 var t3 = strings({
@@ -3690,11 +3817,11 @@ async function deleteWithUndo(sessions, choices, afterUndo) {
 
 // src/trash/choosing.tsx
 var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react33 = require("react");
-var import_jsx_runtime41 = require("react/jsx-runtime");
+var import_react34 = require("react");
+var import_jsx_runtime43 = require("react/jsx-runtime");
 function useSearch(items) {
-  const [query, setQuery] = (0, import_react33.useState)("");
-  const found = (0, import_react33.useMemo)(() => {
+  const [query, setQuery] = (0, import_react34.useState)("");
+  const found = (0, import_react34.useMemo)(() => {
     const words = query.toLowerCase().split(/\s+/);
     return items.filter((item) => {
       const text = `${titleOf2(item)}
@@ -3702,11 +3829,11 @@ ${item.cwd}`.toLowerCase();
       return words.every((word) => text.includes(word)) || item.id === query.trim();
     });
   }, [items, query]);
-  const field = /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(
+  const field = /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(
     import_dsh_client_ui_primitives20.Input,
     {
       type: "search",
-      icon: /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Icon, { name: "Search" }),
+      icon: /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Icon, { name: "Search" }),
       placeholder: t3("search"),
       "aria-label": t3("search"),
       value: query,
@@ -3716,8 +3843,8 @@ ${item.cwd}`.toLowerCase();
   return { found, field };
 }
 function useSelection(items) {
-  const [ids, setIds] = (0, import_react33.useState)(/* @__PURE__ */ new Set());
-  const chosen = (0, import_react33.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
+  const [ids, setIds] = (0, import_react34.useState)(/* @__PURE__ */ new Set());
+  const chosen = (0, import_react34.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
   if (chosen.length < ids.size) setIds(new Set(chosen.map(({ id }) => id)));
   function set(changed, on) {
     const next = new Set(ids);
@@ -3727,7 +3854,7 @@ function useSelection(items) {
   return { items, chosen, has: ({ id }) => ids.has(id), set };
 }
 function useAction() {
-  const [busy, setBusy] = (0, import_react33.useState)(false);
+  const [busy, setBusy] = (0, import_react34.useState)(false);
   function run(action) {
     setBusy(true);
     void action().catch(toastError).finally(() => setBusy(false));
@@ -3737,36 +3864,36 @@ function useAction() {
 function Chooser({ label, selection, summary, busy, actions, children }) {
   const { items, chosen, has, set } = selection;
   const all = chosen.length === items.length || chosen.length > 0 && "mixed";
-  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-trash-chooser", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-trash-bar", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
-      busy && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("div", { className: "tb-trash-chooser", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("div", { className: "tb-trash-bar", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
+      /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
+      busy && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Spinner, {}),
       actions
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-trash-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("div", { className: "tb-trash-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
       children(item)
     ] }) })
   ] });
 }
 function Waiting2({ children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Spinner, {}),
     children
   ] });
 }
 
 // src/trash/DeleteDialog.tsx
-var import_jsx_runtime42 = require("react/jsx-runtime");
+var import_jsx_runtime44 = require("react/jsx-runtime");
 async function askAndDelete(sessions, { afterDelete, afterUndo }) {
   const plan = await call("trash/plan", { sessionIds: sessions.map(({ id }) => id) });
   const remove2 = (choices) => deleteWithUndo(sessions, choices, afterUndo).then(afterDelete);
   if (plan.versions.length === 0 && plan.terminals.length === 0) return remove2({});
-  showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(DeleteDialog2, { sessions, plan, remove: remove2, close }));
+  showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(DeleteDialog2, { sessions, plan, remove: remove2, close }));
 }
 function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
-  const [withVersions, setWithVersions] = (0, import_react34.useState)(true);
+  const [withVersions, setWithVersions] = (0, import_react35.useState)(true);
   const { busy, run } = useAction();
   const terminals = plan.terminals.flatMap(({ sessionId, label }) => {
     const session = sessions.find(({ id }) => id === sessionId);
@@ -3775,10 +3902,10 @@ function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
   });
   const closeTerminals = terminals.length > 0;
   const title2 = sessions.length === 1 ? t3("askDeleteOne", { title: titleOf2(sessions[0]) }) : t3("askDeleteMany", { count: sessions.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(import_jsx_runtime42.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", "data-modal-autofocus": closeTerminals || void 0, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", "data-modal-autofocus": closeTerminals || void 0, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(
       import_dsh_client_ui_primitives21.Button,
       {
         variant: closeTerminals ? "outline" : "primary",
@@ -3790,15 +3917,15 @@ function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
       }
     )
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("p", { children: t3("goesToTrash", { count: sessions.length }) }),
-    closeTerminals && /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(Banner, { tone: "warning", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("p", { children: t3("goesToTrash", { count: sessions.length }) }),
+    closeTerminals && /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(Banner, { tone: "warning", children: [
       t3("terminalsEnd", { count: terminals.length }),
-      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("ul", { className: "tb-trash-terminals", children: terminals.map((text, index) => /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("li", { children: text }, index)) })
+      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("ul", { className: "tb-trash-terminals", children: terminals.map((text, index) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("li", { children: text }, index)) })
     ] }),
-    plan.versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(import_jsx_runtime42.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("deleteVersions", { count: plan.versions.length }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("p", { className: "tb-muted", children: t3("aboutVersions") })
+    plan.versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("deleteVersions", { count: plan.versions.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("p", { className: "tb-muted", children: t3("aboutVersions") })
     ] })
   ] });
 }
@@ -3834,15 +3961,15 @@ function followDrafts() {
 
 // src/trash/Page.tsx
 var import_dsh_client_ui_primitives27 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react39 = require("react");
+var import_react40 = require("react");
 
 // src/trash/Deleted.tsx
 var import_dsh_client_ui_primitives24 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react36 = require("react");
+var import_react37 = require("react");
 
 // src/trash/Preview.tsx
 var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime43 = require("react/jsx-runtime");
+var import_jsx_runtime45 = require("react/jsx-runtime");
 var scrollToEnd = (list) => list?.scrollTo({ top: list.scrollHeight });
 function Preview({ session, close, onRestore }) {
   const { data, error } = useQuery("trash/preview", { sessionId: session.id });
@@ -3850,27 +3977,27 @@ function Preview({ session, close, onRestore }) {
     close();
     onRestore?.();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)(import_jsx_runtime43.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
-    onRestore && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
+    onRestore && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
-    error && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Waiting2, { children: common("loading") }),
-    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
-    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("li", { "data-role": role, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("small", { children: t3(role) }),
-      /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("p", { children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Waiting2, { children: common("loading") }),
+    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
+    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)("li", { "data-role": role, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("small", { children: t3(role) }),
+      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("p", { children: text })
     ] }, index)) })
   ] });
 }
 
 // src/trash/PurgeDialog.tsx
 var import_dsh_client_ui_primitives23 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react35 = require("react");
-var import_jsx_runtime44 = require("react/jsx-runtime");
+var import_react36 = require("react");
+var import_jsx_runtime46 = require("react/jsx-runtime");
 function PurgeDialog({ chosen, versions, close }) {
-  const [withVersions, setWithVersions] = (0, import_react35.useState)(true);
+  const [withVersions, setWithVersions] = (0, import_react36.useState)(true);
   const sessions = withVersions ? [...chosen, ...versions] : chosen;
   const { busy, run } = useAction();
   async function purge() {
@@ -3878,21 +4005,21 @@ function PurgeDialog({ chosen, versions, close }) {
     if (done.length > 0) toast(t3(inFull ? "purged" : "purgedInPart", { count: done.length, size: formatBytes(totalBytes(done)) }));
   }
   const title2 = chosen.length === 1 ? t3("askPurgeOne", { title: titleOf2(chosen[0]) }) : t3("askPurgeMany", { count: chosen.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Banner, { tone: "warning", children: t3("final") }),
-    versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("purgeVersions", { count: versions.length }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("p", { className: "tb-muted", children: t3("stays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Banner, { tone: "warning", children: t3("final") }),
+    versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("purgeVersions", { count: versions.length }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("p", { className: "tb-muted", children: t3("stays") })
   ] });
 }
 
 // src/trash/Deleted.tsx
-var import_jsx_runtime45 = require("react/jsx-runtime");
+var import_jsx_runtime47 = require("react/jsx-runtime");
 var { compare } = new Intl.Collator(void 0, { numeric: true });
 var ORDERS = {
   // The server lists them as they were deleted, whatever the clock said.
@@ -3904,16 +4031,16 @@ var ORDERS = {
 };
 function Deleted() {
   const { data, error } = useQuery("trash/list", {}, ["trash.changed"]);
-  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("p", { className: "tb-muted", children: t3("intro") }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Waiting2, { children: common("loading") }),
-    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("div", { className: "tb-empty", children: t3("empty") }))
+  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("p", { className: "tb-muted", children: t3("intro") }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Waiting2, { children: common("loading") }),
+    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("div", { className: "tb-empty", children: t3("empty") }))
   ] });
 }
 function List({ items }) {
-  const [order, setOrder] = (0, import_react36.useState)("latest");
-  const { found, field } = useSearch((0, import_react36.useMemo)(() => ORDERS[order]([...items]), [items, order]));
+  const [order, setOrder] = (0, import_react37.useState)("latest");
+  const { found, field } = useSearch((0, import_react37.useMemo)(() => ORDERS[order]([...items]), [items, order]));
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -3922,21 +4049,21 @@ function List({ items }) {
   function askToPurge(sessions) {
     const ids = new Set(sessions.map(({ id }) => id));
     const versions = items.filter(({ id, versionOf }) => versionOf && ids.has(versionOf) && !ids.has(id));
-    showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(PurgeDialog, { chosen: sessions, versions, close }));
+    showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(PurgeDialog, { chosen: sessions, versions, close }));
   }
-  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
+  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
   ] }) : (
     // Beside a search it would remove more than the page shows.
-    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
+    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)("div", { className: "tb-trash-line", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)("div", { className: "tb-trash-line", children: [
       field,
-      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("option", { value, children: t3(value) }, value)) })
+      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("option", { value, children: t3(value) }, value)) })
     ] }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(
       Chooser,
       {
         label: t3("trashView"),
@@ -3944,7 +4071,7 @@ function List({ items }) {
         summary: `${count} · ${t3("frees", { size: formatBytes(totalBytes(counted)) })}`,
         busy,
         actions,
-        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: () => askToPurge([item]) })
+        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: () => askToPurge([item]) })
       }
     )
   ] });
@@ -3960,24 +4087,24 @@ function Row({ item, busy, onRestore, onPurge }) {
     formatBytes(item.bytes),
     item.purgeAt && t3("purgeAt", { time: formatTime(item.purgeAt) })
   ];
-  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
-  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title: title2 }), title: item.cwd, onClick: preview, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("span", { className: "tb-clip", children: title2 }),
-      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
+  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
+  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title: title2 }), title: item.cwd, onClick: preview, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("span", { className: "tb-clip", children: title2 }),
+      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title: title2 }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(IconButton, { label: t3("purgeOne", { title: title2 }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Icon, { name: "Trash" }) })
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title: title2 }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(IconButton, { label: t3("purgeOne", { title: title2 }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Icon, { name: "Trash" }) })
   ] });
 }
 
 // src/trash/Ghosts.tsx
 var import_dsh_client_ui_primitives25 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react37 = require("react");
-var import_jsx_runtime46 = require("react/jsx-runtime");
+var import_react38 = require("react");
+var import_jsx_runtime48 = require("react/jsx-runtime");
 function Ghosts() {
   const { data, error } = useQuery("ghosts/scan", {}, ["trash.changed"]);
-  const ghosts = (0, import_react37.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
+  const ghosts = (0, import_react38.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
   const selection = useSelection(ghosts);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -3987,48 +4114,48 @@ function Ghosts() {
     if (cleaned.length > 0) toast(t3("cleaned", { count: cleaned.length }));
   }
   const count = t3(chosen.length > 0 ? "selected" : "ghosts", { count: counted.length });
-  const action = /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
-  return /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)("p", { className: "tb-muted", children: [
+  const action = /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)("p", { className: "tb-muted", children: [
       t3("ghostIntro"),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
+      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Banner, { tone: "error", children: error }),
-    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Waiting2, { children: t3("scanning") }),
-    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
-    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Row2, { ghost }) })
+    error && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Banner, { tone: "error", children: error }),
+    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Waiting2, { children: t3("scanning") }),
+    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
+    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Row2, { ghost }) })
   ] });
 }
 function Row2({ ghost }) {
   const reason = `${noticeText(ghost.reason)} ${ghost.cleanable ? "" : t3("byHand")}`.trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(
       "button",
       {
         type: "button",
         className: "tb-grow tb-trash-text",
         disabled: ghost.kind !== "orphan",
-        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Preview, { session: ghost, close })),
+        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Preview, { session: ghost, close })),
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("span", { className: "tb-clip", children: ghost.title }),
-          /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
+          /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("span", { className: "tb-clip", children: ghost.title }),
+          /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
   ] });
 }
 
 // src/trash/Picker.tsx
 var import_dsh_client_ui_primitives26 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react38 = require("react");
-var import_jsx_runtime47 = require("react/jsx-runtime");
+var import_react39 = require("react");
+var import_jsx_runtime49 = require("react/jsx-runtime");
 function Picker({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react38.useMemo)(() => {
+  const sessions = (0, import_react39.useMemo)(() => {
     const archived = new Set(archivedSessionIds);
     return Object.values(byId).filter(({ origin, blank }) => origin !== "subagent" && !blank).map(({ id, displayTitle, cwd = "", updatedAt = 0, running }) => {
       const tag = running ? "running" : archived.has(id) && "archived";
@@ -4039,36 +4166,36 @@ function Picker({ close }) {
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "outline", onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => askAndDelete(chosen, { afterDelete: close })), children: t3("delete") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)(import_jsx_runtime49.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "outline", onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => askAndDelete(chosen, { afterDelete: close })), children: t3("delete") })
   ] });
   const summary = chosen.length > 0 ? t3("selected", { count: chosen.length }) : t3("sessions", { count: found.length });
-  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("div", { className: "tb-trash-line", children: field }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
+  return /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("div", { className: "tb-trash-line", children: field }),
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)(import_jsx_runtime49.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
       ] }),
-      session.tag && /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
+      session.tag && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
     ] }) })
   ] });
 }
 
 // src/trash/Page.tsx
-var import_jsx_runtime48 = require("react/jsx-runtime");
+var import_jsx_runtime50 = require("react/jsx-runtime");
 function Page2() {
-  const [view, setView] = (0, import_react39.useState)("trashView");
+  const [view, setView] = (0, import_react40.useState)("trashView");
   const options = ["trashView", "ghostView"].map((value) => ({ value, label: t3(value) }));
-  return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("h2", { children: t3("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)("div", { className: "tb-trash-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
-      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives27.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Picker, { close })), children: t3("pick") })
+  return /* @__PURE__ */ (0, import_jsx_runtime50.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime50.jsx)("h2", { children: t3("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime50.jsxs)("div", { className: "tb-trash-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
+      /* @__PURE__ */ (0, import_jsx_runtime50.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(import_dsh_client_ui_primitives27.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(Picker, { close })), children: t3("pick") })
     ] }),
-    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Ghosts, {})
+    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(Ghosts, {})
   ] });
 }
 
@@ -4095,7 +4222,7 @@ function dropStaleRows() {
 var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash .tb-trash-search input::placeholder { color: var(--tb-muted); }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n.tb-trash-terminals { max-height: 30vh; margin: 4px 0 0; padding-inline-start: 18px; overflow-y: auto; overflow-wrap: anywhere; }\n";
 
 // src/trash/index.tsx
-var import_jsx_runtime49 = require("react/jsx-runtime");
+var import_jsx_runtime51 = require("react/jsx-runtime");
 function reopener(id) {
   const files = guarded("reading the composer", () => readComposer(id).files) ?? [];
   return async () => {
@@ -4116,11 +4243,11 @@ function MenuItem({ sessionId, useMenuOpenState }) {
     setOpen(false);
     remove(sessionId);
   }
-  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
+  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
 }
 function HeaderButton({ sessionId }) {
   if (sessionList().getSnapshot().byId[sessionId]?.origin === "subagent") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Icon, { name: "Trash" }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime51.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(Icon, { name: "Trash" }) }) });
 }
 function register4() {
   addStyles(trash_default);

@@ -52,7 +52,7 @@ async def test_settings_apply_at_once_and_a_bad_value_leaves_the_old_one(
     largest = region.get_by_role("textbox", name="Largest file")
     await expect(largest).to_have_value("100")
     drawn = await region.locator("label[title]").evaluate_all("labels => labels.map(label => label.title)")
-    assert {*drawn, "baseExcludes"} == set(FIELDS)
+    assert {*drawn, "baseExcludes", "alwaysCover"} == set(FIELDS)
     await enter(largest, "1.5")
     await region.get_by_role("switch", name="Archive the original conversation").click()
     await eventually(lambda: saved(dsh) == {"maxFileBytes": 3 << 19, "archiveOriginal": False})

@@ -1,5 +1,6 @@
 import { useEffect, useState } from 'react'
 import { Segmented, useStore } from '../frame'
+import { Coverage } from './Coverage'
 import { Doctor } from './Doctor'
 import { Excludes } from './Excludes'
 import { ForeignExcludes } from './ForeignExcludes'
@@ -9,7 +10,7 @@ import { Settings } from './Settings'
 import { Storage } from './Storage'
 import { t } from './strings'
 
-const VIEWS = { settingsView: Settings, excludesView: Excludes, storageView: Storage, doctorView: Doctor }
+const VIEWS = { settingsView: Settings, coverageView: Coverage, excludesView: Excludes, storageView: Storage, doctorView: Doctor }
 type View = keyof typeof VIEWS
 
 export function Page() {

@@ -4,6 +4,7 @@ import { Banner, call, errorText, noticeText, refetch, showDialog } from '../fra
 import { type Field, GROUPS, toNumber, toText, UNITS } from './fields'
 import { LossesDialog } from './LossesDialog'
 import { useSettings, Waiting } from './parts'
+import { ListSetting } from './Patterns'
 import { t } from './strings'
 import type { Losses, SettingsAnswer, Value } from './wire'
 
@@ -22,9 +23,11 @@ export function Settings() {
         <div key={group} role="group" aria-label={t(group)}>
           <h3>{t(group)}</h3>
           {group === 'limitsGroup' && <small>{t('limitsHint')}</small>}
+          {group === 'ignoredGroup' && <small>{t('ignoredHint')}</small>}
           {GROUPS[group].map(field => (
             <Setting key={field} field={field} answer={data} />
           ))}
+          {group === 'ignoredGroup' && <ListSetting field="rebuildableFolders" rows={4} answer={data} />}
         </div>
       ))}
     </>

@@ -5,6 +5,7 @@ const GIB = 2 ** 30
 
 export const GROUPS = {
   takingGroup: ['snapshotEnabled', 'maxFileBytes', 'maxWorkspaceBytes', 'maxWorkspaceFiles', 'gateTimeoutMs'],
+  ignoredGroup: ['maxIgnoredBytes', 'maxIgnoredFiles'],
   recallGroup: ['refillDraft', 'archiveOriginal', 'editSubmitsImmediately'],
   limitsGroup: ['maxStoreBytes', 'maxSnapshotsPerWorkspace', 'retentionDays', 'trashRetentionDays'],
   storeGroup: ['gcSnaps', 'gcHours', 'storeRoot'],
@@ -15,6 +16,7 @@ export type Field = (typeof GROUPS)[keyof typeof GROUPS][number]
 /** The unit that a number is typed in, and how many of the setting's own make one. */
 export const UNITS: Partial<Record<Field, readonly ['mib' | 'gib' | 'seconds' | 'days' | 'hours', number]>> = {
   maxFileBytes: ['mib', MIB],
+  maxIgnoredBytes: ['mib', MIB],
   maxWorkspaceBytes: ['gib', GIB],
   maxStoreBytes: ['gib', GIB],
   gateTimeoutMs: ['seconds', 1000],
@@ -29,6 +31,6 @@ export const toText = (value: number, scale: number) => String(scale === 1 ? val
 export function toNumber(text: string, scale: number): number | string {
   const plain = text.normalize('NFKC').trim()
   if (!/^\d*\.?\d+$/.test(plain)) return text
-  // Rounded up, since 0 would mean no limit.
+  // Rounded up, since 0 has a meaning of its own.
   return scale === 1 ? Number(plain) : Math.ceil(Number((Number(plain) * scale).toPrecision(15)))
 }

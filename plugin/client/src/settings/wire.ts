@@ -99,3 +99,36 @@ export interface HeldAnswer {
   items: { path: string; checkpoints: number; files: number; paths: string[]; morePaths: number }[]
   failed: Notice[]
 }
+
+export type Treatment = 'cover' | 'never' | 'default'
+
+export interface CoverageItem {
+  id: string
+  path: string
+  isFolder: boolean
+  /** Null if the person has covered it. */
+  reason:
+    | 'excluded'
+    | 'too-large'
+    | 'unreadable'
+    | 'ignored-folder'
+    | 'ignored-large'
+    | 'not-recorded'
+    | 'rebuildable'
+    | 'build-output'
+    | 'mounted'
+    | 'over-limit'
+    | 'changed-early'
+    | null
+  rebuildable: boolean
+  coverable: boolean
+  bytes: number
+  files: number
+  /** Counting stopped before the end. */
+  atLeast: boolean
+}
+
+export interface CoverageList {
+  items: CoverageItem[]
+  more: number
+}
