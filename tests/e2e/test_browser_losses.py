@@ -160,7 +160,7 @@ async def test_undo_brings_back_a_file_outside_the_workspace(dsh, workspace, ope
     outside = workspace.parent / "notes.txt"
     session = await titled_session(dsh, workspace)
     await session.send("say hello")
-    await session.send("do the work", write(str(outside), "agent"))
+    await session.send("do the work", write(str(outside), "agent"), write("a.txt", "agent"))
     chat = await show(await open_page(dsh), session)
     await chat.preview("do the work")
     await chat.apply()
