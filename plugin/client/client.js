@@ -73,6 +73,7 @@ var import_react = require("react");
 
 // src/locales/notices.zh.json
 var notices_zh_default = {
+  "A background job has ended, and woke the agent of a conversation that was taken back. That agent was stopped before it changed any file.": "一个后台任务已结束，并唤醒了已撤回对话中的智能体。该智能体在改动任何文件之前已被停止。",
   "A background job is still running in this folder ({label}). Stop it first.": "后台任务仍在此文件夹中运行（{label}）。请先停止它。",
   "A frame of the log expands past {limit} MiB.": "日志中有一帧解压后超过 {limit} MiB。",
   "A label can have 200 characters at most.": "名称最多 200 个字符。",
@@ -298,7 +299,6 @@ var notices_zh_default = {
   "{id} is not a ghost.": "{id} 不是残留。",
   "{id} is not another version of this conversation.": "{id} 不是此对话的其他版本。",
   "{id} is not the id of a file.": "{id} 不是文件的 ID。",
-  "{label} goes on running. Its result will go to the original conversation, which stays in the list.": "{label} 会继续运行，其结果将发往原对话；原对话会保留在列表中。",
   "{old} was never stored and is now at {new}, where it stays. Move it back yourself.": "{old} 从未被保存，现在位于 {new}，并将留在那里。请自行移回。",
   "{paths} seems to have been moved here from a place that is not stored. Going on replaces it, and only an undo brings it back.": "{paths} 似乎是从未保存的位置移来的。继续操作会替换它，只有撤销才能找回。",
   "{path} cannot be covered.": "{path} 无法纳入保护。",
@@ -339,6 +339,7 @@ var notices_zh_default = {
   "{workspace} is not the folder that the checkpoint was taken of: another has been put in its place.": "{workspace} 已不是保存检查点时的那个文件夹：它被另一个文件夹取代了。",
   "{workspace} is past the limit {setting} ({limit}), so it gets no checkpoints. Exclude what is large in exclude.txt, such as {largest}, or open a smaller folder.": "{workspace} 超过了上限 {setting}（{limit}），因此不保存检查点。请在 exclude.txt 中排除较大的内容，例如 {largest}，或打开更小的文件夹。",
   "{workspace} now leads elsewhere through a link.": "{workspace} 现在通过链接指向了别处。",
+  "“{label}” goes on running. Its result will go to the original conversation, which stays in the list.": "“{label}”会继续运行，其结果将发往原对话；原对话会保留在列表中。",
   "“{name}” is not a profile name.": "“{name}”不是有效的配置档名称。",
   "“{title}” was continued after it was deleted, so it has left the trash.": "“{title}”在删除后又被继续使用，因此已移出回收站。"
 };
