@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping
+from functools import partial
 
 import anyio.to_thread
 
@@ -85,7 +86,7 @@ class Coverage:
             if reason not in ("repository", "special", "unstable")
             and path not in policy.protected
             and not is_outside(path)
-            and os.fsdecode(path.rpartition(b"/")[2]) not in CACHE_FOLDERS
+            and not (reason in REBUILDABLE and os.fsdecode(path.rpartition(b"/")[2]) in CACHE_FOLDERS)
         }
 
     async def _require_room(
@@ -99,7 +100,7 @@ class Coverage:
         room = Load(room.files, min(room.size, self._core.settings.read().max_store_bytes or room.size))
         load = Load()
         for each in {path, *self._covered(workspace)}:
-            weight = await anyio.to_thread.run_sync(_weight, workspace.root, policy, each, room)
+            weight = await anyio.to_thread.run_sync(partial(_weight, workspace.root, policy, each, room, []))
             load = load.plus(weight or Load())
         if not load.fits(room):
             raise Refused(
@@ -114,7 +115,8 @@ def _items(root: bytes, policy: Policy, reasons: Mapping[bytes, LeftOut | None])
     for path, reason in sorted(reasons.items(), key=lambda item: (item[1] in REBUILDABLE, item[0])):
         is_folder = os.path.isdir(absolute(root, path))
         reason = "excluded" if policy.forbids_anywhere(path, is_folder) == "excluded" else reason
-        if load := _weight(root, policy, path, Load(left, sys.maxsize)):
+        folders: list[bytes] = []
+        if load := _weight(root, policy, path, Load(left, sys.maxsize), folders):
             items.append(
                 wire.CoverageItem(
                     id=path.hex(),
@@ -124,7 +126,7 @@ def _items(root: bytes, policy: Policy, reasons: Mapping[bytes, LeftOut | None])
                     rebuildable=reason in REBUILDABLE,
                     coverable=reason in _CAN_BE_COVERED,
                     bytes=load.size,
-                    files=load.files,
+                    files=load.files - is_folder - len(folders),
                     at_least=is_folder and load.files > left,
                 )
             )
@@ -132,14 +134,17 @@ def _items(root: bytes, policy: Policy, reasons: Mapping[bytes, LeftOut | None])
     return items
 
 
-def _weight(root: bytes, policy: Policy, path: bytes, room: Load) -> Load | None:
-    """Of all that is there, stored or not. None if it has gone."""
+def _weight(root: bytes, policy: Policy, path: bytes, room: Load, folders: list[bytes]) -> Load | None:
+    """Of all that is there, stored or not, and None if it has gone. It notes the `folders` in it."""
+
+    def noting(found: Found) -> bool:
+        folders.extend([found.path] * found.is_folder)
+        return False
+
     everything = Policy(b"", (), sys.maxsize, sys.maxsize, sys.maxsize, room=policy.room)
     try:
         status = os.lstat(absolute(root, path))
     except OSError:
         return None
-    is_folder = is_plain_folder(status)
-    return weigh(
-        root, everything, Found(path, is_folder, 0 if is_folder else status.st_size), room, markers=False
-    )
+    top = Found(path, is_folder := is_plain_folder(status), 0 if is_folder else status.st_size)
+    return weigh(root, everything, top, room, noting, markers=False)

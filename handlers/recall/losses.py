@@ -59,12 +59,13 @@ class Fates:
 
     def _fate(self, path: bytes, reason: str, moved: Collection[int | None]) -> Fate:
         then, now = self._target.left_out.get(path), self._present.left_out.get(path)
-        is_rebuildable = (now or then) in REBUILDABLE or _is_cache(path)
+        is_cache = _is_cache(path) and (now or then) in (*REBUILDABLE, "ignored-folder", "excluded")
+        is_rebuildable = (now or then) in REBUILDABLE or is_cache
         since = (
             "unknown" if path in self._protected or reason == "not-recorded" else self._since(path, reason)
         )
         is_unremarkable = since == "unknown" and (is_rebuildable or reason in ("excluded", "repository"))
-        is_routine = since == "same" or is_unremarkable or _is_cache(path) or reason == "special"
+        is_routine = since == "same" or is_unremarkable or is_cache or reason == "special"
         is_lost = reason in _NOT_STORED and not is_routine and since in ("deleted", "changed")
         if since == "changed":
             is_lost &= not is_rebuildable and reason != "repository" and (reason != "unstable" or bool(then))

@@ -102,7 +102,7 @@ async def make_plan(
         comparison = comparison._replace(differences=comparison.differences | wiped_out)
         candidates, uncovered = await _screen(locked, store, snapshot_id, comparison)
     candidates, uncovered = screen_elsewhere(
-        locked.root, candidates, uncovered, comparison.after.roots, whose.ours
+        locked.root, candidates, uncovered, comparison.after.roots, [*whose.ours, *_written(target)]
     )
     by = {path: whose.by[path] for path in candidates}
     is_plain_undo = target.undoes and target.undoes.scope != "both"

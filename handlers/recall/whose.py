@@ -8,17 +8,19 @@ from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.processes import Leases
 from dsh_takeback.handlers.recall.attribution import (
     Edit,
+    Interval,
     changed_by_several,
     intervals_until_now,
     only_those_of,
     summarise,
     trace,
 )
-from dsh_takeback.handlers.recall.authors import Author
+from dsh_takeback.handlers.recall.authors import Author, Authors
 from dsh_takeback.handlers.recall.diff import Conflict, Texts
 from dsh_takeback.handlers.recall.screening import Differences
 from dsh_takeback.handlers.recall.target import Target, snapshot_of
 from dsh_takeback.handlers.recall.wire import By
+from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.store.compare import Comparison, entries_in
 from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.manifest import Snapshot
@@ -85,6 +87,11 @@ async def attribute(
     intervals = await intervals_until_now(
         catalog, store, checkpoint, present, candidates, leases.around(root), root
     )
+    if undoes := target.undoes:
+        # The timeline's marks lack the paths that are stored only on demand.
+        written = {change.path: change for change in Journal.of(undoes).written}
+        unmarked = [written[path] for path in present.manifest.hidden_among(written)]
+        intervals.insert(0, Interval(Authors([Author(undoes.id, is_named=True)]), unmarked))
     visits = visited_folders(catalog, locked.id) if present.manifest.roots else {}
     workers = _our_workers(catalog, target) if intervals or visits else ()
     visited = [path for path, visit in visits.items() if workers is None or visit.worker in workers]

@@ -52,7 +52,7 @@ async def test_a_folder_that_is_covered_by_choice_comes_back(dsh, workspace, ope
     assert not any(asked)
     await opener.click()
     data = item(region, "data/")
-    await expect(data).to_contain_text("8 KiB in")
+    await expect(data).to_contain_text("8 KiB in 8 files")
     await expect(item(region, "dist/")).to_contain_text("Can be rebuilt")
     await chat.button("Cover this", data).click()
     await expect(data).to_contain_text("Covered by your choice")

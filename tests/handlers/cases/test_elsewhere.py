@@ -218,3 +218,18 @@ async def test_the_command_line_can_name_it(cli, home, workspace, sibling):
     assert "+by the agent" in cli("diff", checkpoint.id, "../sibling/a")
     cli("restore", checkpoint.id, "--skip", "../sibling/a", "--yes")
     assert [(sibling / name).read_text() for name in ("a", "deep/b")] == ["by the agent", "earlier"]
+
+
+@pytest.mark.parametrize("keep_others", [False, "auto"])
+async def test_an_undo_brings_back_what_is_stored_on_demand_beside_the_rest(
+    engine, workspace, sibling, keep_others
+):
+    write_files(workspace, {".gitignore": "dist/", "dist/old": ""})
+    paths = [sibling / "a", sibling / "new", workspace / "code", workspace / "dist/app"]
+    async with engine.turn(shell=False) as checkpoint:
+        for path in paths:
+            await write(engine, path)
+    await engine.restore(
+        operation_id=(await engine.restore(checkpoint.id)).operation_id, keep_others=keep_others
+    )
+    assert {path.read_text() for path in paths} == {"by the agent"}

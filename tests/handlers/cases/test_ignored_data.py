@@ -258,3 +258,11 @@ async def test_one_notice_tells_of_data_over_the_budget(home, workspace):
                     pass
         notices += [event.problem for event in engine.events if isinstance(event, Problem)]
     assert [(each.code, each.values["paths"]) for each in notices] == [("over-budget", "large")]
+
+
+@pytest.mark.settings(maxFileBytes=10)
+async def test_a_file_that_is_only_named_like_a_cache_is_missed(engine, workspace):
+    write_files(workspace, {"bin/coverage": bytes(20)})
+    checkpoint = await engine.snapshot()
+    (workspace / "bin/coverage").unlink()
+    assert shown_rows(await engine.preview(checkpoint)) == {"bin/coverage": "deleted"}

@@ -40,9 +40,9 @@ async def test_it_lists_what_is_not_covered_with_its_size(keeper):
     assert [
         (path, *map(item.get, ("reason", "bytes", "files"))) for path, item in (await listed(keeper)).items()
     ] == [
-        ("data [1]", "ignored-folder", 3100, 4),
+        ("data [1]", "ignored-folder", 3100, 2),
         ("video", "too-large", 3000, 1),
-        ("dist", "build-output", 50, 2),
+        ("dist", "build-output", 50, 1),
     ]
 
 
