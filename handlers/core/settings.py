@@ -44,6 +44,7 @@ class Settings(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_field
     max_workspace_files: Positive = 500_000
     max_ignored_bytes: Allowance = 512 * MIB
     max_ignored_files: Allowance = 20_000
+    max_repository_bytes: Allowance = GIB
     rebuildable_folders: tuple[str, ...] = (*_BUILD_FOLDERS, *CACHE_FOLDERS)
     always_cover: tuple[str, ...] = ()
     """Absolute paths that are stored whatever their size and name."""
@@ -65,7 +66,7 @@ class Settings(msgspec.Struct, frozen=True, rename="camel", forbid_unknown_field
 FIELDS = Settings.__struct_encode_fields__
 LIMITS = ("retentionDays", "maxSnapshotsPerWorkspace", "maxStoreBytes", "trashRetentionDays")
 """The settings by which something is deleted."""
-_SWITCHING_OFF = ("snapshotEnabled", "maxIgnoredBytes", "maxIgnoredFiles")
+_SWITCHING_OFF = ("snapshotEnabled", "maxIgnoredBytes", "maxIgnoredFiles", "maxRepositoryBytes")
 _KEEPING_OUT = (*_SWITCHING_OFF, "baseExcludes", "maxFileBytes", "storeRoot", "rebuildableFolders")
 _WORD = re.compile(r'[^\s",:\[\]{}]+')
 _HARMLESS_WORD = re.compile("|".join([r"-?[\d.]+", *set(FIELDS).difference(_SWITCHING_OFF)]))

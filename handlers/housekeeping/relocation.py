@@ -15,9 +15,10 @@ from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Refused, Unavailable
 from dsh_takeback.handlers.core.processes import file_lock
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES
+from dsh_takeback.handlers.store.kept_objects import KEPT, remove_tree
 from dsh_takeback.handlers.store.locations import StoreRoots
 from dsh_takeback.handlers.store.repository import Store
-from dsh_takeback.handlers.workspaces.compaction import clean_up_lock, discard, disk_usage, remove_folder
+from dsh_takeback.handlers.workspaces.compaction import clean_up_lock, discard, disk_usage
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
 _MOVING = "moving"
@@ -45,6 +46,7 @@ async def relocate(core: Core, roots: StoreRoots, workspace: Workspace) -> None:
         with suppress(FileNotFoundError):
             packs = staging / store.packs.relative_to(store.path)
             await anyio.to_thread.run_sync(_mirror, store.packs, packs)
+            await anyio.to_thread.run_sync(_mirror, store.path / KEPT, staging / KEPT)
         async with workspace.lock():
             # An open plan reads from the old place.
             if core.catalog.pins.live(workspace_id=workspace.id):
@@ -68,7 +70,7 @@ async def sweep_roots(core: Core, roots: StoreRoots) -> int:
             async with clean_up_lock(core.state, path.stem), file_lock(lock):
                 if path.exists() and _is_left_over(core.catalog, roots, path):
                     freed += disk_usage(path)
-                    (discard if path.suffix == ".git" else remove_folder)(path)
+                    (discard if path.suffix == ".git" else remove_tree)(path)
     return freed
 
 
@@ -84,10 +86,10 @@ def _is_left_over(catalog: Catalog, roots: StoreRoots, path: Path) -> bool:
 
 def _mirror(source: Path, copy: Path) -> None:
     """Packs are named by their content, so one that is there in full is not copied again."""
-    copy.mkdir(parents=True, exist_ok=True)
     names = os.listdir(source)
+    copy.mkdir(parents=True, exist_ok=True)
     for extra in set(os.listdir(copy)).difference(names):
-        (remove_folder if (copy / extra).is_dir() else os.unlink)(copy / extra)
+        (remove_tree if (copy / extra).is_dir() else os.unlink)(copy / extra)
     for name in names:
         if (source / name).is_dir():
             _mirror(source / name, copy / name)

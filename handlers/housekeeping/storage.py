@@ -18,9 +18,10 @@ from dsh_takeback.handlers.housekeeping.damaged import damaged_files
 from dsh_takeback.handlers.housekeeping.limits import DROPPED
 from dsh_takeback.handlers.housekeeping.schedule import Schedule
 from dsh_takeback.handlers.housekeeping.traces import clear_traces
+from dsh_takeback.handlers.store.kept_objects import remove_tree
 from dsh_takeback.handlers.store.paths import shown
 from dsh_takeback.handlers.store.reading import path_at, ref
-from dsh_takeback.handlers.workspaces.compaction import compact, disk_usage, remove_folder
+from dsh_takeback.handlers.workspaces.compaction import compact, disk_usage
 from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.registry import Recover, Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
@@ -106,7 +107,7 @@ class Storage:
     async def delete_damaged(self, request: wire.DamagedRequest) -> wire.Cleaned:
         for path, size in damaged_files(self._core.state, self._workspaces.roots).items():
             if path.name == request.damaged_id:
-                await anyio.to_thread.run_sync(remove_folder if path.is_dir() else Path.unlink, path)
+                await anyio.to_thread.run_sync(remove_tree if path.is_dir() else Path.unlink, path)
                 self._core.problems.resolve(f"store:{path.stem}" if path.stem.isalnum() else "catalog")
                 self._core.publish(wire.StorageChanged())
                 return wire.Cleaned(size)

@@ -17,7 +17,7 @@ from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.processes import Lease
 from dsh_takeback.handlers.recall.authors import NO_TOOL, UNKNOWN, Author, Authors, authors_among
 from dsh_takeback.handlers.recall.wire import By
-from dsh_takeback.handlers.store.compare import compare, listed
+from dsh_takeback.handlers.store.compare import compare, git_differences, listed
 from dsh_takeback.handlers.store.entries import Difference, Entry
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.manifest import Snapshot
@@ -32,6 +32,13 @@ _NOT_KNOWN = Authors([Author(UNKNOWN)])
 class Interval(NamedTuple):
     authors: Authors
     changes: Sequence[Difference]
+    of_git: Sequence[Difference] = ()
+    start: SnapshotId = RELEASED
+
+    @classmethod
+    def of(cls, authors: Authors, changes: Sequence[Difference], start: SnapshotId) -> "Interval":
+        files = [each for each in changes if not each.path.startswith(b"\0")]
+        return cls(authors, files, [each for each in changes if each.path.startswith(b"\0")], start)
 
 
 class Edit(NamedTuple):
@@ -68,11 +75,18 @@ async def intervals_until_now(
     if marks and marks[0].seq == checkpoint.mark and (last := marks[-1]).tree != present.tree:
         if last.tree == marks[0].tree:
             changes = [Difference(path, each.after, each.before) for path, each in differences.items()]
+            changes += await git_differences(
+                store, await store.manifest(checkpoint.snapshot_id or last.snapshot_id), present.manifest
+            )
         else:
             changes = await _changes_between(store, last.snapshot_id, present.id) or []
             changes += present.unstored or ()
         is_known = sorted(lease.worker for lease in leases if lease.worker) == last.after
-        intervals.append(Interval(authors_among(leases, root, {}) if is_known else _NOT_KNOWN, changes))
+        intervals.append(
+            Interval.of(
+                authors_among(leases, root, {}) if is_known else _NOT_KNOWN, changes, last.snapshot_id
+            )
+        )
     return intervals
 
 
@@ -85,26 +99,27 @@ async def _between(catalog: Catalog, store: Store, earlier: Mark, later: Mark) -
     else:
         authors = _decode_authors(later.authors) if later.authors else Authors([*map(Author, later.before)])
     if later.changes is not None:
-        return Interval(authors, _decode(later.changes))
+        return Interval.of(authors, _decode(later.changes), earlier.snapshot_id)
     changes = await _changes_between(store, earlier.snapshot_id, later.snapshot_id)
     if changes is not None:
         with catalog.transaction(durable=False):
             catalog.marks.update({"seq": later.seq}, changes=msgspec.msgpack.encode(changes))
-    return Interval(authors, changes or [])
+    return Interval.of(authors, changes or [], earlier.snapshot_id)
 
 
 async def _changes_between(store: Store, earlier: SnapshotId, later: SnapshotId) -> list[Difference] | None:
     """None if git fails. A mark that cannot be read is no reason to refuse a checkpoint that can."""
     if RELEASED not in (earlier, later):
         with suppress(GitFailed):
-            return list((await compare(store, earlier, later)).known())
+            comparison = await compare(store, earlier, later)
+            return [*comparison.known(), *await git_differences(store, comparison.before, comparison.after)]
     return None
 
 
 def net_changes(intervals: Iterable[Interval], key: Callable[[Author], str]) -> dict[str, list[Difference]]:
     """What each worker or step changed, as it is listed."""
     found: dict[str, dict[bytes, Difference]] = {}
-    for authors, changes in intervals:
+    for authors, changes, *_ in intervals:
         for change in changes:
             for author in authors.of(change.path):
                 net = found.setdefault(key(author), {})
@@ -159,7 +174,7 @@ def trace(
         else:
             edits.append(Edit(current, entry, by, authors))
 
-    for authors, changes in intervals:
+    for authors, changes, *_ in intervals:
         for change in changes:
             if change.path in histories:
                 able = authors.of(change.path)
@@ -174,7 +189,7 @@ def changed_by_several(intervals: Iterable[Interval], ours: Container[str] | Non
     """The paths that both a tool of ours and somebody else have changed."""
     own: set[bytes] = set()
     others: set[bytes] = set()
-    for authors, changes in intervals:
+    for authors, changes, *_ in intervals:
         for change in changes:
             able = authors.of(change.path)
             if _by(able, authors.had_jobs, ours) != "agent":

@@ -18,6 +18,7 @@ from dsh_takeback.handlers.core.events import Publish, Reporter
 from dsh_takeback.handlers.core.state import FORMAT
 from dsh_takeback.handlers.scan.capture import SETTLING_NS, capture, is_torn
 from dsh_takeback.handlers.scan.files import identify
+from dsh_takeback.handlers.scan.git_recorder import GitRecorder, Recordings
 from dsh_takeback.handlers.scan.mounts import is_local
 from dsh_takeback.handlers.scan.policy import Policy
 from dsh_takeback.handlers.scan.projects import TrackedFiles
@@ -34,8 +35,9 @@ _WORTH_A_SECOND_CORE = 3000
 
 
 class StatCache:
-    def __init__(self, root: bytes, store: Store, publish: Publish, *, use_hint: bool) -> None:
-        """Only a process that stays gains from `use_hint`: watches, and a second process to scan."""
+    def __init__(self, root: bytes, store: Store, publish: Publish, *, use_hint: bool, stays: bool) -> None:
+        """Only a process that `stays` gains from `use_hint`: watches, and a second process to scan."""
+        self.recorder = GitRecorder(root, store, may_put_off=stays)
         self._root = root
         self.store = store
         self._publish = publish
@@ -133,7 +135,10 @@ class StatCache:
             self._stop_watching()
             return False
         self._suspects.absorb(reported)
-        return self.unmarked is None and not self._suspects.folders
+        return self.unmarked is None and not self._suspects.folders and self._is_git_current()
+
+    def _is_git_current(self) -> bool:
+        return self.recorder.is_current(self.tree.repositories)
 
     async def confirm(self) -> None:
         """Scan for what the hint missed, which the next snapshot then stores. Needs no lock."""
@@ -167,21 +172,28 @@ class StatCache:
             return None
         if not (policy.digest == self.tree.policy and self.tree.roots == set(policy.roots)):
             return None
-        if not (await self._take_hint() and self._suspects.folders):
+        if not (await self._take_hint() and self._suspects.folders and self._is_git_current()):
             return None
         walk = Walk(self._root, self.tree, policy, self._tracked, self._watch)
         suspects = Suspects()
         suspects.absorb(self._suspects)
 
-        def look() -> Snapshot:
+        def look() -> Snapshot | None:
             walk.run(suspects, glancing=True)
+            if walk.has_other_projects():
+                return None
             deque(
                 capture(
                     walk, lambda _: b"", Reporter(self._publish, "snapshot").from_thread(shown(self._root))
                 ),
                 maxlen=0,
             )
-            return Snapshot(base.id, "", self._manifest(walk, base.manifest.identity), walk.differences())
+            return Snapshot(
+                base.id,
+                "",
+                self._manifest(walk, base.manifest.identity, self.tree.repositories),
+                walk.differences(),
+            )
 
         return await anyio.to_thread.run_sync(look)
 
@@ -227,28 +239,36 @@ class StatCache:
         base = self.tree.snapshot
         reusable = described or (base if base and not description and self.store.has(base.id) else None)
 
+        repositories: Recordings = {}
+
         def changes() -> Iterator[bytes] | None:
             walk.run(suspects)
             commands = capture(
                 walk, self.store.scaffold, Reporter(self._publish, "snapshot").from_thread(shown(self._root))
             )
+            known, limit = self.tree.repositories, policy.max_repository_bytes
+            commands = chain(commands, self.recorder.record(walk.projects(), known, limit, repositories))
             if not reusable:
                 return commands
             if first := next(commands, None):
                 return chain([first], commands)
-            return None if self._manifest(walk, identity) is reusable.manifest else iter(())
+            return None if self._manifest(walk, identity, repositories) is reusable.manifest else iter(())
 
         try:
             commands = await anyio.to_thread.run_sync(changes)
             if commands is not None or not base:
                 base = await self.store.write(
-                    base, commands or (), lambda: self._manifest(walk, identity), description
+                    base, commands or (), lambda: self._manifest(walk, identity, repositories), description
                 )
                 self.tree.packs = self.store.pack_sizes()
         except BaseException:
             self._suspects.absorb(suspects)
             raise
         walk.commit()
+        self.unsaved_reads += any(
+            each is not self.tree.repositories.get(key) for key, each in repositories.items()
+        )
+        self.tree.repositories = repositories
         self._distrusted -= suspects.folders
         self._distrusted.update(path for path, each in walk.listed.items() if each.is_distrusted)
         if not self.tree.snapshot or self.tree.snapshot.tree != base.tree:
@@ -268,7 +288,7 @@ class StatCache:
         self.unsaved_reads += sum(map(len, walk.unread.values())) + len(walk.listed)
         return base
 
-    def _manifest(self, walk: Walk, identity: str | None) -> Manifest:
+    def _manifest(self, walk: Walk, identity: str | None, repositories: Recordings) -> Manifest:
         """The very object of the previous snapshot if it would say the same, which saves writing it."""
         folders = self.tree.folders
         old, new = (Manifest(identity=identity, umask=self._umask) for _ in range(2))
@@ -279,7 +299,7 @@ class StatCache:
             note_folder(new, path, folder)
         previous = self.tree.snapshot.manifest if self.tree.snapshot else None
         is_same = old == new
-        new.roots = walk.roots
+        new.roots, new.repositories = walk.roots, {key: each.oid for key, each in repositories.items()}
         if previous and not is_same:
             for field in NOTED_BY_FOLDER:
                 setattr(new, field, _replacing(*(getattr(each, field) for each in (previous, old, new))))
@@ -287,9 +307,9 @@ class StatCache:
             new.torn = self._torn(walk, databases, previous.torn if previous else set())
         if not (previous and is_same):
             return new
-        if (previous.identity, previous.torn, previous.roots) == (identity, new.torn, new.roots):
-            return previous
-        return msgspec.structs.replace(previous, identity=identity, torn=new.torn, roots=new.roots)
+        own = {name: getattr(new, name) for name in ("identity", "torn", "roots", "repositories")}
+        is_same = all(getattr(previous, name) == value for name, value in own.items())
+        return previous if is_same else msgspec.structs.replace(previous, **own)
 
     def _torn(self, walk: Walk, databases: set[bytes], torn_before: set[bytes]) -> set[bytes]:
         touched = folders_of(walk.listed).union(walk.listed, torn_before)

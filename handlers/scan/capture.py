@@ -40,8 +40,8 @@ _NEEDS_ESCAPE = re.compile(rb'["\\\n]')
 
 
 def _quoted(path: bytes) -> bytes:
-    """A path, or one below `_SIDING`."""
-    inside = path[1:] if path.startswith(_SIDING) else name_in_tree(path).removesuffix(b"/")
+    """A path or, after a NUL, a name in the snapshot's tree."""
+    inside = path[1:] if path.startswith(b"\0") else name_in_tree(path).removesuffix(b"/")
     return b'"%s"' % _NEEDS_ESCAPE.sub(lambda match: b"\\%03o" % match[0][0], inside)
 
 

@@ -83,6 +83,7 @@ class Policy:
     covered: tuple[bytes, ...] = ()
     roots: tuple[bytes, ...] = field(default=(), repr=False)
     """Folders outside the workspace that are covered like it."""
+    max_repository_bytes: int = field(default=0, repr=False)
     churn: Churn | None = field(default=None, repr=False)
 
     @cached_property

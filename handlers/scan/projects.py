@@ -13,6 +13,7 @@ from dsh_takeback.handlers.scan.files import DISTRUSTED, open_to_read, trusted_s
 from dsh_takeback.handlers.scan.ignore import Layer, is_on_ignored_way
 from dsh_takeback.handlers.store.git import Git, GitFailed
 from dsh_takeback.handlers.store.paths import relative
+from dsh_takeback.handlers.store.project_git import ProjectGit
 
 MAX_RULES_BYTES = 16 << 20
 ABSENT = 1
@@ -146,7 +147,5 @@ class TrackedFiles:
         """A broken repository tracks nothing. What its rules then hide is listed as not covered."""
         if os.path.isfile(os.path.join(git_dir, b"index")):
             with suppress(GitFailed):
-                # With the file system's root as the work tree, git lists from the top of the index.
-                top = os.path.abspath(os.sep)
-                return await self._git.run("--git-dir", git_dir, "--work-tree", top, "ls-files", "-z")
+                return await ProjectGit(self._git, git_dir).run("ls-files", "-z")
         return b""

@@ -12,7 +12,8 @@ from dsh_takeback.handlers.scan.files import DISTRUSTED
 from dsh_takeback.handlers.scan.ignore import Layer, is_on_ignored_way
 from dsh_takeback.handlers.scan.policy import Load, Pool
 from dsh_takeback.handlers.scan.projects import Project
-from dsh_takeback.handlers.store.entries import Entry, Inode
+from dsh_takeback.handlers.store.entries import NO_OBJECT, Entry, Inode, ObjectId
+from dsh_takeback.handlers.store.git_state import GitState
 from dsh_takeback.handlers.store.manifest import LeftOut, Manifest, Snapshot
 from dsh_takeback.handlers.store.paths import ROOT, child, is_outside, way_to
 
@@ -78,6 +79,18 @@ class Folder(msgspec.Struct, array_like=True, gc=False):
         return len(self.stamps) + len(self.subfolders) - sum(load.files for load in self.spent.values())
 
 
+class Recorded(msgspec.Struct):
+    """A git repository, as the latest snapshot has it."""
+
+    state: GitState
+    oid: ObjectId = NO_OBJECT
+    stamps: dict[bytes, int] = {}
+    """Of its files."""
+    probes: dict[bytes, int] = {}
+    """The stamps of the few files and folders of which one changes whenever it does, by location."""
+    modules: list[bytes] = []
+
+
 class Tree(msgspec.Struct):
     snapshot: Snapshot | None = None
     policy: bytes = b""
@@ -91,6 +104,7 @@ class Tree(msgspec.Struct):
     room: dict[Pool, Load] = {}
     refused: dict[bytes, Refusal] = {}
     roots: set[bytes] = set()
+    repositories: dict[bytes, Recorded] = {}
     generation: bytes = b""
     packs: dict[str, tuple[int, int]] = {}
     """With `generation`, the state of the store in which the object ids above were known to exist."""

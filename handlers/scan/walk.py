@@ -21,6 +21,7 @@ from dsh_takeback.handlers.scan.policy import (
     rebuildable_names,
 )
 from dsh_takeback.handlers.scan.projects import (
+    Project,
     Sources,
     TrackedFiles,
     project_around,
@@ -228,6 +229,16 @@ class Walk:
         if listing.unread:
             self.unread[path] = listing.unread
         folder.unsettled = 0 if path in self._settling else old.unsettled
+
+    def projects(self) -> dict[bytes, Project]:
+        """By folder, once it has run."""
+        paths = (self.tree.sources.keys() - self.removed - self.listed.keys()) | self._sources.keys()
+        folders = {path: self.listed.get(path) or self.tree.folders.get(path) for path in paths}
+        return {path: each.project for path, each in folders.items() if each and each.project}
+
+    def has_other_projects(self) -> bool:
+        known = {path: each.project for path in self.tree.sources if (each := self.tree.folders.get(path))}
+        return self.projects() != {path: project for path, project in known.items() if project}
 
     def _is_top(self, path: bytes) -> bool:
         return path == ROOT or path in self.roots

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.store.entries import NO_OBJECT, Difference, Entry
+from dsh_takeback.handlers.store.git_state import differences_of
 from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
 from dsh_takeback.handlers.store.paths import is_outside, parent
 from dsh_takeback.handlers.store.reading import InGit, changes_in, path_at, ref
@@ -87,3 +88,16 @@ async def entries_in(
 ) -> dict[bytes, Entry | None]:
     manifest, stored = await store.manifest(snapshot_id), await store.listing(snapshot_id, paths)
     return {path: _entry(manifest, path, stored.get(path, _NOTHING)) for path in paths}
+
+
+async def git_differences(store: Store, before: Manifest, after: Manifest) -> list[Difference]:
+    if before.repositories is None or after.repositories is None:
+        return []
+    old, new = before.repositories, after.repositories
+    return [
+        difference
+        for key in {key for key, _ in old.items() ^ new.items()}
+        for difference in differences_of(
+            key, await store.git_state(old.get(key)), await store.git_state(new.get(key))
+        )
+    ]

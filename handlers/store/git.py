@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import AsyncIterator, Callable, Container, Sequence
+from collections.abc import AsyncIterator, Callable, Container, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from typing import BinaryIO, TypeVar
 
@@ -58,6 +58,8 @@ def _environment() -> dict[str, str]:
     inherited = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "TEMP") if name in os.environ}
     return inherited | {
         "LC_ALL": "C",
+        # None: before 2.44, this alone keeps a partial clone from fetching what it lacks.
+        "GIT_ALLOW_PROTOCOL": "none",
         "GIT_CONFIG_NOSYSTEM": "1",
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_DEFAULT_REF_FORMAT": "files",
@@ -108,8 +110,11 @@ class Pipe:
 
 
 class Git:
-    def __init__(self, program: str, patience: Callable[[], float]) -> None:
+    def __init__(
+        self, program: str, patience: Callable[[], float], variables: Mapping[str, str] = {}
+    ) -> None:
         """`patience` gives the seconds for which git may be silent before it is taken to hang."""
+        self._variables = variables
         self._options = [part for item in _CONFIG.items() for part in ("-c", "=".join(item))]
         self._patience = patience
         self.program = program
@@ -117,6 +122,9 @@ class Git:
     @classmethod
     def find(cls, patience: Callable[[], float]) -> "Git":
         return cls(_locate(), patience)
+
+    def with_variables(self, **variables: str) -> "Git":
+        return Git(self.program, self._patience, {**self._variables, **variables})
 
     async def version(self) -> str:
         """Raises if it is too old."""
@@ -203,7 +211,7 @@ class Git:
                 [self.program, *self._options, *arguments],
                 stdin=stdin,
                 stdout=stdout,
-                env=_environment(),
+                env=_environment() | dict(self._variables),
                 cwd=os.path.abspath(os.sep),
                 start_new_session=True,
             )

@@ -12,7 +12,7 @@ import msgspec
 from dsh_takeback.handlers.core.errors import NoCheckpoint, Unavailable
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.state import FORMAT
-from dsh_takeback.handlers.store.entries import Difference, Inode
+from dsh_takeback.handlers.store.entries import Difference, Inode, ObjectId
 from dsh_takeback.handlers.store.paths import ancestors, folders_of, is_outside, parent
 
 T = TypeVar("T")
@@ -102,6 +102,8 @@ class Manifest(msgspec.Struct, kw_only=True):
     """The databases that were written to while they were read, and so cannot be put back."""
     deferred: set[bytes] = set()
     """Large files that had changed again, and of which this step's snapshot holds an earlier content."""
+    repositories: dict[bytes, ObjectId] | None = None
+    """The `GitState` of each. None if they were not recorded."""
     foreign_rules: dict[bytes, bytes] | None = None
     """Set if it was imported from a tool that left paths out without saying which, and kept no permissions.
 

@@ -15,7 +15,9 @@ import msgspec
 
 from dsh_takeback.adapters.durable import sync_folder, write_durably
 from dsh_takeback.handlers.core.ids import SnapshotId, new_id, new_snapshot_id, now
+from dsh_takeback.handlers.store.entries import ObjectId
 from dsh_takeback.handlers.store.git import Argument, Git, GitFailed, Pipe
+from dsh_takeback.handlers.store.git_state import GitState, decode_git_state
 from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
 from dsh_takeback.handlers.store.reading import REFS, InGit, Objects, in_git, lost, name_in_tree, path_at, ref
 
@@ -49,6 +51,7 @@ class Store:
         self._manifests: dict[SnapshotId, Manifest] = {}
         self._trees: dict[SnapshotId, str] = {}
         self._scaffolds: list[str] = []
+        self._git_states: dict[ObjectId, GitState] = {}
 
     def info(self) -> StoreInfo:
         return msgspec.json.decode((self.path / "takeback.json").read_bytes(), type=StoreInfo)
@@ -114,6 +117,18 @@ class Store:
             manifest = await self.read(lambda objects: objects.manifest(snapshot_id))
         self._remember(snapshot_id, manifest)
         return manifest
+
+    async def git_state(self, oid: ObjectId | None) -> GitState | None:
+        if oid is None:
+            return None
+        state = self._git_states.get(oid) or decode_git_state(
+            await self.read(lambda objects: objects.read(oid))
+        )
+        self.remember_git_state(oid, state)
+        return state
+
+    def remember_git_state(self, oid: ObjectId, state: GitState) -> None:
+        self._git_states = dict([*self._git_states.items(), (oid, state)][-_CACHED_MANIFESTS:])
 
     async def write(
         self,

@@ -5,7 +5,6 @@ A large store is rewritten piece by piece, so that the copy being written is nev
 
 import os
 import shutil
-import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from pathlib import Path
@@ -19,6 +18,7 @@ from dsh_takeback.handlers.core.events import Progress
 from dsh_takeback.handlers.core.processes import file_lock
 from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.handlers.store.git import GitFailed
+from dsh_takeback.handlers.store.kept_objects import KEPT, prune, remove_tree
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.store.packs import COMPRESSED, Pack, pack_names, packs_in, raw_packs, weigh
 from dsh_takeback.handlers.store.repository import Store
@@ -41,8 +41,10 @@ _MOST_UNMERGED_PACKS = 10
 
 
 def disk_usage(folder: Path) -> int:
+    """Without the objects kept of the person's repositories, which have a limit of their own."""
     total = 0
-    for place, _, names in os.walk(folder):
+    for place, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name != KEPT]
         for name in names:
             with suppress(FileNotFoundError):
                 total += os.lstat(os.path.join(place, name)).st_size
@@ -76,17 +78,8 @@ def clean_up_lock(state: StateFolder, workspace_id: str) -> AbstractAsyncContext
 
 def discard(store: Path) -> None:
     # Under the name of a store that is being made, which no one takes for a whole one.
-    remove_folder(store.with_suffix(".new"))
-    remove_folder(store.rename(store.with_suffix(".new")))
-
-
-def remove_folder(folder: Path) -> None:
-    if os.name == "nt":
-        # Git makes packs read-only, and Windows does not remove such files.
-        for path in folder.glob("**/*pack*"):
-            path.chmod(stat.S_IWRITE)
-    with suppress(FileNotFoundError):
-        shutil.rmtree(folder)
+    remove_tree(store.with_suffix(".new"))
+    remove_tree(store.rename(store.with_suffix(".new")))
 
 
 async def compact(
@@ -157,6 +150,12 @@ class _Compaction:
                 core.catalog.workspaces.delete(id=workspace.id)
                 discard(store.path)
                 return size
+            oldest = core.catalog.checkpoints.ready_in(workspace.id)
+            limit, needed_since = (
+                core.settings.read().max_repository_bytes,
+                min((each.time for each in oldest), default=0),
+            )
+            await anyio.to_thread.run_sync(prune, store.path, limit, needed_since)
             has_garbage = (store.path / _UNFINISHED).exists()
             (store.path / _UNFINISHED).touch()
             repacker = Repacker(store, self._lock, long=not self._urgent)

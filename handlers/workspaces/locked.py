@@ -144,7 +144,9 @@ class Locked:
         """
         if identify(self.root) is None:
             store = await self.open_store()
-            return await store.write(None, (), lambda: Manifest(identity=None, umask=store.info().umask))
+            return await store.write(
+                None, (), lambda: Manifest(identity=None, umask=store.info().umask, repositories={})
+            )
         with suppress(TooLarge):
             return await self.snapshot(confirm=False)
         cache = await self._open_cache()
@@ -239,7 +241,13 @@ class Locked:
             if self.cache is None or self.cache.store is not store:
                 self.release()
                 store.sweep()
-                self.cache = StatCache(self.root, store, self._core.publish, use_hint=self.use_hint)
+                self.cache = StatCache(
+                    self.root,
+                    store,
+                    self._core.publish,
+                    use_hint=self.use_hint,
+                    stays=self._settles_when_idle,
+                )
             if await self.cache.check_store():
                 return self.cache
             await self._repair(store)

@@ -76,6 +76,7 @@ def policy_of(core: Core, stores: StoreRoots, root: bytes, workspace_id: str) ->
         leaves_packages=_PACKAGES in settings.base_excludes,
         covered=tuple(sorted(path for path in covered if path)),
         roots=roots,
+        max_repository_bytes=settings.max_repository_bytes,
     )
 
 

@@ -2,17 +2,20 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 
 import anyio
 
 from dsh_takeback.handlers.core.context import Core, InBackground
 from dsh_takeback.handlers.core.processes import file_lock
+from dsh_takeback.handlers.scan.git_recorder import GitRecorder
 from dsh_takeback.handlers.scan.tree import may_be_ignored
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.workspaces.locked import Locked
 
 SETTLE_AFTER_SECONDS = 61
 RELEASE_AFTER_SECONDS = 900
+_QUIET_SECONDS = 1
 _READS_WORTH_SAVING = 2000
 _LISTING_PATIENCE_SECONDS = 2
 
@@ -26,6 +29,7 @@ class Workspace:
         self._in_background = in_background
         self._turns = anyio.Lock(fast_acquire=True)
         self._idling = anyio.CancelScope()
+        self._is_keeping = False
 
     @asynccontextmanager
     async def lock(self) -> AsyncIterator[Locked]:
@@ -88,14 +92,24 @@ class Workspace:
         if self._locked.cache:
             self._locked.cache.save()
 
+    async def _keep_objects(self, recorder: GitRecorder) -> None:
+        """The next snapshot does not interrupt it, or a large repository might never be kept."""
+        self._is_keeping = True
+        try:
+            await recorder.catch_up()
+        finally:
+            self._is_keeping = False
+
     def _restart_idling(self, in_background: InBackground) -> None:
         self._idling.cancel()
         self._idling = scope = anyio.CancelScope()
 
         async def idle() -> None:
             with scope:
-                if (cache := self._locked.cache) and cache.unsaved_reads >= _READS_WORTH_SAVING:
-                    await anyio.sleep(1)
+                await anyio.sleep(_QUIET_SECONDS)
+                if (cache := self._locked.cache) and not self._is_keeping:
+                    in_background(partial(self._keep_objects, cache.recorder))
+                if cache and cache.unsaved_reads >= _READS_WORTH_SAVING:
                     async with self._turns:
                         self._save_cache()
                 await anyio.sleep(SETTLE_AFTER_SECONDS)
