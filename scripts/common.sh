@@ -62,6 +62,17 @@ need_programs() {
     done
 }
 
+# Some tests need a git that is newer than most systems have.
+need_newest_git() {
+    [ -x .venv/newest-git/bin/git ] && return
+    for conda in micromamba mamba conda; do
+        if command -v "$conda" >/dev/null; then
+            "$conda" create --yes --quiet --prefix "$PWD/.venv/newest-git" --override-channels --channel conda-forge git
+            return
+        fi
+    done
+}
+
 need_chromium() {
     command -v chromium >/dev/null || command -v google-chrome >/dev/null && return
     if is_debian; then

@@ -22,7 +22,16 @@ SCALE = int(os.environ.get("TAKEBACK_TEST_SCALE", "1"))
 
 # Root ignores permissions. In this namespace it is an ordinary user who owns the same files.
 UNPRIVILEGED = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
-_CHANGING = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod", "os.symlink", "os.truncate"}
+_CHANGING = {
+    "os.rename",
+    "os.remove",
+    "os.mkdir",
+    "os.rmdir",
+    "os.chmod",
+    "os.symlink",
+    "os.truncate",
+    "os.link",
+}
 
 
 class Server:

@@ -38,6 +38,7 @@ from dsh_takeback.handlers.recall.conversation import (
 from dsh_takeback.handlers.recall.plan import Plan, changed_since, held_open, make_plan
 from dsh_takeback.handlers.recall.preview import OpenPlan, Previews
 from dsh_takeback.handlers.recall.recovery import Recovery
+from dsh_takeback.handlers.recall.repository.plan import RepositoryPlan
 from dsh_takeback.handlers.recall.target import Target
 from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
 from dsh_takeback.handlers.recall.writing.files import FileChanges
@@ -126,7 +127,8 @@ class Applier:
             raise
         shown_id = operation.shown_session_id
         self._core.publish(RecallCompleted(operation.id, operation.kind, operation.session_id, shown_id))
-        warnings = shown.lasting_warnings + warnings
+        git = shown.files.repository if shown.files else RepositoryPlan()
+        warnings = shown.lasting_warnings + git.staying() + warnings
         warnings += await tell_model(self._core.state, self._catalog, operation, warnings)
         draft = None
         if fork and not target.undoes:
@@ -135,7 +137,7 @@ class Applier:
             )
             warnings += failures
         await announce_recall(self._host, self._core.settings.read(), workspace.name, operation, fork)
-        return Applied(operation.id, shown_id, operation.changed, draft, warnings)
+        return Applied(operation.id, shown_id, operation.changed, draft, warnings, git.put_back())
 
     async def _carry_out(
         self,
@@ -206,6 +208,8 @@ class Applier:
             plan = await make_plan(self._catalog, self._leases, locked, shown.target, shown.stored)
         except BadRequest:
             raise Stale("The chosen files have changed since the plan was made.") from None
+        if not plan.repository.is_as(previewed.repository):
+            raise Stale("Something in git has changed since the plan was made.")
         differing = {change.path for change in set(plan.changes.values()) ^ set(previewed.changes.values())}
         if differing or plan.present.manifest.identity != previewed.present.manifest.identity:
             raise Stale("{path} has changed since the plan was made.", path=some_of(sorted(differing)) or ".")

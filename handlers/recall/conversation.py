@@ -78,15 +78,26 @@ async def tell_model(
     lasting = [
         _STILL_RUNNING.format_map(each.values) if each.code == "work-continues" else each.message
         for each in warnings
-        if each.code in ("lost", "dependencies", "work-continues")
+        if each.code in ("lost", "dependencies", "repository-stays", "work-continues")
     ]
-    session_id, is_unaware = operation.shown_session_id, operation.scope == "files" and operation.changed
+    session_id, is_unaware = (
+        operation.shown_session_id,
+        operation.scope == "files" and not Journal.of(operation).is_empty,
+    )
     if not (session_id and (is_unaware or lasting)):
         return []
     try:
         unread = notes.unread(state.root, session_id)
         operations = [*catalog.operations.all(id=unread.operation_ids), operation]
-        parts = [unread.carried, _of_files_put_back([each for each in operations if each.scope == "files"])]
+        unseen = [each for each in operations if each.scope == "files"]
+        parts = [unread.carried, _of_files_put_back(unseen)]
+        if any(
+            Journal.of(each).repositories and not (each.undone or each.undoes in unread.operation_ids)
+            for each in unseen
+        ):
+            parts.append(
+                "The user has put git back too. Check git status and git log before you rely on them."
+            )
         if lasting:
             parts += ["The user has taken back changes. Not everything could be put back:", *lasting]
         if text := "\n".join(filter(None, parts)):

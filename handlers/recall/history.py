@@ -110,6 +110,7 @@ def history(
             operation_id=operation.id,
             step_id=operation.step_id,
             undoable=operation.can_be_undone,
+            with_repository=bool(Journal.of(operation).repositories),
             state="ready" if operation.safety_id else "failed",
             changed=operation.changed,
             changes=first_changes(listed(Journal.of(operation).written)),

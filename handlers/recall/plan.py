@@ -5,7 +5,7 @@ In every `Difference` here, `before` is the present and `after` is what the reca
 
 import dataclasses
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import anyio.from_thread
@@ -16,24 +16,27 @@ from dsh_takeback.handlers.core.catalog.records import Checkpoint, Operation
 from dsh_takeback.handlers.core.errors import NoCheckpoint
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.processes import Leases
+from dsh_takeback.handlers.recall.attribution import Edit, Interval, trace
 from dsh_takeback.handlers.recall.diff import Texts
 from dsh_takeback.handlers.recall.elsewhere import screen_elsewhere
 from dsh_takeback.handlers.recall.hazards import Hazards, find_hazards, in_use
 from dsh_takeback.handlers.recall.hazards.groups import databases_of
 from dsh_takeback.handlers.recall.hazards.moves import Checkpointed
 from dsh_takeback.handlers.recall.later_writes import LaterWrites
+from dsh_takeback.handlers.recall.repository.plan import RepositoryPlan, RepositoryPlanner
+from dsh_takeback.handlers.recall.repository.rows import Timeline
 from dsh_takeback.handlers.recall.screening import Differences, Reasons, screen, screen_imported
 from dsh_takeback.handlers.recall.selection import Selection
 from dsh_takeback.handlers.recall.target import Target, ready_checkpoint, snapshot_of
-from dsh_takeback.handlers.recall.whose import attribute
+from dsh_takeback.handlers.recall.whose import Whose, as_wanted, attribute
 from dsh_takeback.handlers.recall.wire import By
 from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.scan.databases import members
 from dsh_takeback.handlers.store.compare import Comparison, compare, compare_present, listed
-from dsh_takeback.handlers.store.entries import Difference
+from dsh_takeback.handlers.store.entries import Difference, is_folder
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
-from dsh_takeback.handlers.store.paths import absolute, at_or_below
+from dsh_takeback.handlers.store.paths import ROOT, absolute, at_or_below
 from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.policies import note_visit
@@ -61,6 +64,7 @@ class Plan:
     others: int
     hazards: Hazards
     in_use: Reasons
+    repository: RepositoryPlan
 
 
 async def make_plan(
@@ -107,13 +111,15 @@ async def make_plan(
     by = {path: whose.by[path] for path in candidates}
     is_plain_undo = target.undoes and target.undoes.scope != "both"
     held = None if is_plain_undo or replaced else Checkpointed(store, snapshot_id, checkpoint.time)
+    moves = Journal.of(target.undoes).repositories if target.undoes else ()
+    laid_out = {path for move in moves for path in move.paths}
 
     def look_at_the_disk() -> tuple[Hazards, Reasons]:
-        hazards = find_hazards(locked.root, comparison, candidates, held)
+        hazards = find_hazards(locked.root, comparison, candidates, held, laid_out)
         return hazards, in_use(locked.root, hazards)
 
     hazards, open_now = await anyio.to_thread.run_sync(look_at_the_disk)
-    histories = whose.as_wanted(target, checkpoint)
+    histories = as_wanted(whose.histories, target, checkpoint)
     keeps_others = target.choices.only or (
         set(by.values()) != {"unknown"}
         if target.choices.keep_others == "auto"
@@ -123,6 +129,11 @@ async def make_plan(
         comparison, hazards, open_now, histories, texts, hazards.added_to(uncovered), keeps_others
     )
     await selection.choose(target.choices, _to_undo(target, by))
+    repository = await _plan_repositories(locked, target, checkpoint, whose, selection)
+    for path in repository.able_to_return():
+        selection.uncovered.pop(path, None)
+    others = len(listed(candidates[path] for path in selection.others))
+    others += sum(row.by != "agent" for row in repository.listed)
     return Plan(
         checkpoint,
         present,
@@ -136,10 +147,35 @@ async def make_plan(
         by,
         selection.merged,
         keeps_others,
-        0 if target.choices.only else len(listed(candidates[path] for path in selection.others)),
+        0 if target.choices.only else others,
         hazards,
         open_now,
+        repository,
     )
+
+
+async def _plan_repositories(
+    locked: Locked, target: Target, checkpoint: Checkpoint, whose: Whose, files: Selection
+) -> RepositoryPlan:
+    def edits(wanted: Differences, intervals: Sequence[Interval]) -> dict[bytes, list[Edit]]:
+        return as_wanted(trace(wanted, intervals, whose.workers), target, checkpoint)
+
+    def will_be_folder(path: bytes) -> bool:
+        if change := files.changes.get(path):
+            return is_folder(change.after)
+        location = absolute(locked.root, path)
+        return path == ROOT or (os.path.isdir(location) and os.path.realpath(location) == location)
+
+    return await RepositoryPlanner(
+        locked.root,
+        files.comparison,
+        Timeline(await locked.open_store(), whose.intervals, edits, files.keeps_others),
+        checkpoint.time,
+        will_be_folder,
+        files.hazards.spared,
+        Journal.of(target.undoes).repositories if target.undoes else None,
+        bool(target.undoes and target.undoes.scope == "both"),
+    ).plan(target.choices)
 
 
 async def _is_still_so(known: Plan, present: Snapshot, checkpoint: Checkpoint, root: bytes) -> bool:
@@ -218,9 +254,15 @@ def changed_since(operation: Operation, undo: Plan) -> list[bytes]:
     if undo.present.manifest.identity != journal.identity:
         return [b"."]
     written = {change.path: change.after for change in journal.written}
+    emptied = (move.whole.empties for move in journal.repositories if move.whole)
+    written |= dict.fromkeys(filter(None, emptied))
     changed = {path for path, change in undo.changes.items() if change.before != written.get(path, False)}
     changed.update(
         path for path in written if undo.uncovered.get(path) in ("in-the-way", "incomplete", "unstable")
     )
     changed.update(at_or_below(undo.hazards.spared, written), undo.safety.manifest.hidden_among(written))
+    values = {path: value for move in journal.repositories for path, value in move.written.items()}
+    for row in undo.repository.rows if undo.repository.is_chosen else ():
+        if not row.can_go or values.get(row.path, False) != row.before:
+            changed.update([row.key] * row.is_listed)
     return sorted(changed)

@@ -209,7 +209,7 @@ class Previews:
             )
             for path, why in sorted(files.uncovered.items())
         ]
-        warnings = plan.lasting_warnings + warnings_of(target.workspace, files)
+        warnings = plan.lasting_warnings + warnings_of(target.workspace, files) + files.repository.warnings
         warnings += [busy(blocker).notice for blocker in blockers[:1]]
         warnings += work_continues(target.session_id, target.scope, left)
         self._confirm_meanwhile(plan)
@@ -225,6 +225,8 @@ class Previews:
             files.keeps_others,
             files.others,
             outdates,
+            repository=files.repository.on_the_wire(),
+            with_repository=files.repository.is_chosen,
         )
 
     async def diff(self, plan_id: str, name: str) -> Diff:
@@ -254,7 +256,11 @@ def _has_changed_since(read: OpenPlan, files: Plan) -> bool:
     """Whether `files` would overwrite anything that the plan `read` did not know."""
     if read.files is None:
         return False
-    known = read.files.candidates
+    known, rows = read.files.candidates, {(row.path, row.before) for row in read.files.repository.rows}
+    if files.repository.moves and any(
+        (row.path, row.before) not in rows for row in files.repository.rows if row.can_go and row.is_listed
+    ):
+        return True
     return any(
         path not in known or known[path].before != change.before for path, change in files.changes.items()
     )

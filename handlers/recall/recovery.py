@@ -74,7 +74,7 @@ class Recovery:
             if await self._finish_switching(locked, operation):
                 return
         journal = Journal.of(operation)
-        if not journal.changes:
+        if journal.is_empty:
             await self._files.put_back(locked, operation, after_crash=True)
         elif identify(locked.root) == journal.identity:
             told = await self._take_back(locked, operation)

@@ -77,6 +77,8 @@ def find_target(
         raise BadRequest("The scope {scope} does not apply here.", scope=scope)
     if scope == "conversation" and (choices.paths or choices.hunks or choices.skip):
         raise BadRequest("The scope conversation changes no files, so it takes no paths or hunks.")
+    if scope == "conversation" and choices.repository is True:
+        raise BadRequest("The scope conversation leaves git as it is.")
     if choices.edit is not None and (scope == "files" or not message_id or step):
         raise BadRequest("Only a message that is recalled with its conversation can be edited.")
     if scope != "conversation" and checkpoint and checkpoint.state == "ready":

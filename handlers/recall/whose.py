@@ -1,6 +1,6 @@
 """Whose each difference of a plan is, seen from the conversation that asks."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 
 from dsh_takeback.handlers.core.catalog import Catalog
@@ -29,9 +29,17 @@ from dsh_takeback.handlers.workspaces.policies import visited_folders
 
 
 class Whose:
-    def __init__(self, histories: dict[bytes, list[Edit]], visited: list[bytes]) -> None:
+    def __init__(
+        self,
+        histories: dict[bytes, list[Edit]],
+        visited: list[bytes],
+        intervals: list[Interval],
+        workers: Container[str] | None,
+    ) -> None:
         self.histories = histories
         self.by: dict[bytes, By] = {path: summarise(edits) for path, edits in histories.items()}
+        self.intervals = intervals
+        self.workers = workers
         self._visited = visited
 
     @property
@@ -48,19 +56,6 @@ class Whose:
                 self.histories[path] = [Edit(edits[0].before, edits[-1].after, edits[-1].by)]
                 self.by[path] = edits[-1].by
 
-    def as_wanted(self, target: Target, checkpoint: Checkpoint) -> dict[bytes, list[Edit]]:
-        """The histories. To take back one turn, step or recall, only its edits count as the agent's."""
-        undoes, step = target.undoes, target.step
-
-        def is_wanted(author: Author) -> bool:
-            if undoes:
-                return author.worker == undoes.id
-            return author.step_id == step.id if step else author.worker == checkpoint.message_id
-
-        if not (target.choices.only or (undoes and undoes.scope != "both")):
-            return self.histories
-        return {path: only_those_of(edits, is_wanted) for path, edits in self.histories.items()}
-
     async def wiped_out(self, texts: Texts, paths: Iterable[bytes]) -> Differences:
         """Of paths that are as at the checkpoint, those where the agent undid what others had done."""
         found = {}
@@ -70,6 +65,22 @@ class Whose:
                     edits = self.histories[path]
                     found[path] = Difference(path, edits[-1].after, await texts.without_agent(edits))
         return {path: each for path, each in found.items() if each.before != each.after}
+
+
+def as_wanted(
+    histories: dict[bytes, list[Edit]], target: Target, checkpoint: Checkpoint
+) -> dict[bytes, list[Edit]]:
+    """To take back one turn, step or recall, only its edits count as the agent's."""
+    undoes, step = target.undoes, target.step
+
+    def is_wanted(author: Author) -> bool:
+        if undoes:
+            return author.worker == undoes.id
+        return author.step_id == step.id if step else author.worker == checkpoint.message_id
+
+    if not (target.choices.only or (undoes and undoes.scope != "both")):
+        return histories
+    return {path: only_those_of(edits, is_wanted) for path, edits in histories.items()}
 
 
 async def attribute(
@@ -101,7 +112,7 @@ async def attribute(
         entries = await entries_in(store, snapshot_of(checkpoint), again)
         candidates = candidates | {path: Difference(path, entry, entry) for path, entry in entries.items()}
     histories = trace(candidates, intervals, workers)
-    return Whose({path: edits for path, edits in histories.items() if edits}, visited)
+    return Whose({path: edits for path, edits in histories.items() if edits}, visited, intervals, workers)
 
 
 def _our_workers(catalog: Catalog, target: Target) -> set[str] | None:

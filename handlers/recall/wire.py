@@ -11,6 +11,7 @@ from dsh_takeback.handlers.core.catalog.records import Scope
 from dsh_takeback.handlers.core.context import Answer, Request
 from dsh_takeback.handlers.core.events import Result
 from dsh_takeback.handlers.store.entries import Kind
+from dsh_takeback.handlers.store.git_state import What
 
 Id = Annotated[str, msgspec.Meta(min_length=1, max_length=256)]
 By = Literal["agent", "other-session", "job", "outside", "mixed", "unknown"]
@@ -39,6 +40,7 @@ class Choices(Request, frozen=True, kw_only=True):
     keep_others: bool | Literal["auto"] = False
     only: bool = False
     leave_jobs: bool = False
+    repository: bool | Literal["auto"] | None = None
     edit: str | None = None
 
 
@@ -129,6 +131,20 @@ class Uncovered(Answer, frozen=True):
     routine: bool
 
 
+class RepositoryRow(Answer, frozen=True, kw_only=True):
+    path: str
+    what: What
+    name: str | None
+    before: str | None
+    after: str | None
+    by: By
+    possible: bool
+    reason: Notice | None
+    chosen: bool
+    summary: Notice
+    commits: list[str]
+
+
 class Blocker(Answer, frozen=True):
     session_id: str
     kind: Literal["turn", "subagent", "job", "process"]
@@ -148,6 +164,8 @@ class Preview(Answer, frozen=True):
     others: int = 0
     outdates: bool = False
     no_checkpoint: Notice | None = None
+    repository: Sequence[RepositoryRow] = ()
+    with_repository: bool = False
 
 
 class CommandTarget(Answer, frozen=True):
@@ -168,6 +186,7 @@ class Applied(Answer, frozen=True):
     changed: int
     draft: Draft | None
     warnings: list[Notice]
+    repository: Sequence[Notice] = ()
 
 
 class Hunk(Answer, frozen=True):
@@ -219,6 +238,7 @@ class HistoryItem(Answer, frozen=True, kw_only=True):
     step_id: str | None = None
     steps: int = 0
     undoable: bool = False
+    with_repository: bool = False
     state: str
     changed: int
     changes: list[PathChange]

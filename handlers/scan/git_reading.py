@@ -24,7 +24,9 @@ _OPERATION_REFS = (b"refs/bisect/", b"refs/rewritten/")
 _WITHOUT_MEANING = (b"index", b"FETCH_HEAD", b"ORIG_HEAD", b"COMMIT_EDITMSG")
 
 
-async def interpret(git: Git, location: bytes, state: GitState, earlier: GitState | None) -> None:
+async def interpret(
+    git: Git, location: bytes, state: GitState, earlier: GitState | None, may_lack_objects: bool = False
+) -> None:
     """Fills in `state`, from `earlier` as far as the files are the same."""
     earlier = earlier if earlier and not earlier.failure and earlier.origin == state.origin else GitState("")
     changed = {name for name, _ in state.files.items() ^ earlier.files.items()}
@@ -53,6 +55,8 @@ async def interpret(git: Git, location: bytes, state: GitState, earlier: GitStat
                 checkout.index = known.index
             else:
                 tasks.start_soon(noting_failure, _read_index, own)
+    if may_lack_objects and not state.failure:
+        await noting_failure(_check_objects, b"")
     if state.failure:
         state.refs, state.remotes, state.stash = {}, b"", []
         state.checkouts = {
@@ -85,6 +89,12 @@ async def _read_refs(git: ProjectGit, state: GitState, own: bytes) -> None:
 
 async def _read_index(git: ProjectGit, state: GitState, own: bytes) -> None:
     state.checkouts[own].index = await index_of(git)
+
+
+async def _check_objects(git: ProjectGit, state: GitState, _: bytes) -> None:
+    commits = {commit for each in state.checkouts.values() if (commit := state.commit_at(each.head))}
+    if len(await resolve(git, *commits)) < len(commits):
+        state.failure = "The commit of HEAD is missing."
 
 
 async def index_of(git: ProjectGit) -> bytes:

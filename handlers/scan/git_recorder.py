@@ -104,7 +104,7 @@ class GitRecorder:
         state = GitState(origin_of(self._store.path, identity), checkouts=checkouts)
         new = Recorded(state)
         stored = old.state.files if old else {}
-        statuses = dict(_files_in(location, new))
+        statuses = dict(sorted(_files_in(location, new)))
         for name in stored.keys() - statuses.keys():
             yield delete_command(place_in_tree(key, b"files/" + name))
         for name, status in statuses.items():
@@ -125,8 +125,14 @@ class GitRecorder:
         for own, checkout in checkouts.items():
             if index := statuses.get(child(own, b"index")):
                 checkout.index_time = index.st_mtime_ns
-        anyio.from_thread.run(interpret, self._store.git, location, state, old.state if old else None)
-        content = msgspec.msgpack.encode(state, order="deterministic")
+        objects = (absolute(location, name) for name in (b"objects", b"objects/pack"))
+        is_doubtful = bool(
+            old and (old.state.failure or any(old.probes.get(each) != new.probes[each] for each in objects))
+        )
+        anyio.from_thread.run(
+            interpret, self._store.git, location, state, old.state if old else None, is_doubtful
+        )
+        content = msgspec.msgpack.encode(state)
         new.oid = object_id(content)
         self._store.remember_git_state(new.oid, state)
         if not old or old.oid != new.oid:

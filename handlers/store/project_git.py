@@ -30,6 +30,9 @@ class ProjectGit:
             "--git-dir", self.git_dir, *_OPTIONS, *arguments, feed=feed, succeeds=succeeds, long=long
         )
 
+    def at(self, git_dir: bytes) -> "ProjectGit":
+        return ProjectGit(self._git, git_dir)
+
     def with_variables(self, **variables: str) -> "ProjectGit":
         return ProjectGit(self._git.with_variables(**variables), self.git_dir)
 

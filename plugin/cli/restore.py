@@ -12,7 +12,14 @@ from dsh_takeback.handlers.core.errors import Refused, Stale
 from dsh_takeback.handlers.recall.blockers import busy
 from dsh_takeback.handlers.recall.plan import changed_since, held_open
 from dsh_takeback.handlers.recall.target import find_checkpoint, latest_to_undo
-from dsh_takeback.handlers.recall.wire import Applied, Choices, PlannedChange, Preview, Uncovered
+from dsh_takeback.handlers.recall.wire import (
+    Applied,
+    Choices,
+    PlannedChange,
+    Preview,
+    RepositoryRow,
+    Uncovered,
+)
 from dsh_takeback.handlers.store.paths import some_of
 from dsh_takeback.plugin.app import App
 from dsh_takeback.plugin.cli import output
@@ -80,6 +87,9 @@ def restore(
     leave_jobs: Annotated[
         bool, typer.Option("--leave-jobs", help="Go on beside background jobs, such as a dev server.")
     ] = False,
+    git: Annotated[
+        bool, typer.Option("--git", help="Put back commits, branches, the index and the stash too.")
+    ] = False,
     yes: Yes = False,
     force: Annotated[
         bool, typer.Option("--force", help="Go on although the folder is gone or was replaced.")
@@ -102,6 +112,7 @@ def restore(
             skip=skipped,
             keep_others=keep_others,
             leave_jobs=leave_jobs,
+            repository=git,
         )
         wanted = app.recall.target(workspace, choices, None)
         async with app.recall.previews.previewing(wanted) as (preview, _):
@@ -185,8 +196,9 @@ async def _apply(app: App, preview: Preview, manner: _Manner) -> Applied:
     for warning in preview.warnings:
         if warning.code == "workspace-replaced" and not manner.force:
             raise Refused("{warning} Give --force to go on.", warning=warning)
-    question = f"Change {output.counted(len(preview.changes), 'path')}?"
-    output.confirm(question, yes=manner.yes or not preview.changes)
+    has_git = any(row.chosen for row in preview.repository)
+    question = f"Change {output.counted(len(preview.changes), 'path')}{' and git' * has_git}?"
+    output.confirm(question, yes=manner.yes or not (preview.changes or has_git))
     # Ctrl-C would not stop the writing, and must not keep the person from hearing that it was done.
     with anyio.CancelScope(shield=True):
         applied = await app.recall.applier.apply(preview.plan_id, acknowledged=manner.force)
@@ -198,13 +210,14 @@ def _report(preview: Preview, applied: Applied, manner: _Manner, way_back: str) 
         output.warn(warning.message)
     if manner.as_json:
         output.print_json({"operationId": applied.operation_id} | _plan_fields(preview))
-    elif applied.changed:
-        output.say(f"Changed {output.counted(applied.changed, 'path')}. {way_back}")
+    elif applied.changed or applied.repository:
+        in_git = " and git" * bool(applied.repository)
+        output.say(f"Changed {output.counted(applied.changed, 'path')}{in_git}. {way_back}")
 
 
 def _plan_fields(preview: Preview) -> dict[str, object]:
     fields = msgspec.structs.asdict(preview)
-    return {name: fields[name] for name in ("changes", "uncovered", "warnings")}
+    return {name: fields[name] for name in ("changes", "uncovered", "repository", "warnings")}
 
 
 def _print_plan(preview: Preview, to: TextIO, with_timing: bool) -> None:
@@ -218,12 +231,24 @@ def _print_plan(preview: Preview, to: TextIO, with_timing: bool) -> None:
             ["ACTION", "PATH"], [(action, path) for action, _, path in map(_row, preview.changes)], to
         )
     else:
-        output.say("No file will go back." if left else "Nothing to change.", to=to)
+        output.say("No file will go back." if left or preview.repository else "Nothing to change.", to=to)
     if left:
         output.say("", output.Toned("Left as they are:", "bold"), to=to)
         output.table([], map(_left_row, left), to)
+    if preview.repository:
+        hint = "" if preview.with_repository else " (give --git to put it back too)"
+        output.say("", output.Toned(f"In git{hint}:", "bold"), to=to)
+        output.table([], [line for row in preview.repository for line in _git_rows(row)], to)
     others = (warning for warning in preview.warnings if warning not in lost)
     output.say(*(output.Toned(warning.message, "yellow") for warning in others), to=to)
+
+
+def _git_rows(row: RepositoryRow) -> list[list[output.Text]]:
+    what = row.summary.message + ("" if row.path == "." else f" in {row.path}")
+    notes = [*row.commits, *([row.reason.message] if row.reason else [])]
+    fate = output.Toned("goes back", "green") if row.chosen else output.Toned("stays", "yellow")
+    lines: list[list[output.Text]] = [["", output.Toned(f"  {note}", "dim")] for note in notes]
+    return [[fate, what], *lines]
 
 
 def _left_row(item: Uncovered) -> list[output.Text]:

@@ -57,10 +57,16 @@ def find_hazards(
     comparison: Comparison,
     candidates: Differences,
     checkpoint: Checkpointed | None,
+    laid_out: set[bytes],
 ) -> Hazards:
-    """In a worker thread. Without `checkpoint`, as for an undo, nothing is taken to have been moved in."""
+    """In a worker thread. Without `checkpoint`, as for an undo, nothing is taken to have been moved in.
+
+    `laid_out` has each `.git` that was made by the recall which is being undone.
+    """
     spared = dict.fromkeys(mounted_since(comparison, candidates), "mounted")
-    spared |= _new_checkouts(root, comparison, candidates, checkpoint.taken_at_ms if checkpoint else None)
+    spared |= _new_checkouts(
+        root, comparison, candidates, checkpoint.taken_at_ms if checkpoint else None, laid_out
+    )
     candidates = _without(candidates, spared)
     restored = (path for path, each in candidates.items() if not each.before)
     occupied = _occupied(root, set(restored))
@@ -130,12 +136,18 @@ def _occupied(root: bytes, restored: set[bytes]) -> set[bytes]:
 
 
 def _new_checkouts(
-    root: bytes, comparison: Comparison, candidates: Differences, taken_at_ms: int | None
+    root: bytes,
+    comparison: Comparison,
+    candidates: Differences,
+    taken_at_ms: int | None,
+    laid_out: set[bytes],
 ) -> Reasons:
     """A repository's data stays. So do its files, if it was moved here or is registered in another."""
     left_out = comparison.before.left_out
     new = [
-        path for path in left_out.keys() - comparison.after.left_out.keys() if left_out[path] == "repository"
+        path
+        for path in left_out.keys() - comparison.after.left_out.keys() - laid_out
+        if left_out[path] == "repository"
     ]
     had_files = folders_of(path for path, each in candidates.items() if each.after) if new else set()
     found: Reasons = {}

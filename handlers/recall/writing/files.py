@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 import anyio.from_thread
@@ -17,6 +17,8 @@ from dsh_takeback.handlers.core.events import Reporter
 from dsh_takeback.handlers.recall.attribution import catch_up
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
 from dsh_takeback.handlers.recall.plan import Plan
+from dsh_takeback.handlers.recall.repository.moves import Move
+from dsh_takeback.handlers.recall.repository.writer import RepositoryWriter
 from dsh_takeback.handlers.recall.versions import version_after
 from dsh_takeback.handlers.recall.writing.journal import Journal, JournalCopies
 from dsh_takeback.handlers.recall.writing.places import Attributes, attributes_of
@@ -41,6 +43,9 @@ class FileChanges:
         The present is kept as a safety checkpoint, which goes when the session `owner` is purged.
         """
         store, changes, made = await locked.open_store(), list(plan.changes.values()), plan.texts.made
+        repositories = await _repository_writers(locked, operation, plan.repository.moves)
+        for each in repositories:
+            each.require_unlocked()
         safety = self._checkpoints.new(locked.id, "safety", owner)
 
         undone = self._core.catalog.operations.get(operation.undoes)
@@ -64,11 +69,16 @@ class FileChanges:
             self._writer(locked, operation, steps, objects, made).apply(removed_before)
 
         await store.read(check_and_write)
+        for each in repositories:
+            await each.apply()
 
     async def wind_up(self, locked: Locked, operation: Operation) -> None:
         """So that the timeline tells this operation's writing from what comes after it."""
         written = {change.path for change in Journal.of(operation).changes}
-        mark = self._checkpoints.mark(locked, await locked.amended(written), [operation.id], [], written)
+        also = (path for move in Journal.of(operation).repositories for path in move.paths)
+        mark = self._checkpoints.mark(
+            locked, await locked.amended({*written, *also}), [operation.id], [], written
+        )
         mark.version = version_after(self._core.catalog, operation)
         self._checkpoints.record(locked, [], mark)
         await catch_up(self._core.catalog, await locked.open_store(), locked.id)
@@ -78,6 +88,8 @@ class FileChanges:
         journal = Journal.of(operation)
         if journal.changes and identify(locked.root) == journal.identity:
             await anyio.to_thread.run_sync(self._writer(locked, operation, journal, None, {}).clear_up)
+        for each in await _repository_writers(locked, operation, journal.repositories):
+            await each.clear_up()
         self.copies.remove(operation.id)
 
     async def put_back(self, locked: Locked, operation: Operation, *, after_crash: bool) -> Notice | None:
@@ -88,10 +100,12 @@ class FileChanges:
             return self._writer(locked, operation, journal, objects, {}).revert(after_crash=after_crash)
 
         left: list[bytes] = []
+        for each in reversed(await _repository_writers(locked, operation, journal.repositories)):
+            left += await each.revert()
+        is_stored = (safety := catalog.checkpoints.get(operation.safety_id)) and safety.state == "ready"
         if journal.changes:
-            store, safety = await locked.open_store(), catalog.checkpoints.get(operation.safety_id)
-            is_stored = safety and safety.state == "ready"
-            left = await (store.read(revert) if is_stored else anyio.to_thread.run_sync(revert, None))
+            store = await locked.open_store()
+            left += await (store.read(revert) if is_stored else anyio.to_thread.run_sync(revert, None))
         self.copies.remove(operation.id)
         catalog.operations.delete(id=operation.id)
         if left and not is_stored:
@@ -129,6 +143,12 @@ class FileChanges:
         return Writer(locked.root, operation.id, journal, content, report)
 
 
+async def _repository_writers(
+    locked: Locked, operation: Operation, moves: Sequence[Move]
+) -> list[RepositoryWriter]:
+    return [RepositoryWriter(await locked.open_store(), locked.root, move, operation.id) for move in moves]
+
+
 def _journal_of(root: bytes, plan: Plan) -> Journal:
     changes = list(plan.changes.values())
     removed: dict[bytes, Attributes] = {}
@@ -148,6 +168,7 @@ def _journal_of(root: bytes, plan: Plan) -> Journal:
         {old: new for old, new in plan.hazards.respelled.items() if old in plan.changes},
         [group for group in plan.hazards.groups if not group.paths.isdisjoint(plan.changes)],
         removed,
+        plan.repository.moves,
     )
 
 

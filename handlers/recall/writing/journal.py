@@ -11,6 +11,7 @@ from dsh_takeback.handlers.core.catalog.records import Operation
 from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.handlers.recall.hazards.groups import Group
 from dsh_takeback.handlers.recall.hazards.names import Respelled
+from dsh_takeback.handlers.recall.repository.moves import Move
 from dsh_takeback.handlers.recall.writing.places import Attributes
 from dsh_takeback.handlers.store.entries import Difference
 
@@ -24,6 +25,11 @@ class Journal(msgspec.Struct):
     groups: list[Group] = []
     removed: dict[bytes, Attributes] = {}
     """Of what is removed, for the undo. What is replaced hands its attributes on."""
+    repositories: list[Move] = []
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.changes or self.repositories)
 
     @classmethod
     def of(cls, operation: Operation) -> "Journal":

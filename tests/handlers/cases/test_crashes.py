@@ -11,12 +11,9 @@ import pytest
 from tests.cases import EARLIER, FILE, LATER, lay_out, stores_in
 from tests.folders import git, state_of
 from tests.forked import SCALE
+from tests.kills import JOURNALED, STRIDE, first_step, kills
 
 pytestmark = pytest.mark.timeout(300 * SCALE)
-
-JOURNALED = "INSERT INTO operations"
-STRIDE = 1 if SCALE > 1 else 4
-"""The short run leaves out steps of all but a restore's writing."""
 
 
 @pytest.fixture
@@ -26,19 +23,6 @@ def checkpoint(cli, workspace):
     lay_out(workspace, LATER)
     cli.snapshot()
     return taken
-
-
-def kills(cli, prepare, *arguments, first=1, stride=STRIDE):
-    """Yields after each kill, until the command outlives its last step."""
-    for step in itertools.count(first, stride):
-        prepare()
-        done = cli.run(*arguments, at=step)
-        if done.returncode != -signal.SIGKILL:
-            assert done.returncode == 0, done.stderr
-            assert step > first + 2 * stride, "It was hardly ever killed."
-            return
-        print(f"Killed at step {step}: {done.steps[-1]}")
-        yield step
 
 
 def work_by_hand(workspace, round):
@@ -65,10 +49,6 @@ def assert_store_is_whole(cli, workspace, expected):
         lay_out(workspace, {})
         cli("restore", taken, "--yes")
         assert state_of(workspace) == state
-
-
-def first_step(cli, matching, *arguments):
-    return next(number for number, step in enumerate(cli.run(*arguments).steps, 1) if matching in step)
 
 
 def test_a_restore_killed_at_any_step_is_whole_or_taken_back(cli, workspace, checkpoint):
