@@ -111,11 +111,15 @@ class KeptObjects:
         return bool(folders) and evicted < since and not any((each / _PARTIAL).exists() for each in folders)
 
     def lay_into(self, objects: Path, since: int) -> None:
-        for kept in (each for each in self.folders(since) if each.name != _UNPUSHED):
-            for folder in _names(kept, _FOLDER):
-                for name in _names(kept / folder, _OBJECT_FILE):
-                    if not _link(kept / folder / name, objects / folder / name):
-                        _copy(kept / folder / name, objects / folder / name)
+        files = {
+            Path(folder, name): kept
+            for kept in self.folders(since)
+            for folder in _names(kept, _FOLDER)
+            for name in _names(kept / folder, _OBJECT_FILE)
+        }
+        for file, kept in files.items():
+            if not _link(kept / file, objects / file):
+                _copy(kept / file, objects / file)
 
     def sync(self) -> None:
         """Before the repository itself is removed."""
@@ -157,13 +161,13 @@ def prune(store: Path, limit: int, needed_since: int = 0) -> None:
 
 
 def bytes_in(folder: Path) -> int:
-    """Without the files that a repository still shares, which take no room."""
+    """A file with several names counts in part for each."""
     total = 0
     for place, _, names in os.walk(folder):
         for name in names:
             with suppress(FileNotFoundError):
                 status = os.lstat(os.path.join(place, name))
-                total += status.st_size * (status.st_nlink == 1)
+                total += status.st_size // max(status.st_nlink, 1)
     return total
 
 
