@@ -43,7 +43,7 @@ class Coverage:
         reasons |= dict.fromkeys(self._covered(workspace))
         items = await anyio.to_thread.run_sync(_items, workspace.root, policy, reasons)
         items.sort(key=lambda item: (item.rebuildable, -item.bytes, item.path))
-        withdraw_mention(self._core.problems, workspace.id)
+        withdraw_mention(self._core.problems)
         return wire.CoverageList(items[:_MOST_LISTED], len(items[_MOST_LISTED:]))
 
     async def choose(self, request: wire.CoverageChoice) -> dict[str, object]:

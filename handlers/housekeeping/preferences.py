@@ -88,7 +88,10 @@ class Preferences:
         return await self.exclude(path)
 
     async def exclude(self, path: bytes) -> dict[str, str]:
-        pattern, lines = exact_pattern(path), self._settings.exclude_list().rstrip("\n").split("\n")
+        pattern, lines = (
+            exact_pattern(path.removeprefix(b"/")),
+            self._settings.exclude_list().rstrip("\n").split("\n"),
+        )
         # Last, so that no earlier `!` line takes it back.
         kept = [line for line in lines if line != pattern] if any(lines) else []
         self._settings.write_excludes("\n".join([*kept, pattern, ""]))

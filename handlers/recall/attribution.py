@@ -32,6 +32,7 @@ _NOT_KNOWN = Authors([Author(UNKNOWN)])
 class Interval(NamedTuple):
     authors: Authors
     changes: Sequence[Difference]
+    start: SnapshotId = RELEASED
 
 
 class Edit(NamedTuple):
@@ -39,6 +40,8 @@ class Edit(NamedTuple):
     after: Entry | None
     by: By
     authors: Sequence[Author] = ()
+    start: SnapshotId = RELEASED
+    """The snapshot before it."""
 
 
 async def intervals_between(catalog: Catalog, store: Store, marks: Sequence[Mark]) -> list[Interval]:
@@ -72,7 +75,9 @@ async def intervals_until_now(
             changes = await _changes_between(store, last.snapshot_id, present.id) or []
             changes += present.unstored or ()
         is_known = sorted(lease.worker for lease in leases if lease.worker) == last.after
-        intervals.append(Interval(authors_among(leases, root, {}) if is_known else _NOT_KNOWN, changes))
+        intervals.append(
+            Interval(authors_among(leases, root, {}) if is_known else _NOT_KNOWN, changes, last.snapshot_id)
+        )
     return intervals
 
 
@@ -85,12 +90,12 @@ async def _between(catalog: Catalog, store: Store, earlier: Mark, later: Mark) -
     else:
         authors = _decode_authors(later.authors) if later.authors else Authors([*map(Author, later.before)])
     if later.changes is not None:
-        return Interval(authors, _decode(later.changes))
+        return Interval(authors, _decode(later.changes), earlier.snapshot_id)
     changes = await _changes_between(store, earlier.snapshot_id, later.snapshot_id)
     if changes is not None:
         with catalog.transaction(durable=False):
             catalog.marks.update({"seq": later.seq}, changes=msgspec.msgpack.encode(changes))
-    return Interval(authors, changes or [])
+    return Interval(authors, changes or [], earlier.snapshot_id)
 
 
 async def _changes_between(store: Store, earlier: SnapshotId, later: SnapshotId) -> list[Difference] | None:
@@ -104,7 +109,7 @@ async def _changes_between(store: Store, earlier: SnapshotId, later: SnapshotId)
 def net_changes(intervals: Iterable[Interval], key: Callable[[Author], str]) -> dict[str, list[Difference]]:
     """What each worker or step changed, as it is listed."""
     found: dict[str, dict[bytes, Difference]] = {}
-    for authors, changes in intervals:
+    for authors, changes, *_ in intervals:
         for change in changes:
             for author in authors.of(change.path):
                 net = found.setdefault(key(author), {})
@@ -134,7 +139,9 @@ def trace(
     taken_back: dict[tuple[bytes, Entry | None], tuple[list[Edit], int]] = {}
     passed: set[tuple[bytes, Entry | None]] = set()
 
-    def reach(path: bytes, entry: Entry | None, by: By, authors: Sequence[Author] = ()) -> None:
+    def reach(
+        path: bytes, entry: Entry | None, by: By, authors: Sequence[Author] = (), start: SnapshotId = RELEASED
+    ) -> None:
         edits = histories[path]
         current = edits[-1].after if edits else wanted[path].after
         if entry == current:
@@ -157,14 +164,15 @@ def trace(
             earlier, count = taken_back[path, entry]
             histories[path] = earlier[:count]
         else:
-            edits.append(Edit(current, entry, by, authors))
+            edits.append(Edit(current, entry, by, authors, start))
 
-    for authors, changes in intervals:
-        for change in changes:
+    for interval in intervals:
+        authors = interval.authors
+        for change in interval.changes:
             if change.path in histories:
                 able = authors.of(change.path)
                 reach(change.path, change.before, "unknown")
-                reach(change.path, change.after, _by(able, authors.had_jobs, ours), able)
+                reach(change.path, change.after, _by(able, authors.had_jobs, ours), able, interval.start)
     for path, difference in wanted.items():
         reach(path, difference.before, "unknown")
     return histories
@@ -174,7 +182,7 @@ def changed_by_several(intervals: Iterable[Interval], ours: Container[str] | Non
     """The paths that both a tool of ours and somebody else have changed."""
     own: set[bytes] = set()
     others: set[bytes] = set()
-    for authors, changes in intervals:
+    for authors, changes, *_ in intervals:
         for change in changes:
             able = authors.of(change.path)
             if _by(able, authors.had_jobs, ours) != "agent":

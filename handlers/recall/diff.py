@@ -115,7 +115,7 @@ class Texts:
     async def without_agent(self, edits: Sequence[Edit]) -> Entry | None:
         """The present entry with the agent's edits taken back, latest first. Raises `Conflict`."""
         current = edits[-1].after
-        for before, after, by, _ in reversed(edits):
+        for before, after, by, *_ in reversed(edits):
             if by == "mixed":
                 raise Conflict
             if by == "agent":

@@ -44,6 +44,8 @@ def screen_elsewhere(
         for path, each in candidates.items()
         if path not in outside or path in within or path in named
     }
+    # What a tool named, and could not be stored, has no change to tell whose it is.
+    named |= {path for path in outside & uncovered.keys() if not at_or_below(roots, [path])}
     uncovered = {
         path: why for path, why in uncovered.items() if path not in outside or path in within or path in named
     }

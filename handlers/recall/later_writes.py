@@ -7,7 +7,7 @@ from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.store.compare import Comparison, compare
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, LeftOut, Manifest, name_hash
-from dsh_takeback.handlers.store.paths import at_or_below, child, way_to
+from dsh_takeback.handlers.store.paths import at_or_below, child, is_outside, way_to
 from dsh_takeback.handlers.store.reading import Objects
 from dsh_takeback.handlers.store.repository import Store
 
@@ -55,6 +55,13 @@ class LaterWrites:
             for folder, (since, hashes) in manifest.listings.items():
                 if since < checkpoint.time:
                     listings.setdefault(folder, set(hashes))
+            for path, reason in manifest.left_out.items():
+                if (
+                    is_outside(path)
+                    and target.hides(path) == "outside"
+                    and not at_or_below(manifest.roots, [path])
+                ):
+                    found.unknown.setdefault(path, reason)
             too_late = [path for path, reason in manifest.left_out.items() if reason == "changed-early"]
             for path in (*manifest.unchanged_since, *too_late):
                 is_new = path not in found.sources and path not in found.unknown

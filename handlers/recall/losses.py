@@ -19,7 +19,7 @@ from dsh_takeback.handlers.recall.plan import Plan
 from dsh_takeback.handlers.recall.wire import Since
 from dsh_takeback.handlers.scan.files import changed_at, is_plain_folder
 from dsh_takeback.handlers.store.manifest import OVER_BUDGET, REBUILDABLE, LeftOut
-from dsh_takeback.handlers.store.paths import absolute, child, some_of
+from dsh_takeback.handlers.store.paths import absolute, child, is_outside, some_of
 
 _MOST_LOOKED_AT = {True: 1_000_000, False: 500}
 """Names in one plan: in data that is over the budget, and in all other folders that are not stored."""
@@ -78,8 +78,11 @@ class Fates:
         hidden_then, hidden_now = self._target.hides(path), self._present.hides(path)
         if difference and not (hidden_then or hidden_now):
             return "added" if not difference.after else "changed" if difference.before else "deleted"
-        existed = path in self._target.left_out or (
-            difference.after if difference else not (hidden_then or hidden_now)
+        is_visited = reason == "over-limit" and is_outside(path)
+        existed = (
+            is_visited
+            or path in self._target.left_out
+            or (difference.after if difference else not (hidden_then or hidden_now))
         )
         try:
             status = os.lstat(absolute(self._root, path))
@@ -93,7 +96,9 @@ class Fates:
             return "changed"
         if reason == "mounted":
             return "unknown"
-        return self._within(path, hidden_now in OVER_BUDGET) if is_plain_folder(status) else "same"
+        return (
+            self._within(path, is_visited or hidden_now in OVER_BUDGET) if is_plain_folder(status) else "same"
+        )
 
     def _within(self, top: bytes, is_data: bool) -> Since:
         """A name that comes or goes changes its folder's time."""
@@ -109,7 +114,7 @@ class Fates:
             for entry, status in zip(entries, statuses, strict=True):
                 if changed_at(status) > moment or stat.S_ISDIR(status.st_mode):
                     path = child(folder, entry.name)
-                    if path not in self._protected and not _is_cache(path):
+                    if path not in self._protected and entry.name != b"__pycache__":
                         if self._is_newer(path, status):
                             return "changed"
                         pending += [path] * is_plain_folder(status)

@@ -33,7 +33,7 @@ from dsh_takeback.handlers.store.compare import Comparison, compare, compare_pre
 from dsh_takeback.handlers.store.entries import Difference
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, Snapshot
-from dsh_takeback.handlers.store.paths import absolute, at_or_below
+from dsh_takeback.handlers.store.paths import absolute, at_or_below, child
 from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.locked import Locked
 from dsh_takeback.handlers.workspaces.policies import note_visit
@@ -102,8 +102,15 @@ async def make_plan(
         comparison = comparison._replace(differences=comparison.differences | wiped_out)
         candidates, uncovered = await _screen(locked, store, snapshot_id, comparison)
     candidates, uncovered = screen_elsewhere(
-        locked.root, candidates, uncovered, comparison.after.roots, [*whose.ours, *_written(target)]
+        locked.root,
+        candidates,
+        uncovered,
+        comparison.after.roots | comparison.before.roots,
+        [*whose.ours, *_written(target)],
     )
+    # A folder that the agent moved to, and that was too large to be covered, is watched all the same.
+    unstored = (path for path in whose.visited if comparison.before.hides(child(path, b".")) == "outside")
+    uncovered |= dict.fromkeys(unstored, "over-limit")
     by = {path: whose.by[path] for path in candidates}
     is_plain_undo = target.undoes and target.undoes.scope != "both"
     held = None if is_plain_undo or replaced else Checkpointed(store, snapshot_id, checkpoint.time)
@@ -120,7 +127,7 @@ async def make_plan(
         else target.choices.keep_others
     )
     selection = Selection(
-        comparison, hazards, open_now, histories, texts, hazards.added_to(uncovered), keeps_others
+        comparison, hazards, open_now, histories, store, texts, hazards.added_to(uncovered), keeps_others
     )
     await selection.choose(target.choices, _to_undo(target, by))
     return Plan(
@@ -133,7 +140,7 @@ async def make_plan(
         selection.changes,
         hazards.candidates,
         selection.uncovered,
-        by,
+        dict.fromkeys(selection.changes, "mixed") | by,
         selection.merged,
         keeps_others,
         0 if target.choices.only else len(listed(candidates[path] for path in selection.others)),

@@ -19,9 +19,10 @@ from dsh_takeback.handlers.recall.screening import (
 )
 from dsh_takeback.handlers.recall.wire import Choices
 from dsh_takeback.handlers.scan.databases import SHARED_MEMORY, main_file
-from dsh_takeback.handlers.store.compare import Comparison, listed
-from dsh_takeback.handlers.store.entries import Difference, is_folder
+from dsh_takeback.handlers.store.compare import Comparison, entries_in, listed
+from dsh_takeback.handlers.store.entries import Difference, Entry, is_folder
 from dsh_takeback.handlers.store.paths import at_or_below, folders_of, is_outside, parent, shown
+from dsh_takeback.handlers.store.repository import Store
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Selection:
     hazards: Hazards
     in_use: Reasons
     histories: Mapping[bytes, list[Edit]]
+    store: Store
     texts: Texts
     uncovered: Reasons
     keeps_others: bool
@@ -52,14 +54,27 @@ class Selection:
         _require_known(choices.skip, [*candidates, *self.uncovered])
         skipped = self._with_groups(_named(candidates, choices.skip))
         picked = named if undone is None else offered
+        if named != chosen and choices.paths is not None:
+            # To name an ignored folder is to name what is in it.
+            folders = _named(folders_of(chosen), [name.rstrip("/") for name in choices.paths])
+            tops = [path for path in folders if is_outside(path) or self.comparison.before.is_ignored(path)]
+            picked = picked | at_or_below(tops, chosen).keys()
         free: Differences = {}
         left: Reasons = {}
+        absent: set[bytes] = set()
         for group in groups:
-            if reason := self._why_group_stays(group, named, picked):
+            reason = self._why_group_stays(group, named, picked)
+            if reason == "conflict" and (last_seen := await self._as_last_seen(group)):
+                group.paths = set(last_seen)
+                candidates.update({path: each for path, each in last_seen.items() if path not in candidates})
+                offered |= group.paths if offered & group.paths else set()
+                free, self.merged = free | last_seen, self.merged | group.paths
+                absent |= group.files - group.paths
+            elif reason:
                 left |= self._rows_of(group, reason)
             elif all((choices.hunks or {}).get(shown(path), True) for path in group.paths):
                 free.update((path, candidates[path]) for path in group.paths)
-        for path in candidates.keys() - {path for group in groups for path in group.paths}:
+        for path in candidates.keys() - absent - {path for group in groups for path in group.paths}:
             outcome = await self._outcome(candidates[path], choices, path in named, path in picked)
             if isinstance(outcome, str):
                 left[path] = outcome
@@ -125,7 +140,7 @@ class Selection:
             self.others.add(path)
         if self.keeps_others and path in self.others:
             try:
-                after = await self.texts.without_agent(self.histories[path])
+                after = await self._without_agent(difference)
             except Conflict:
                 return "conflict"
             if after == difference.before:
@@ -139,6 +154,34 @@ class Selection:
         if after != difference.after:
             self.merged.add(path)
         return Difference(path, difference.before, after)
+
+    async def _without_agent(self, difference: Difference) -> Entry | None:
+        """A file that is missing overlaps with nothing, so it returns unless somebody else has deleted it."""
+        edits = self.histories[difference.path]
+        try:
+            after = await self.texts.without_agent(edits)
+        except Conflict:
+            if difference.before or edits[-1].by != "agent":
+                raise
+            return edits[-1].before
+        return edits[-1].before if not (difference.before or after) and edits[-1].by == "unknown" else after
+
+    async def _as_last_seen(self, group: Group) -> Differences:
+        """A database that the agent deleted, with all its files as of the moment before."""
+        edits = [self.histories[path][-1] for path in group.paths if main_file(path) == path]
+        if (
+            group.folders
+            or len(edits) != 1
+            or any(self.hazards.candidates[path].before for path in group.paths)
+        ):
+            return {}
+        if edits[0].by != "agent" or not self.store.has(start := edits[0].start):
+            return {}
+        manifest = await self.store.manifest(start)
+        if manifest.hidden_among(group.files) or group.files & (manifest.torn | manifest.deferred):
+            return {}
+        entries = await entries_in(self.store, start, group.files)
+        return {path: Difference(path, None, entry) for path, entry in entries.items() if entry}
 
     def _settle(self, chosen: set[bytes], free: Differences) -> None:
         while True:

@@ -32,13 +32,13 @@ class Whose:
     def __init__(self, histories: dict[bytes, list[Edit]], visited: list[bytes]) -> None:
         self.histories = histories
         self.by: dict[bytes, By] = {path: summarise(edits) for path, edits in histories.items()}
-        self._visited = visited
+        self.visited = visited
 
     @property
     def ours(self) -> list[bytes]:
         """The folders that the agent moved to, and the paths that it may have changed."""
         nothing_is_known = set(self.by.values()) == {"unknown"}
-        return self._visited + [
+        return self.visited + [
             path for path, by in self.by.items() if nothing_is_known or by in ("agent", "mixed")
         ]
 
@@ -92,7 +92,7 @@ async def attribute(
         written = {change.path: change for change in Journal.of(undoes).written}
         unmarked = [written[path] for path in present.manifest.hidden_among(written)]
         intervals.insert(0, Interval(Authors([Author(undoes.id, is_named=True)]), unmarked))
-    visits = visited_folders(catalog, locked.id) if present.manifest.roots else {}
+    visits = visited_folders(catalog, locked.id)
     workers = _our_workers(catalog, target) if intervals or visits else ()
     visited = [path for path, visit in visits.items() if workers is None or visit.worker in workers]
     looks_further = target.choices.keep_others and not (target.choices.only or target.undoes)

@@ -20,6 +20,8 @@ from dsh_takeback.handlers.store.paths import ROOT, absolute, child
 SMALL_BYTES = 1 << 20
 """A lone ignored file up to this size, such as `.env`, needs no room in the budget."""
 
+_ANY_NAME = b"\x01"
+
 
 @dataclass
 class FolderListing:
@@ -133,7 +135,9 @@ class FolderListing:
             return Standing(ignored, "covered")
         if not ignored:
             return Standing(pool=above.pool)
-        is_built = above.is_built or (is_folder and name in self.policy.build_folders)
+        is_built = above.is_built or (
+            is_folder and name in self.policy.build_folders and self._is_ignored_by_name(name)
+        )
         if above.is_data and not is_built:
             return above
         self.folder.asks_index = True
@@ -143,6 +147,13 @@ class FolderListing:
             return None
         is_small = not (is_folder or above.is_ignored) and status.st_size <= SMALL_BYTES
         return Standing(True, above.pool if is_small else "data")
+
+    def _is_ignored_by_name(self, name: bytes) -> bool:
+        """`data/target` is data, if the rule that hides it is `data/` or `data/*`."""
+        named, any_other = (
+            is_ignored(self.rules.layers, child(self.path, each), each, True) for each in (name, _ANY_NAME)
+        )
+        return named and not any_other
 
     def _has_room(self, name: bytes, full: bytes, status: os.stat_result, pool: Pool) -> bool:
         if is_plain_folder(status) and name in self.pooled_before:
@@ -155,7 +166,9 @@ class FolderListing:
                 or status.st_size <= SMALL_BYTES
                 or self.budget.lets_grow(pool, status.st_size)
             )
-        return self.admitted == pool or self.budget.admits(full, pool, status)
+        # The weight of the folder above leaves out what is named like build output.
+        is_weighed = self.admitted == pool and name not in self.policy.build_folders
+        return is_weighed or self.budget.admits(full, pool, status)
 
     def _store(self, name: bytes, full: bytes, status: os.stat_result) -> None:
         folder, churn = self.folder, self.policy.churn

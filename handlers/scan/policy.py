@@ -14,7 +14,7 @@ from dsh_takeback.handlers.scan.churn import Churn
 from dsh_takeback.handlers.scan.databases import is_named_like_a_companion, main_file
 from dsh_takeback.handlers.scan.ignore import patterns_of
 from dsh_takeback.handlers.store.manifest import LeftOut
-from dsh_takeback.handlers.store.paths import folders_of, way_to
+from dsh_takeback.handlers.store.paths import folders_of, is_outside, way_to
 
 _REPOSITORIES = frozenset(b".git .hg .svn .jj .sl .bzr .pijul _darcs .fslckout _fossil_".split())
 _BARE_GIT = (b"HEAD", b"objects", b"refs")
@@ -122,7 +122,11 @@ class Policy:
         return "mounted" if path in self.mounts and not is_folder else self.skipped.get(path)
 
     def _is_excluded(self, path: bytes, name: bytes, is_folder: bool) -> bool:
-        verdict, path = patterns_of(self.excludes).verdict, path.removeprefix(b"/")
+        if is_outside(path):
+            # A pattern such as `config/prod.yml` may mean any folder there, such as a worktree.
+            tails = (path[match.end() :] for match in re.finditer(b"/", path))
+            return any(self._is_excluded(tail, name, is_folder) for tail in tails)
+        verdict = patterns_of(self.excludes).verdict
         # The log of an excluded database holds its rows too.
         is_companion = not is_folder and is_named_like_a_companion(name)
         return bool(

@@ -33,6 +33,8 @@ from dsh_takeback.handlers.store.entries import Difference, Entry
 from dsh_takeback.handlers.store.manifest import LeftOut
 from dsh_takeback.handlers.store.paths import ROOT, absolute, child, is_outside, parent, shown, way_to
 
+_WIDEST = 5
+
 
 class TooLarge(Refused):
     """The workspace is past a limit."""
@@ -245,9 +247,7 @@ class Walk:
     ) -> LeftOut | None:
         """A marker hides nothing that git tracks, and one of a rebuildable folder nothing that is stored."""
         is_bare = is_bare_repository(names)
-        # One that was too wide comes in again only with room to spare.
-        width = len(names) * (2 if old.closed == "ignored-folder" else 1)
-        if folder.standing.pool and width > self.policy.room[folder.standing.pool].files:
+        if (pool := folder.standing.pool) and _is_too_wide(len(names), self.policy.room[pool].files, old):
             return "ignored-folder"
         if not (is_bare or rebuildable_names(names)):
             return None
@@ -297,3 +297,10 @@ class Walk:
             limit=f"{self.policy.max_files if by_count else self.policy.max_bytes:,}",
             largest=", ".join(f"/{shown(name)}/" if name else "/*.*" for name, _ in weights.most_common(3)),
         )
+
+
+def _is_too_wide(names: int, room: int, old: Folder) -> bool:
+    """To list each name that is left out has a cost, which is borne for the sake of files already stored."""
+    if old.closed == "ignored-folder":
+        return 2 * names > room
+    return names > room * (_WIDEST if old.files or old.subfolders else 1)

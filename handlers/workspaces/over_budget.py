@@ -22,8 +22,9 @@ def mention_over_budget(core: Core, locked: Locked, manifest: Manifest) -> None:
             workspace=locked.name,
             paths=some_of(paths),
         )
-        core.problems.report(f"{_TOLD}:{locked.id}", told)
+        # One at a time, or those of several workspaces would cover the chat.
+        core.problems.report(_TOLD, told)
 
 
-def withdraw_mention(problems: Problems, workspace_id: str) -> None:
-    problems.resolve(f"{_TOLD}:{workspace_id}")
+def withdraw_mention(problems: Problems) -> None:
+    problems.resolve(_TOLD)

@@ -81,7 +81,7 @@ def policy_of(core: Core, stores: StoreRoots, root: bytes, workspace_id: str) ->
 
 def _with_absolute_patterns(patterns: str, root: bytes) -> str:
     """One that begins with the workspace's own path is about this workspace alone."""
-    own = as_outside(root)
+    own = as_outside(root)[1:]
     for prefix in (exact_pattern(own).removesuffix('"'), '"' + exact_pattern(own + b"\n")[1:-5]):
         if prefix in patterns:
             start = '"/' if prefix.startswith('"') else "/"

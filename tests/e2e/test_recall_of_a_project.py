@@ -21,11 +21,19 @@ async def test_the_code_goes_back_and_nothing_else_is_harmed(dsh, workspace):
     server.add(5)
     before, plan = state_of(workspace), await session.preview(message)
 
-    assert changes_in(plan) == {"code": "modify", "dist/new.js": "delete"}
+    assert changes_in(plan) == {
+        "code": "modify",
+        "dist/new.js": "delete",
+        "data/set": "restore",
+        "sets/set": "delete",
+    }
     left = {each["path"]: each["reason"] for each in plan["uncovered"]}
-    assert {"app.db-wal": "in-use", "sets": "moved", ".hg": "repository"}.items() <= left.items()
+    assert {"app.db-wal": "in-use", ".hg": "repository"}.items() <= left.items()
     applied = await dsh.api("recall/apply", planId=plan["planId"])
-    assert state_of(workspace).keys() == before.keys() - {b"dist/new.js"}
+    assert state_of(workspace).keys() == before.keys() - {b"dist/new.js", b"sets", b"sets/set"} | {
+        b"data",
+        b"data/set",
+    }
     await dsh.api("recall/undo", operationId=applied["operationId"])
     assert state_of(workspace) == before
     server.add(5).close()

@@ -5,6 +5,7 @@ import stat
 from contextlib import suppress
 from dataclasses import dataclass
 
+from dsh_takeback.handlers.recall.hazards.copies import possible_copies
 from dsh_takeback.handlers.recall.hazards.groups import Group, groups_of
 from dsh_takeback.handlers.recall.hazards.moves import (
     Checkpointed,
@@ -67,6 +68,7 @@ def find_hazards(
     respelled = twins_among(candidates.values(), occupied)
     arrived = moved_in(root, comparison, candidates, checkpoint) if checkpoint else []
     moved_over = [path for path in arrived if (after := candidates[path].after) and not is_folder(after)]
+    arrived += possible_copies(root, comparison.after, candidates) if checkpoint else ()
     last_copies = set(renamed(root, comparison, candidates, respelled))
     # What is missing may still return into a folder that has taken another's name.
     staying = at_or_below(last_copies, (path for path, each in candidates.items() if each.before))

@@ -115,7 +115,7 @@ async def test_a_file_of_dshs_or_ours_is_neither_stored_nor_touched(engine):
     assert (actions(await engine.preview(checkpoint.id)), is_stored(home, b"TOKEN")) == ({}, False)
 
 
-@pytest.mark.parametrize("pattern", [".env", "{}/.env", "{}/", "sibling/"])
+@pytest.mark.parametrize("pattern", [".env", "/.env", "sibling/.env", "{}/.env", "{}/", "sibling/"])
 @pytest.mark.parametrize("moves", [False, True])
 async def test_a_sensitive_file_can_be_excluded_there_too(home, workspace, sibling, pattern, moves):
     async with open_engine(home, workspace, baseExcludes=[pattern.format(sibling)]) as engine:
@@ -233,3 +233,21 @@ async def test_an_undo_brings_back_what_is_stored_on_demand_beside_the_rest(
         operation_id=(await engine.restore(checkpoint.id)).operation_id, keep_others=keep_others
     )
     assert {path.read_text() for path in paths} == {"by the agent"}
+
+
+@pytest.mark.settings(maxFileBytes=5, maxWorkspaceFiles=3)
+@pytest.mark.parametrize("turns_before", [0, 1])
+@pytest.mark.parametrize("moves", [False, True])
+async def test_a_change_to_what_could_not_be_stored_there_is_told(engine, sibling, turns_before, moves):
+    checkpoints = []
+    for number in range(turns_before + 1):
+        async with engine.turn(shell=False) as checkpoint:
+            checkpoints.append(checkpoint.id)
+            await anyio.sleep(PAST_ONE_TICK)
+            if number == turns_before and moves:
+                async with engine.step(folder=str(sibling)):
+                    shutil.rmtree(sibling / "deep")
+            elif number == turns_before:
+                await write(engine, sibling / "a")
+    lost = f"Changed, and cannot come back because it was not stored: {sibling if moves else sibling / 'a'}"
+    assert told(await engine.preview(checkpoints[0], keep_others="auto")) == [lost]

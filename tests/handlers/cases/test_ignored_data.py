@@ -10,6 +10,7 @@ import pytest
 from dsh_takeback.handlers.core.events import Problem
 from dsh_takeback.handlers.scan import weighing
 from tests.cases import restore_and_undo
+from tests.databases import rows_in
 from tests.engine import PAST_ONE_TICK, actions, open_engine, reasons, told, without_budget
 from tests.folders import git, state_of, write_files
 
@@ -41,6 +42,12 @@ def files_of(workspace):
 
 def shown_rows(preview):
     return {each.path: each.since for each in preview.uncovered if not each.routine}
+
+
+async def agent(engine, script):
+    async with engine.turn() as checkpoint:
+        subprocess.run(script, shell=True, cwd=engine.folder, check=True)
+    return checkpoint.id
 
 
 async def left_out(engine):
@@ -227,8 +234,73 @@ async def test_ignored_data_does_not_count_towards_the_workspaces_limits(engine,
 
 async def test_a_build_folder_is_stored_unless_git_ignores_it(engine, workspace):
     files = ["build/script.sh", "dist/app.js", "data/dist/x", "data/env/pyvenv.cfg", "data/env/lib/y"]
-    write_files(workspace, dict.fromkeys(files, "") | {".gitignore": "/dist/\ndata/"})
-    assert await left_out(engine) == {"dist", "data/dist", "data/env"}
+    files += ["data/coverage/1.bed", "data/obj/x", "media/target/y"]
+    write_files(workspace, dict.fromkeys(files, "") | {".gitignore": "/dist/\ndata/\nmedia/*\nobj/"})
+    assert await left_out(engine) == {"dist", "data/obj", "data/env"}
+
+
+@pytest.mark.settings(maxIgnoredBytes=1000)
+async def test_data_that_is_named_like_build_output_needs_room_too(engine, workspace):
+    write_files(workspace, {".gitignore": "data/", "data/small": "1", "data/target/large": bytes(2000)})
+    assert await left_out(engine) == {"data/target"}
+
+
+@pytest.mark.settings(maxIgnoredFiles=20)
+async def test_many_new_files_do_not_push_out_those_that_are_stored(engine, workspace):
+    write_files(workspace, {".gitignore": "data/", "data/labels": "only copy"})
+    await agent(engine, "cd data; seq 30 | xargs touch")
+    await engine.restore(await agent(engine, "rm -r data"), keep_others="auto")
+    assert (workspace / "data/labels").read_text() == "only copy"
+
+
+async def test_a_file_returns_that_was_deleted_after_it_had_left_coverage(engine, workspace):
+    write_files(workspace, {"build/release.sh": "stored", ".gitignore": ""})
+    earlier, checkpoint = state_of(workspace), await agent(engine, "echo build/ > .gitignore")
+    await agent(engine, "rm -r build")
+    await restore_and_undo(engine, checkpoint, earlier, keep_others="auto")
+
+
+@pytest.mark.settings(maxFileBytes=5000, maxIgnoredFiles=10)
+@pytest.mark.parametrize(
+    ("script", "copy"),
+    [
+        ("gzip big.csv", "big.csv.gz"),
+        ("tar czf x.tgz data; rm -r data", "x.tgz"),
+        ("cp -r data x; rm -r data", "x/1"),
+    ],
+)
+async def test_what_may_be_the_last_copy_of_lost_data_stays(engine, workspace, script, copy):
+    write_files(
+        workspace, {".gitignore": "data/", "big.csv": bytes(9000)} | {f"data/{n}": "" for n in range(100)}
+    )
+    preview = await engine.preview(await agent(engine, f"{script}; touch new.py"), keep_others="auto")
+    assert (actions(preview), reasons(preview)[copy]) == ({"new.py": "delete"}, "moved")
+
+
+@pytest.mark.parametrize("ending", ["close", "crash"])
+async def test_a_deleted_database_returns_with_the_persons_rows(engine, workspace, program, ending):
+    write_files(workspace, {".gitignore": "instance/", "instance/.keep": ""})
+    program("instance/a.db").add(1).close()
+    async with engine.turn() as checkpoint:
+        program("instance/a.db").add(2).close()
+    getattr(program("instance/a.db").add(4), ending)()
+    await agent(engine, "rm -r instance")
+    applied = await engine.restore(checkpoint.id, keep_others="auto")
+    assert rows_in(workspace / "instance/a.db") == 7
+    await engine.restore(operation_id=applied.operation_id)
+    assert not (workspace / "instance/a.db").exists()
+
+
+async def test_to_name_an_ignored_folder_takes_back_what_is_in_it(engine, workspace, project):
+    checkpoint = await engine.snapshot()
+    write_files(workspace, {"data/raw/set.csv": "", "instance/app.cfg": ""})
+    assert actions(await engine.preview(checkpoint, paths=("data",))) == {"data/raw/set.csv": "modify"}
+
+
+async def test_an_absolute_pattern_holds_in_its_workspace(home, workspace):
+    write_files(workspace, {"data/secret": "", "other/data/file": ""})
+    async with open_engine(home, workspace, baseExcludes=[f"{workspace}/data/"]) as engine:
+        assert await left_out(engine) == {"data"}
 
 
 @pytest.mark.parametrize("config", [None, "[core]\n\texcludesFile = ~/mine\n"])

@@ -6,7 +6,7 @@ import pytest
 
 from dsh_takeback.handlers.core.errors import NotFound, Refused
 from tests.engine import told
-from tests.folders import state_of, write_files
+from tests.folders import git, state_of, write_files
 
 FILES = {
     ".gitignore": "data*/\ndist/\n__pycache__/",
@@ -67,6 +67,10 @@ async def test_what_is_never_to_be_stored_stays_out_of_this_workspace_alone(keep
     write_files(other.folder, FILES)
     for each in (keeper, other):
         await each.message(b"2")
+    async with other.turn(shell=False), other.step(folder=str(keeper.folder)):
+        pass
+    assert not git(other.store, "log", "--all", "--oneline", "--", "outside/*/a")
+    assert git(other.store, "log", "--all", "--oneline", "--", "outside/*/data.bin")
     assert (keeper.holds(b"D" * 600), other.holds(b"D" * 600)) == (False, True)
     assert (await listed(keeper))["data [1]"]["reason"] == "excluded"
     with pytest.raises(Refused, match="cannot be covered"):
