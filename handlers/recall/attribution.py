@@ -46,6 +46,8 @@ class Edit(NamedTuple):
     after: Entry | None
     by: By
     authors: Sequence[Author] = ()
+    start: SnapshotId = RELEASED
+    """The snapshot before it."""
 
 
 async def intervals_between(catalog: Catalog, store: Store, marks: Sequence[Mark]) -> list[Interval]:
@@ -149,7 +151,9 @@ def trace(
     taken_back: dict[tuple[bytes, Entry | None], tuple[list[Edit], int]] = {}
     passed: set[tuple[bytes, Entry | None]] = set()
 
-    def reach(path: bytes, entry: Entry | None, by: By, authors: Sequence[Author] = ()) -> None:
+    def reach(
+        path: bytes, entry: Entry | None, by: By, authors: Sequence[Author] = (), start: SnapshotId = RELEASED
+    ) -> None:
         edits = histories[path]
         current = edits[-1].after if edits else wanted[path].after
         if entry == current:
@@ -172,14 +176,15 @@ def trace(
             earlier, count = taken_back[path, entry]
             histories[path] = earlier[:count]
         else:
-            edits.append(Edit(current, entry, by, authors))
+            edits.append(Edit(current, entry, by, authors, start))
 
-    for authors, changes, *_ in intervals:
-        for change in changes:
+    for interval in intervals:
+        authors = interval.authors
+        for change in interval.changes:
             if change.path in histories:
                 able = authors.of(change.path)
                 reach(change.path, change.before, "unknown")
-                reach(change.path, change.after, _by(able, authors.had_jobs, ours), able)
+                reach(change.path, change.after, _by(able, authors.had_jobs, ours), able, interval.start)
     for path, difference in wanted.items():
         reach(path, difference.before, "unknown")
     return histories
