@@ -38,7 +38,7 @@ from dsh_takeback.handlers.recall.conversation import (
 from dsh_takeback.handlers.recall.plan import Plan, changed_since, held_open, make_plan
 from dsh_takeback.handlers.recall.preview import OpenPlan, Previews
 from dsh_takeback.handlers.recall.recovery import Recovery
-from dsh_takeback.handlers.recall.repository.plan import RepositoryPlan
+from dsh_takeback.handlers.recall.repository.result import RepositoryPlan
 from dsh_takeback.handlers.recall.target import Target
 from dsh_takeback.handlers.recall.wire import Applied, RecallCompleted
 from dsh_takeback.handlers.recall.writing.files import FileChanges

@@ -23,7 +23,8 @@ from dsh_takeback.handlers.recall.hazards import Hazards, find_hazards, in_use
 from dsh_takeback.handlers.recall.hazards.groups import databases_of
 from dsh_takeback.handlers.recall.hazards.moves import Checkpointed
 from dsh_takeback.handlers.recall.later_writes import LaterWrites
-from dsh_takeback.handlers.recall.repository.plan import RepositoryPlan, RepositoryPlanner
+from dsh_takeback.handlers.recall.repository.plan import RepositoryPlanner
+from dsh_takeback.handlers.recall.repository.result import RepositoryPlan
 from dsh_takeback.handlers.recall.repository.rows import Timeline
 from dsh_takeback.handlers.recall.screening import Differences, Reasons, screen, screen_imported
 from dsh_takeback.handlers.recall.selection import Selection

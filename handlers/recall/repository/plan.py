@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.handlers.core.ids import now
@@ -12,81 +12,14 @@ from dsh_takeback.handlers.recall.repository.coherence import make_coherent
 from dsh_takeback.handlers.recall.repository.examining import Examiner
 from dsh_takeback.handlers.recall.repository.moves import Move, Part, Whole
 from dsh_takeback.handlers.recall.repository.parts import move_of
+from dsh_takeback.handlers.recall.repository.result import RepositoryPlan, branch_warnings, sharing_warning
 from dsh_takeback.handlers.recall.repository.rows import WHOLE, Row, Source, Timeline
-from dsh_takeback.handlers.recall.wire import Choices, RepositoryRow
+from dsh_takeback.handlers.recall.wire import Choices
 from dsh_takeback.handlers.store.compare import Comparison
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.git_state import BRANCHES, GitState
 from dsh_takeback.handlers.store.kept_objects import KeptObjects
-from dsh_takeback.handlers.store.paths import ROOT, absolute, at_or_below, child, is_outside, parent, shown
-
-_MOST_TOLD = 5
-
-
-@dataclass
-class RepositoryPlan:
-    rows: list[Row] = field(default_factory=list)
-    moves: list[Move] = field(default_factory=list)
-    """Empty unless it `is_chosen`."""
-    is_chosen: bool = False
-    warnings: list[Notice] = field(default_factory=list)
-    pointers: list[bytes] = field(default_factory=list)
-    """The `.git` files that can come back, chosen or not."""
-
-    @property
-    def listed(self) -> list[Row]:
-        return [row for row in self.rows if row.is_listed]
-
-    def on_the_wire(self) -> list[RepositoryRow]:
-        kept = notice("kept", "It is not the agent's change alone.")
-        return [
-            RepositoryRow(
-                path=shown(row.folder) or ".",
-                what=row.item.what,
-                name=words.short_name(row.item.name) if row.item.what in ("branch", "tag") else None,
-                before=None if row.before is None else shown(row.before),
-                after=None if row.after is None else shown(row.after),
-                by=row.by,
-                possible=not row.obstacle,
-                reason=row.obstacle or (kept if row.is_kept else None),
-                chosen=self.is_chosen and row.can_go,
-                summary=row.summary,
-                commits=row.commits,
-            )
-            for row in self.listed
-        ]
-
-    def able_to_return(self) -> list[bytes]:
-        """Each `.git` that has a row, and so is not among what is lost."""
-        rows = (row for row in self.rows if row.item.what in ("repository", "worktree") and not row.obstacle)
-        return [*(child(row.folder, b".git") for row in rows), *self.pointers]
-
-    def put_back(self) -> list[Notice]:
-        return [_placed(row) for row in self.listed if self.is_chosen and row.can_go]
-
-    def staying(self) -> list[Notice]:
-        rows = [row for row in self.listed if not (self.is_chosen and row.can_go)]
-        told = [
-            notice("repository-stays", "In git this stays: {what}", what=_placed(row))
-            for row in rows[:_MOST_TOLD]
-        ]
-        more = notice("repository-stays", "In git more changes stay, {count} in all.", count=len(rows))
-        return told + [more] * (len(rows) > _MOST_TOLD)
-
-    def is_as(self, other: "RepositoryPlan") -> bool:
-        """Whether it does the same. A row that has changed counts even if it stays."""
-        mine, theirs = (
-            [(row.path, row.before, row.after, row.can_go) for row in each.rows] for each in (self, other)
-        )
-        return not (self.moves or other.moves) or (mine, self.is_chosen) == (theirs, other.is_chosen)
-
-
-def _placed(row: Row) -> Notice:
-    return (
-        notice("git", "{what} in {folder}", what=row.summary, folder=shown(row.folder))
-        if row.folder
-        else row.summary
-    )
+from dsh_takeback.handlers.store.paths import absolute, at_or_below, child, is_outside, parent
 
 
 @dataclass(frozen=True)
@@ -123,11 +56,11 @@ class RepositoryPlanner:
                 moves += [move] if move else []
                 wholes += [key for row in rows if row.item == WHOLE]
                 if rows and present and any(each.is_shared for each in present.checkouts.values()):
-                    plan.warnings.append(_shared())
+                    plan.warnings.append(sharing_warning())
         plan.is_chosen = self._is_chosen(choices, plan.listed)
         plan.pointers = [each.name for move in moves for each in move.pointers]
         plan.moves = moves if plan.is_chosen else []
-        plan.warnings += _branch_changed(plan)
+        plan.warnings += branch_warnings(plan)
         return plan
 
     def _is_chosen(self, choices: Choices, rows: Sequence[Row]) -> bool:
@@ -349,26 +282,3 @@ def _folder_of(state: GitState, key: bytes) -> bytes:
 
 def _no_folder() -> Notice:
     return notice("no-folder", "Its folder does not come back, or something else has taken its place.")
-
-
-def _shared() -> Notice:
-    return notice(
-        "repository-shared",
-        "This folder is part of a larger repository. Its other folders share the branches, index and stash, "
-        "and their files do not go back.",
-    )
-
-
-def _branch_changed(plan: RepositoryPlan) -> list[Notice]:
-    return [
-        notice(
-            "branch-changed",
-            "You are on {now} now, and were on {then} at the checkpoint. Files that go back will show as "
-            "changes on {now}.",
-            now=words.short_name(row.before),
-            then=words.short_name(row.after),
-        )
-        for row in plan.rows
-        if row.item.what == "head" and row.folder == ROOT and row.before and row.after
-        if not (plan.is_chosen and row.can_go)
-    ]
