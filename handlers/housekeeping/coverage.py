@@ -67,7 +67,7 @@ class Coverage:
     def _covered(self, workspace: Workspace) -> dict[bytes, str]:
         """Each with its entry in the settings."""
         places = {
-            os.path.realpath(os.fsencode(os.path.expanduser(each))): each
+            os.path.realpath(os.path.expanduser(each.encode())): each
             for each in self._core.settings.read().always_cover
         }
         return {path: each for place, each in places.items() if (path := relative(workspace.root, place))}

@@ -31,7 +31,7 @@ from dsh_takeback.handlers.workspaces.over_budget import mention_over_budget
 from dsh_takeback.handlers.workspaces.registry import Workspaces
 from dsh_takeback.handlers.workspaces.workspace import Workspace
 
-_REQUEST_SECONDS = 0.03
+_REQUEST_SECONDS = 0.1
 """For DSH to send its request to the model."""
 
 

@@ -14,7 +14,7 @@ import msgspec
 from dsh_takeback.handlers.scan.capture import Captured, capture_file, delete_command, put_command
 from dsh_takeback.handlers.scan.files import DISTRUSTED, identify, is_plain_folder, trusted_stamp
 from dsh_takeback.handlers.scan.git_reading import interpret
-from dsh_takeback.handlers.scan.projects import ABSENT, Project, read_small, source_stamp
+from dsh_takeback.handlers.scan.projects import Project, read_small, source_stamp
 from dsh_takeback.handlers.scan.tree import Recorded
 from dsh_takeback.handlers.store.entries import object_id
 from dsh_takeback.handlers.store.git import GitFailed
@@ -37,6 +37,8 @@ _RECORDED = (
     b"refs", b"logs", b"reftable", b"hooks", b"info", b"worktrees", b"branches", b"remotes", b"rr-cache",
     b"rebase-merge", b"rebase-apply", b"sequencer",
 )  # fmt: skip
+_REFUSED_BY_GIT = (b".git", b".gitmodules")
+"""As names in a snapshot. The folder of hooks may be a checkout itself."""
 _ALTERNATES = b"objects/info/alternates"
 _REPLACED_WHOLE = re.compile(
     rb"(worktrees/[^/]+/)?(refs/.*|logs/(?!refs/stash$).*|rr-cache/.*)|.*\.sample", re.DOTALL
@@ -214,7 +216,7 @@ def _files_in(location: bytes, record: Recorded) -> Iterator[tuple[bytes, os.sta
     pending = [b""]
     for name in (b"objects", b"objects/pack", _ALTERNATES):
         record.probes[absolute(location, name)] = source_stamp(absolute(location, name))
-    if record.probes[absolute(location, _ALTERNATES)] != ABSENT:
+    with suppress(OSError):
         yield _ALTERNATES, os.lstat(absolute(location, _ALTERNATES))
     while pending:
         place = absolute(location, folder := pending.pop())
@@ -226,8 +228,10 @@ def _files_in(location: bytes, record: Recorded) -> Iterator[tuple[bytes, os.sta
             record.state.has_more = True
             continue
         for name in (child(folder, each) for each in names if not each.endswith(b".lock")):
-            with suppress(FileNotFoundError, PermissionError):
-                if is_plain_folder(status := os.lstat(absolute(location, name))):
+            with suppress(OSError):
+                if name.rpartition(b"/")[2].lower() in _REFUSED_BY_GIT:
+                    record.state.has_more = True
+                elif is_plain_folder(status := os.lstat(absolute(location, name))):
                     if name.rpartition(b"/")[2] == b"modules" and not name.startswith((b"refs/", b"logs/")):
                         _note_modules(absolute(location, name), record)
                     elif folder or name in _RECORDED:

@@ -56,7 +56,7 @@ def policy_of(core: Core, stores: StoreRoots, root: bytes, workspace_id: str) ->
     places = [bytes(path) for path in [state.home, *ours]]
     protected = {*(relative(root, place) for place in places), *map(as_outside, [root, *places]), *_NO_FILES}
     visited = visited_folders(core.catalog, workspace_id)
-    asked = (os.path.realpath(os.fsencode(os.path.expanduser(each))) for each in settings.always_cover)
+    asked = (os.path.realpath(os.path.expanduser(each.encode())) for each in settings.always_cover)
     covered = {*(relative(root, each) for each in asked), *(path for path in visited if not is_outside(path))}
     elsewhere = list(filter(is_outside, visited))
     roots = tuple(sorted(set(at_or_below(elsewhere, elsewhere).values())))
@@ -72,7 +72,7 @@ def policy_of(core: Core, stores: StoreRoots, root: bytes, workspace_id: str) ->
             "data": Load(settings.max_ignored_files, settings.max_ignored_bytes),
             "covered": Load(settings.max_workspace_files, settings.max_workspace_bytes),
         },
-        build_folders=tuple(os.fsencode(name.rstrip("/")) for name in settings.rebuildable_folders),
+        build_folders=tuple(name.rstrip("/").encode() for name in settings.rebuildable_folders),
         leaves_packages=_PACKAGES in settings.base_excludes,
         covered=tuple(sorted(path for path in covered if path)),
         roots=roots,

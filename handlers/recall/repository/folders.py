@@ -87,12 +87,12 @@ class WholeFolder:
         remove_tree(Path(os.fsdecode(self._junk)))
 
     def _lay_out(self, objects: Objects, state: GitState, place: bytes) -> None:
-        for folder in (b"objects/info", b"objects/pack", b"refs"):
-            os.makedirs(absolute(place, folder))
         times = {child(own, b"index"): each.index_time for own, each in state.checkouts.items()}
         for name, entry in state.files.items():
             make_way(absolute(place, name))
             write_entry(objects, entry, absolute(place, name), times.get(name, 0))
+        for folder in (b"objects/info", b"objects/pack", b"refs"):
+            os.makedirs(absolute(place, folder), exist_ok=True)
         kept = KeptObjects(self._store.path, state.origin)
         kept.lay_into(Path(os.fsdecode(place), "objects"), self._whole.since)
         kept.answer_to(identify(place) or "")

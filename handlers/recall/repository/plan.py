@@ -117,11 +117,16 @@ class RepositoryPlanner:
         return rows + offered, await move_of(self.timeline.store, examiner, present, going) if going else None
 
     def _is_known(self, row: Row, present: GitState) -> bool:
-        """A checkout that has come or gone is one row. A submodule's new one is none, unless we made it."""
+        """A checkout that has come or gone is one row."""
         (what, own), source = row.item, row.source.state
         if what in ("head", "index", "operation"):
             return bool(source and own in source.checkouts and own in present.checkouts)
-        return what != "worktree" or not (row.before and (row.after or not (own or self._was_ours(row))))
+        if what != "worktree" or self._was_ours(row):
+            return True
+        if row.before:
+            # One that the session has only moved to was there before.
+            return bool(own and source and child(own, b"HEAD") not in source.files)
+        return not os.path.lexists(absolute(self.root, child(row.after or b"", b".git")))
 
     def _was_ours(self, row: Row) -> bool:
         return any(row.path in move.written for move in self.undone or ())

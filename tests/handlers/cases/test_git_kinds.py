@@ -173,3 +173,19 @@ async def test_a_worktree_that_the_agent_added_stays_and_one_that_it_removed_ret
         shell(workspace, "git worktree list | wc -l").strip(),
         git(workspace, "branch", "--list", "x"),
     ) == ("1", b"")
+
+
+async def test_a_worktree_that_the_session_moves_to_is_not_taken_for_a_new_one(engine, workspace):
+    make_repository(workspace)
+    shell(workspace, "git worktree add ../tree side")
+    async with engine.turn(shell=False) as checkpoint, engine.step(folder=str(workspace.with_name("tree"))):
+        shell(workspace, "echo 2 > ../tree/a")
+    preview = await engine.preview(checkpoint.id)
+    assert (len(preview.changes), preview.repository) == (1, [])
+
+
+async def test_hooks_that_are_a_checkout_do_not_stop_checkpoints(newest_git, home, workspace):
+    make_repository(workspace)
+    shell(workspace, "git init .git/hooks")
+    async with open_engine(home, workspace) as engine:
+        await there_and_back(engine, COMMIT)
