@@ -31,14 +31,9 @@ def is_ignored(state, path):
 
 def is_untouchable(state, path):
     def itself(step):
-        mode, content = entry = state.get(step, (0, None))
+        mode, content = state.get(step, (0, None))
         name = step.rpartition(b"/")[2]
-        return mode and (
-            name == b".git"
-            or (name == b"node_modules" and is_folder(entry))
-            or stat.S_ISFIFO(mode)
-            or len(content or b"") > MAX_FILE_BYTES
-        )
+        return mode and (name == b".git" or stat.S_ISFIFO(mode) or len(content or b"") > MAX_FILE_BYTES)
 
     return any(map(itself, [*above(path), path]))
 
@@ -48,10 +43,13 @@ def is_on_ignored_way(state, path):
 
 
 def in_build_output(state, path):
-    return any(
-        step.rpartition(b"/")[2] == b"build" and is_folder(state.get(step)) and is_on_ignored_way(state, step)
-        for step in [*above(path), path]
-    )
+    def itself(step):
+        name = step.rpartition(b"/")[2]
+        return is_folder(state.get(step)) and (
+            name == b"node_modules" or (name == b"build" and is_ignored(state, step))
+        )
+
+    return any(map(itself, [*above(path), path]))
 
 
 def is_stored(state, path):

@@ -196,7 +196,12 @@ class Selection:
                 free = {path: change for path, change in free.items() if path not in group.paths}
         # A folder that was kept only because of what is in it says nothing of its own.
         for folder in folders_of(self.uncovered):
-            if self.uncovered.get(folder) in ("kept", "not-recorded", IGNORED, ELSEWHERE):
+            own = self.comparison.differences.get(folder)
+            has_other_mode = own and is_folder(own.before) and is_folder(own.after)
+            if (
+                self.uncovered.get(folder) in ("kept", "not-recorded", IGNORED, ELSEWHERE)
+                and not has_other_mode
+            ):
                 del self.uncovered[folder]
         for path, change in self.changes.items():
             if not is_folder(change.before) and not is_folder(change.after):

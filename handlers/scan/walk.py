@@ -98,6 +98,8 @@ class Walk:
                 self._count, self._size = self._count - again.count, self._size - again.size
                 self.unread.pop(path, None)
                 heapq.heappush(self._queue, path)
+        # A file that has become a folder must be removed before that is filled.
+        self.listed = dict(sorted(self.listed.items()))
         self._check_limits(*self._totals())
 
     def _enter_roots(self) -> None:

@@ -338,3 +338,12 @@ async def test_a_file_that_is_only_named_like_a_cache_is_missed(engine, workspac
     checkpoint = await engine.snapshot()
     (workspace / "bin/coverage").unlink()
     assert shown_rows(await engine.preview(checkpoint)) == {"bin/coverage": "deleted"}
+
+
+async def test_a_file_becomes_a_folder_while_new_data_comes_in_beside_it(engine, workspace):
+    write_files(workspace, {".gitignore": "data/", "notes": "a file"})
+    await engine.snapshot()
+    (workspace / "notes").unlink()
+    write_files(workspace, {"notes/inner": "only copy", "data/set": ""})
+    earlier = state_of(workspace)
+    await restore_and_undo(engine, await agent(engine, "rm -r notes"), earlier)

@@ -116,10 +116,18 @@ class History(RuleBasedStateMachine):
         return oracle.restored(present, target, sparing | self.moved(present, preview))
 
     def moved(self, present, preview):
-        """What was left as the last copy. It must have been there at a checkpoint, under some name."""
+        """What was left as the last copy. It was there at a checkpoint, unless something is lost."""
         names = {each.path for each in preview.uncovered if each.reason == "moved"}
         tops = {path for path in present if shown(path) in names}
-        assert all(self.inode(path) in self.inodes for path in tops)
+        is_lost = any(each.reason == "too-large" and each.since == "deleted" for each in preview.uncovered)
+        assert is_lost or all(
+            any(
+                self.inode(path) in self.inodes
+                for path in present
+                if related(path, top) and len(path) >= len(top)
+            )
+            for top in tops
+        )
         return {path for path in present if tops & {path, *above(path)}}
 
     def inode(self, path):

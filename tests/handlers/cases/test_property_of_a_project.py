@@ -85,7 +85,7 @@ class Day(RuleBasedStateMachine):
         write_files(self.folder, {".gitignore": f"/{self.data.name}/\n{rules}"})
 
     def write_code(self, pick, name):
-        top = next(each for each in os.listdir(self.folder) if each.lower() == "src")
+        top = next((each for each in os.listdir(self.folder) if each.lower() == "src"), "src")
         write_files(self.folder / top, {name: str(pick)})
 
     def change_case(self, pick):
