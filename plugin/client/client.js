@@ -73,6 +73,10 @@ var import_react = require("react");
 
 // src/locales/notices.zh.json
 var notices_zh_default = {
+  "1 commit on {name}": "{name} 上有 1 个新提交",
+  "1 commit taken off {name}": "从 {name} 上移除了 1 个提交",
+  "1 file no longer staged": "1 个文件不再暂存",
+  "1 file staged": "暂存了 1 个文件",
   "A background job has ended, and woke the agent of a conversation that was taken back. That agent was stopped before it changed any file.": "一个后台任务已结束，并唤醒了已撤回对话中的智能体。该智能体在改动任何文件之前已被停止。",
   "A background job is still running in this folder ({label}). Stop it first.": "后台任务仍在此文件夹中运行（{label}）。请先停止它。",
   "A frame of the log expands past {limit} MiB.": "日志中有一帧解压后超过 {limit} MiB。",
@@ -85,6 +89,7 @@ var notices_zh_default = {
   "A recall in {workspace} did not finish, and its store is gone. Check these paths: {paths}": "{workspace} 中的一次撤回没有完成，而且它的存储已不存在。请检查这些路径：{paths}",
   "A recall in {workspace} did not finish, and the folder has been moved or replaced since. The checkpoint {id} holds the files as they were before it.": "{workspace} 中的一次撤回没有完成，而且此后文件夹被移动或替换了。检查点 {id} 保存着撤回之前的文件。",
   "A recall in {workspace} was interrupted, and DSH refused to finish it: {cause} The conversation stays as it is. If files went back, History can undo that.": "{workspace} 中的一次撤回被中断，且 DSH 拒绝完成它：{cause} 对话保持不变。如果文件已被还原，可在历史记录中撤销。",
+  "A remote has commits of it, and those are never taken off a branch.": "其中有提交已在远程仓库中，这样的提交不会从分支上移除。",
   "A running DSH is busy in this folder (session {label}). Stop it there first.": "另一个 DSH 正在此文件夹中工作（会话 {label}）。请先在那里停止它。",
   "A subagent is still at work in this folder ({label}). Stop it first.": "子智能体仍在此文件夹中工作（{label}）。请先停止它。",
   "A subagent whose parent session is gone.": "父会话已不存在的子智能体。",
@@ -93,6 +98,7 @@ var notices_zh_default = {
   "Another DSH process has the session open.": "另一个 DSH 进程已打开该会话。",
   "Another DSH process is running, and may have this session open. Stop that one first.": "另一个 DSH 进程正在运行，可能打开着此会话。请先停止那个进程。",
   "Another program is reading {path}, so deleted titles and names are still in its log. The next start or clean-up clears them.": "另一个程序正在读取 {path}，因此已删除的标题和名称仍留在它的日志中。下次启动或清理时会将其清除。",
+  "Another worktree has that branch checked out.": "另一个工作树检出了该分支。",
   "Changed, and cannot come back because it was not stored: {paths}": "已被改动，且因未保存而无法恢复：{paths}",
   "Checkpoint {name} saved. History leads back to it.": "检查点 {name} 已保存，可从“历史”回到这里。",
   "Checkpoints are turned off.": "检查点功能已关闭。",
@@ -122,20 +128,29 @@ var notices_zh_default = {
   "Give exactly one of messageId, stepId, checkpointId and operationId.": "messageId、stepId、checkpointId 和 operationId 必须且只能提供一个。",
   "Give exactly one of planId and undoes.": "planId 和 undoes 必须且只能提供一个。",
   "Give the user that runs DSH the right to write there.": "请为运行 DSH 的用户授予该位置的写入权限。",
+  "HEAD detached at {name}": "HEAD 分离于 {name}",
   "If the text does not say what to do and it happens again, report it with this.": "如果提示没有说明该怎么做，而问题再次出现，请附上这些信息报告。",
   "If you need nothing from it, delete it in the storage manager.": "如果不再需要其中的内容，请在存储管理中删除它。",
+  "In git more changes stay, {count} in all.": "git 中还有其他改动保持不变，共 {count} 项。",
+  "In git this stays: {what}": "git 中这一项保持不变：{what}",
   "In {workspace}, this ignored data is too large to be stored, so a recall cannot bring it back: {paths}. You can cover it in Settings, under Checkpoints.": "{workspace} 中以下被忽略的数据太大，未被保存，撤回时无法恢复：{paths}。可以在设置的“检查点”中将其纳入保护。",
   "Install git 2.36 or later, on the PATH that DSH starts with.": "请安装 git 2.36 或更高版本，并确保它在 DSH 启动时的 PATH 中。",
   "Installed packages do not go back. To bring them in line, run in {folder}: {command}": "已安装的依赖包不会还原。要使其一致，请在 {folder} 中运行：{command}",
   "Installed packages do not go back. To bring them in line, run: {command}": "已安装的依赖包不会还原。要使其一致，请运行：{command}",
   "It holds the path {path}, which no workspace has.": "它含有路径 {path}，任何工作区都不会有这样的路径。",
+  "It is not the agent's change alone.": "这不只是智能体的改动。",
+  "It is tied to this, which stays: {what}": "它与保持不变的这一项相关联：{what}",
+  "It stays, with its files. To remove it, use git worktree remove.": "它及其文件会保留。如需移除，请使用 git worktree remove。",
   "It was deleted in the storage manager.": "它已在存储管理中被删除。",
   "It was dropped after {days} days (retentionDays).": "它已在 {days} 天后被删除（retentionDays）。",
   "It was dropped to keep the latest {count} (maxSnapshotsPerWorkspace).": "为只保留最新的 {count} 个（maxSnapshotsPerWorkspace），它已被删除。",
   "It was dropped to keep the store within maxStoreBytes.": "为使存储不超过 maxStoreBytes，它已被删除。",
   "It was dropped to make room, or deleted with a checkpoint.": "它已为腾出空间而被丢弃，或随某个检查点一起被删除。",
   "Its background job is still running: {label}. Stop it first.": "它的后台任务仍在运行：{label}。请先停止它。",
+  "Its folder does not come back, or something else has taken its place.": "它所在的文件夹不会恢复，或其位置已被占用。",
+  "Its folder is left as it is.": "它所在的文件夹保持不变。",
   "Its log is in {path}, where only its own DSH profile looks. Purge it there.": "它的日志位于 {path}，只有它所属的 DSH 配置档才会查看那里。请在那里彻底删除它。",
+  "Its repository no longer knows it. Use git worktree add.": "它的仓库中已没有它的记录。请使用 git worktree add。",
   "Its subagent is still running: {label}. Stop it first.": "它的子智能体仍在运行：{label}。请先停止它。",
   "Its terminal “{label}” may be running a command, which a delete would end.": "它的终端“{label}”可能正在运行命令，删除会终止该命令。",
   "Last loaded by DSH {version}, adapter {adapter}": "上次由 DSH {version} 加载，适配器 {adapter}",
@@ -149,6 +164,7 @@ var notices_zh_default = {
   "No profile in {path} has the plugin.": "{path} 中没有任何配置档包含本插件。",
   "None was recorded.": "当时没有记录。",
   "Not UTF-8": "不是 UTF-8 编码",
+  "Not all of its objects were kept: it is larger than maxRepositoryBytes, or keeping them had not finished.": "它的对象未被全部保留：它超过了 maxRepositoryBytes，或者保留尚未完成。",
   "Not every session could be seen, so none is removed. {cause}": "未能列出全部会话，因此不会移除任何会话。{cause}",
   "Nothing changes until you confirm the plan, in the page that sent this.": "在发送此命令的页面中确认计划之前，不会有任何改动。",
   "Nothing was changed.": "没有做任何改动。",
@@ -167,6 +183,7 @@ var notices_zh_default = {
   "Save the workspace as a named checkpoint": "把工作区保存为命名检查点",
   "Scheduled tasks stay with the earlier conversation. {cause}": "定时任务仍留在之前的对话中。{cause}",
   "Setting up the Python environment. This happens once and takes about a minute.": "正在创建 Python 环境。只需进行一次，大约需要一分钟。",
+  "Something in git has changed since the plan was made.": "计划生成之后，git 中有了改动。",
   "Sound stores: {count}. All stores take {size} MiB": "完好的存储：{count} 个。所有存储共占用 {size} MiB",
   "Start DSH. If no Checkpoints page appears in its settings, read what it prints.": "请启动 DSH。如果它的设置中没有出现“检查点”页面，请查看它输出的信息。",
   "Take back your last message and its file changes": "撤回你的上一条消息及其文件改动",
@@ -200,12 +217,14 @@ var notices_zh_default = {
   "The log is damaged: {cause}": "日志已损坏：{cause}",
   "The new conversation could not be named. {cause}": "无法为新对话命名。{cause}",
   "The new conversation may have an earlier model or working directory. {cause}": "新对话使用的可能是较早的模型或工作目录。{cause}",
+  "The one that is there now is not stored in full, so it is not removed.": "现有的仓库未被完整保存，因此不会被移除。",
   "The plugin's row in cordis.patch.yml: {cause}": "cordis.patch.yml 中本插件的配置：{cause}",
   "The profile {name} lists the plugin, but its files are gone.": "配置档 {name} 列出了本插件，但插件的文件已不存在。",
   "The purge of this session has begun, so it cannot be restored.": "此会话已开始彻底删除，无法恢复。",
   "The request is larger than {limit} MiB.": "请求超过了 {limit} MiB。",
   "The request is malformed: {cause}": "请求格式有误：{cause}",
   "The scope conversation changes no files, so it takes no paths or hunks.": "仅对话的范围不改动文件，因此不能指定路径或片段。",
+  "The scope conversation leaves git as it is.": "范围 conversation 不会改动 git。",
   "The scope {scope} does not apply here.": "范围 {scope} 在此不适用。",
   "The session has no attachment {id}.": "会话中没有附件 {id}。",
   "The session has no checkpoints in this workspace.": "此会话在该工作区中没有检查点。",
@@ -249,6 +268,7 @@ var notices_zh_default = {
   "This build of DSH lacks {call}, so the trash is off.": "此版本的 DSH 缺少 {call}，回收站已关闭。",
   "This build of DSH lacks {call}.": "此版本的 DSH 缺少 {call}。",
   "This checkpoint has the newer format {found}. Upgrade dsh-takeback.": "此检查点使用了更新的格式 {found}。请升级 dsh-takeback。",
+  "This folder is part of a larger repository. Its other folders share the branches, index and stash, and their files do not go back.": "此文件夹是一个更大仓库的一部分。分支、暂存区和贮藏与其他文件夹共用，而那些文件夹中的文件不会还原。",
   "This has already been undone.": "此操作已经撤销过了。",
   "This is a subagent. Delete the session that started it.": "这是子智能体。请删除启动它的会话。",
   "This is a subagent. Restore the session that started it.": "这是子智能体。请恢复启动它的会话。",
@@ -262,13 +282,26 @@ var notices_zh_default = {
   "This step did not change {path}.": "此步骤没有改动 {path}。",
   "This step has no checkpoint: {cause}": "此步骤没有检查点：{cause}",
   "This step has no checkpoint: {cause} The nearest step before it that has one is {stepId}.": "此步骤没有检查点：{cause} 在它之前最近一个有检查点的步骤是 {stepId}。",
+  "Too many branches have changed.": "有改动的分支太多。",
   "Turn snapshotEnabled on in the settings.": "请在设置中开启 snapshotEnabled。",
   "Undo the last recall": "撤销上一次撤回",
   "Unexpected failure: {cause}": "意外错误：{cause}",
   "Upgrade dsh-takeback, or use a version of DSH that it supports in full.": "请升级 dsh-takeback，或使用它完整支持的 DSH 版本。",
   "What this step changed is no longer kept.": "此步骤的改动内容已不再保留。",
   "Work in {workspace} has not finished, so excluded files are still stored for it. Remove them when it has.": "{workspace} 中的工作尚未结束，因此仍为其保留着已排除的文件。请在结束后再移除。",
+  "You are on {now} now, and were on {then} at the checkpoint. Files that go back will show as changes on {now}.": "你现在位于 {now}，而检查点建立时位于 {then}。还原的文件会显示为 {now} 上的改动。",
   "Your limits would drop it at once. Raise retentionDays or maxSnapshotsPerWorkspace, and import again.": "按当前上限，它会被立即清除。请调高 retentionDays 或 maxSnapshotsPerWorkspace 后重新导入。",
+  "a bisection": "二分查找",
+  "a cherry-pick": "拣选",
+  "a merge": "合并",
+  "a new repository": "新建了仓库",
+  "a rebase": "变基",
+  "a revert": "回退提交",
+  "a stash dropped": "丢弃了一条贮藏",
+  "a stash made": "新建了一条贮藏",
+  "a worktree added": "添加了工作树",
+  "a worktree removed": "移除了工作树",
+  "branch {name} deleted": "删除了分支 {name}",
   "dsh-recall-plugin excludes paths that dsh-takeback stores. Take over its exclude list under Settings, Checkpoints.": "dsh-recall-plugin 排除的某些路径会被 dsh-takeback 保存。请在“设置 → 检查点”中沿用它的排除列表。",
   "dsh-takeback cannot start: {cause}": "dsh-takeback 无法启动：{cause}",
   "dsh-takeback is not answering.": "dsh-takeback 没有响应。",
@@ -276,15 +309,33 @@ var notices_zh_default = {
   "dsh-takeback stopped ({cause}) and is starting again.": "dsh-takeback 已停止（{cause}），正在重新启动。",
   "dsh-takeback stopped before the checkpoint was complete.": "检查点尚未完成，dsh-takeback 就已停止。",
   "dsh-takeback {version} on Python {python}, {system}": "dsh-takeback {version}，Python {python}，{system}",
+  "git cannot read it: {cause}": "git 无法读取：{cause}",
   "git could not be started: {cause}": "无法启动 git：{cause}",
   "git failed: {cause}": "git 执行失败：{cause}",
+  "git has removed objects that it needs, and they were not kept.": "git 已清除它所需的对象，而这些对象未被保留。",
+  "git refused to change {path}: {cause}": "git 拒绝改动 {path}：{cause}",
   "git stopped answering and was ended.": "git 没有响应，已被终止。",
   "git was ended from outside, perhaps for lack of memory.": "git 被外部终止，可能是因为内存不足。",
   "git was not found. Install git 2.36 or later to recall messages.": "没有找到 git。请安装 git 2.36 或更高版本，才能撤回消息。",
+  "its link to the repository deleted": "删除了指向仓库的链接",
+  "new branch {name}": "新建了分支 {name}",
+  "new tag {name}": "新建了标签 {name}",
   "storeRoot: {path} cannot be written to: {cause}": "storeRoot：无法写入 {path}：{cause}",
+  "switched to {name}": "切换到了 {name}",
+  "tag {name} deleted": "删除了标签 {name}",
+  "tag {name} moved": "移动了标签 {name}",
+  "the index changed": "暂存区有改动",
+  "the repository changed": "仓库有改动",
+  "the repository damaged": "仓库已损坏",
+  "the repository deleted": "删除了仓库",
+  "the repository replaced": "仓库被替换",
   "{cause} Move that out of the sessions folder.": "{cause} 请把它移出 sessions 文件夹。",
   "{cause} The files could not all be put back yet ({second}). Nothing is lost: the next operation in this folder tries again.": "{cause} 文件暂时未能全部放回（{second}）。数据没有丢失：在此文件夹中的下一次操作会再次尝试。",
   "{count} checkpoints begin with {id}. Give more of the id.": "有 {count} 个检查点以 {id} 开头。请提供更长的 ID。",
+  "{count} commits on {name}": "{name} 上有 {count} 个新提交",
+  "{count} commits taken off {name}": "从 {name} 上移除了 {count} 个提交",
+  "{count} files no longer staged": "{count} 个文件不再暂存",
+  "{count} files staged": "暂存了 {count} 个文件",
   "{field} is not a setting.": "{field} 不是设置项。",
   "{field} is set in the plugin's row in cordis.patch.yml. Change it there.": "{field} 由 cordis.patch.yml 中本插件的配置指定。请在那里修改。",
   "{field} is set twice.": "{field} 被设置了两次。",
@@ -299,7 +350,11 @@ var notices_zh_default = {
   "{id} is not a ghost.": "{id} 不是残留。",
   "{id} is not another version of this conversation.": "{id} 不是此对话的其他版本。",
   "{id} is not the id of a file.": "{id} 不是文件的 ID。",
+  "{name} moved": "移动了 {name}",
+  "{name} rewritten": "改写了 {name}",
   "{old} was never stored and is now at {new}, where it stays. Move it back yourself.": "{old} 从未被保存，现在位于 {new}，并将留在那里。请自行移回。",
+  "{operation} ended": "{operation}已结束",
+  "{operation} under way": "{operation}正在进行",
   "{paths} seems to have been moved here from a place that is not stored. Going on replaces it, and only an undo brings it back.": "{paths} 似乎是从未保存的位置移来的。继续操作会替换它，只有撤销才能找回。",
   "{path} cannot be covered.": "{path} 无法纳入保护。",
   "{path} cannot be read: {cause}": "无法读取 {path}：{cause}",
@@ -307,6 +362,7 @@ var notices_zh_default = {
   "{path} cannot be written: {cause}": "无法写入 {path}：{cause}",
   "{path} does not name a workspace on this system.": "{path} 指向的不是本系统上的工作区。",
   "{path} exists already, so the store stays where it is.": "{path} 已存在，因此存储仍留在原处。",
+  "{path} exists, so git is at work there or has crashed. Nothing was changed. Wait for git, or remove that file if none is running.": "{path} 存在，说明 git 正在那里工作或曾经崩溃。未做任何改动。请等待 git 结束；如果没有 git 在运行，请删除该文件。",
   "{path} has changed since the plan was made.": "计划生成之后，{path} 发生了变化。",
   "{path} has format {found}, which is newer than this dsh-takeback reads ({known}). Upgrade dsh-takeback; nothing was changed.": "{path} 的格式版本为 {found}，高于当前 dsh-takeback 能读取的版本（{known}）。请升级 dsh-takeback；没有做任何改动。",
   "{path} has no hunk {id} in this plan.": "此计划中 {path} 没有片段 {id}。",
@@ -333,6 +389,7 @@ var notices_zh_default = {
   "{python} cannot create a virtual environment. Install its venv module (python3-venv on Debian and Ubuntu), then restart DSH.": "{python} 无法创建虚拟环境。请安装它的 venv 模块（Debian 和 Ubuntu 上是 python3-venv），然后重启 DSH。",
   "{size} GiB free for {path}": "{path} 的可用空间为 {size} GiB",
   "{time} is not a plausible time.": "{time} 不是合理的时间。",
+  "{what} in {folder}": "{folder} 中：{what}",
   "{workspace} gets no checkpoints for now: the store is well past maxStoreBytes, and no limit may drop what is left. Delete checkpoints in the storage manager, or raise the limit.": "{workspace} 暂时不会创建检查点：存储已明显超过 maxStoreBytes，且剩余的检查点不能被自动删除。请在存储管理中删除检查点，或提高上限。",
   "{workspace} holds DSH's own data, so it gets no checkpoints.": "{workspace} 存放的是 DSH 自身的数据，因此不保存检查点。",
   "{workspace} is a repository's own data, so it gets no checkpoints.": "{workspace} 是仓库自身的数据，因此不保存检查点。",
@@ -1123,7 +1180,7 @@ function WindowedList({ label, items, itemKey, rowHeight, className = "", childr
 
 // src/recall/Archived.tsx
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react18 = require("react");
+var import_react19 = require("react");
 
 // src/recall/drafts.ts
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -1158,6 +1215,8 @@ var t = strings({
   "effect.only": { en: "These changes go back. All later work stays, as does the conversation.", zh: "以下改动将被还原，之后的工作和对话保持不变。" },
   "effect.files": { en: "These files go back. The conversation stays as it is.", zh: "以下文件将被还原，对话保持不变。" },
   "effect.conversation": { en: "The conversation goes back. No file changes.", zh: "对话将回退，文件不会改动。" },
+  "effect.git": { en: "Only git goes back. The files and the conversation stay as they are.", zh: "只还原 git，文件和对话保持不变。" },
+  "effect.conversationAndGit": { en: "The conversation and git go back.", zh: "对话和 git 将回退。" },
   "effect.undo": { en: "The conversation and these files return to how they were.", zh: "对话和以下文件将恢复原状。" },
   "effect.version": { en: "These files return to how this version left them.", zh: "以下文件将恢复为离开此版本时的状态。" },
   nothingChanged: { en: "No file needs to change.", zh: "没有需要改动的文件。" },
@@ -1171,6 +1230,10 @@ var t = strings({
   applying: { en: "Going back…", zh: "正在回退…" },
   progress: { en: "{done} of {total}", zh: "{done} / {total}" },
   stale: { en: "Files have changed in the meantime. This is the new plan; nothing has been done yet.", zh: "文件在此期间发生了变化。以下是新的计划，尚未执行任何操作。" },
+  staleWithGit: {
+    en: "Files or git have changed in the meantime. This is the new plan; nothing has been done yet.",
+    zh: "文件或 git 在此期间发生了变化。以下是新的计划，尚未执行任何操作。"
+  },
   staleAtApply: {
     en: "{cause} This is the new plan; nothing has been done yet. If a file keeps changing, untick it.",
     zh: "{cause}以下是新的计划，尚未执行任何操作。如果某个文件不断变化，可以取消勾选它。"
@@ -1207,6 +1270,9 @@ var t = strings({
     en: ["Changes in {count} file that may not be the agent’s go back too.", "Changes in {count} files that may not be the agent’s go back too."],
     zh: "{count} 个文件中可能并非智能体所做的改动也会被撤掉。"
   },
+  othersInGitKept: { en: "Other changes in git are kept.", zh: "git 中的其他改动将被保留。" },
+  othersInGitGo: { en: "Other changes in git go back too.", zh: "git 中的其他改动也会被撤掉。" },
+  othersInGitStay: { en: "Other changes in git go back only if git does.", zh: "git 中的其他改动只在还原 git 时才会被撤掉。" },
   takeEverything: { en: "Take back everything", zh: "全部撤回" },
   overlapWithAgent: {
     en: [
@@ -1247,6 +1313,23 @@ var t = strings({
   "action.delete": { en: "Deleted", zh: "删除" },
   leftAlone: { en: "Left as is", zh: "不改动" },
   staysDeleted: { en: "Stays deleted", zh: "不恢复" },
+  git: { en: "Git", zh: "Git" },
+  "git.choose": { en: "Put git back too", zh: "同时还原 git" },
+  "git.changes": { en: "Changes in git", zh: "git 中的改动" },
+  "git.going": { en: ["{count} change goes back", "{count} changes go back"], zh: "撤回 {count} 项改动" },
+  "git.staying": { en: ["{count} change stays", "{count} changes stay"], zh: "保留 {count} 项改动" },
+  "git.rowGoes": { en: "Taken back", zh: "撤回" },
+  "git.rowStays": { en: "Stays", zh: "保留" },
+  "git.in": { en: "in {path}", zh: "位于 {path}" },
+  "git.tagCount": { en: "{count} tags", zh: "{count} 个标签" },
+  "git.branchCount": { en: "{count} branches", zh: "{count} 个分支" },
+  "git.goes": { en: "Git goes back.", zh: "git 将被还原。" },
+  "git.goesInPart": { en: "Git goes back in part.", zh: "git 将被部分还原。" },
+  "git.stays": { en: "Git stays as it is.", zh: "git 保持不变。" },
+  "git.wentBack": { en: "Git went back.", zh: "已还原 git。" },
+  "git.wentBackToo": { en: "Git went back too.", zh: "git 也已还原。" },
+  "git.stayed": { en: "In git this stays: {what}", zh: "git 中保持不变：{what}" },
+  "git.included": { en: "with git", zh: "含 git" },
   "since.same": { en: "unchanged", zh: "没有变化" },
   "since.changed": { en: "has changed", zh: "已被改动" },
   "since.deleted": { en: "was deleted", zh: "已被删除" },
@@ -1496,43 +1579,182 @@ async function carryOut(order) {
   }
 }
 
+// src/recall/plan/Git.tsx
+var import_react12 = require("react");
+
+// src/recall/diff/DiffView.tsx
+var import_jsx_runtime7 = require("react/jsx-runtime");
+var LONGEST_LINE = 2e3;
+function Indented({ depth, children }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { style: { "--tb-depth": Math.min(depth, 6) }, children });
+}
+function LineCounts({ diff }) {
+  if (diff?.kind !== "text") return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { className: "tb-line-counts", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { "data-action": "restore", children: [
+      "+",
+      diff.added
+    ] }),
+    " ",
+    /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { "data-action": "delete", children: [
+      "−",
+      diff.removed
+    ] })
+  ] });
+}
+function DiffView({ row, chosen = true }) {
+  switch (row.type) {
+    case "summary":
+      return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { className: "tb-diff tb-diff-summary", children: [
+        row.text === void 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Spinner, {}),
+        row.text ?? common("loading")
+      ] });
+    case "hunk":
+      return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { className: "tb-diff tb-diff-head", children: t("hunk", { line: row.line }) });
+    case "line":
+      return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { className: "tb-diff tb-diff-line", "data-sign": row.sign, "data-chosen": chosen, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { "aria-hidden": true, children: row.number }),
+        /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { children: row.sign.replace("-", "−") }),
+        /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("code", { children: row.text.length > LONGEST_LINE ? `${row.text.slice(0, LONGEST_LINE)}…` : row.text })
+      ] });
+  }
+}
+
+// src/recall/plan/gitRows.ts
+var MOST_UNFOLDED = 5;
+var foldsAs = ({ what, commits }) => (what === "tag" || what === "branch") && commits.length === 0 && what;
+function* layOutGit(changes, opened) {
+  const groups = /* @__PURE__ */ new Map();
+  for (const [index, change2] of changes.entries()) {
+    const { path, what, by, reason } = change2;
+    const key = JSON.stringify(foldsAs(change2) ? [path, what, by, reason?.message] : index);
+    if (!groups.get(key)?.push(change2)) groups.set(key, [change2]);
+  }
+  for (const [key, members] of groups) {
+    const open = opened.has(key);
+    const what = members.length > MOST_UNFOLDED && foldsAs(members[0]);
+    if (what) yield { type: "group", key, depth: 0, change: members[0], open, what, count: members.length };
+    if (what && !open) continue;
+    for (const [index, change2] of members.entries()) {
+      const own = `${key}:${index}`;
+      yield { type: "change", key: own, depth: what ? 1 : 0, change: change2, open: opened.has(own) };
+    }
+  }
+}
+
+// src/recall/plan/Git.tsx
+var import_jsx_runtime8 = require("react/jsx-runtime");
+var FIRST_SUBJECTS = 3;
+var MOST_NAMED = 3;
+var isBranchChange = ({ code }) => code === "branch-changed";
+var staysInGit = ({ code }) => code === "repository-stays";
+var gitGoesBack = ({ repository }) => repository.some(({ chosen }) => chosen);
+function gitVerdict({ repository }) {
+  if (repository.length === 0) return "";
+  const going = repository.filter(({ chosen }) => chosen).length;
+  return t(going === 0 ? "git.stays" : going < repository.length ? "git.goesInPart" : "git.goes");
+}
+function StaysInGit({ warnings }) {
+  if (warnings.length === 0) return null;
+  const names = warnings.flatMap(({ causes }) => causes?.what ?? []).slice(0, MOST_NAMED).map((what) => visible(noticeText(what)));
+  const rest = Number(warnings.at(-1).values?.count ?? warnings.length) - names.length;
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("div", { children: t("git.stayed", { what: names.join(t("comma")) + (rest > 0 ? ` ${t("more", { count: rest })}` : "") }) });
+}
+function BranchChange({ warning }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Banner, { tone: "warning", children: /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("strong", { className: "tb-losses", children: visible(noticeText(warning)) }) });
+}
+function Facts({ text, change: { path, by, chosen } }) {
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(import_jsx_runtime8.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "tb-clip", title: text, children: text }),
+    path !== "." && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "tb-clip tb-muted", title: visible(path), children: t("git.in", { path: visible(path) }) }),
+    by !== "agent" && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "tb-tag", children: t(`by.${by}`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "tb-row-note", "data-action": chosen ? "modify" : void 0, children: t(chosen ? "git.rowGoes" : "git.rowStays") })
+  ] });
+}
+function Subjects({ change: { commits, summary }, open, toggle }) {
+  const subjects = (open ? commits : commits.slice(0, FIRST_SUBJECTS)).map(visible);
+  const rest = Math.max(Number(summary.values?.count ?? 0), commits.length) - subjects.length;
+  const more = t("more", { count: rest });
+  if (subjects.length === 0) return null;
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "tb-git-detail", children: [
+    subjects.map((subject, index) => /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("div", { className: "tb-git-subject tb-clip", title: subject.slice(0, 1e3), children: subject.slice(0, 400) }, index)),
+    subjects.length < commits.length ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("button", { type: "button", className: "tb-link", onClick: toggle, children: more }) : rest > 0 && more
+  ] });
+}
+function GitRowView({ row, toggle }) {
+  const { change: change2, open, depth } = row;
+  const { reason, possible, summary } = change2;
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(Indented, { depth, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: `tb-row tb-row-git-${row.type}`, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "tb-no-box" }),
+      row.type === "group" ? /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("button", { type: "button", "aria-expanded": open, onClick: toggle, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Facts, { text: t(`git.${row.what}Count`, { count: row.count }), change: change2 }),
+        /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 12 })
+      ] }) : /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Facts, { text: visible(noticeText(summary)), change: change2 })
+    ] }),
+    reason && depth === 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("div", { className: "tb-git-detail", "data-possible": possible, children: visible(noticeText(reason)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Subjects, { change: change2, open, toggle })
+  ] });
+}
+function Git({ changes, ticked, setTicked }) {
+  const [opened, setOpened] = (0, import_react12.useState)(/* @__PURE__ */ new Set());
+  const rows = (0, import_react12.useMemo)(() => [...layOutGit(changes, opened)], [changes, opened]);
+  const canGo = changes.some(({ reason }) => !reason);
+  const going = changes.filter(({ chosen }) => chosen).length;
+  function toggle(key) {
+    const next = new Set(opened);
+    if (!next.delete(key)) next.add(key);
+    setOpened(next);
+  }
+  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "tb-files tb-git", role: "group", "aria-label": t("git"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)("div", { className: "tb-files-head", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Checkbox, { checked: ticked && canGo, disabled: !canGo, onChange: setTicked, children: t("git.choose") }),
+      /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { className: "tb-grow" }),
+      going > 0 && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { "data-action": "modify", children: t("git.going", { count: going }) }),
+      going < changes.length && /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("span", { children: t("git.staying", { count: changes.length - going }) })
+    ] }),
+    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(WindowedList, { label: t("git.changes"), items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(GitRowView, { row, toggle: () => toggle(row.key) }) })
+  ] });
+}
+
 // src/recall/plan/Lasting.tsx
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react12 = require("react");
-var import_jsx_runtime7 = require("react/jsx-runtime");
+var import_react13 = require("react");
+var import_jsx_runtime9 = require("react/jsx-runtime");
 var isLoss = ({ code }) => code === "lost";
 var isAboutPackages = ({ code }) => code === "dependencies";
 var isLasting = (warning) => isLoss(warning) || isAboutPackages(warning);
 function Command({ command }) {
-  const [label, setLabel] = (0, import_react12.useState)("copy");
+  const [label, setLabel] = (0, import_react13.useState)("copy");
   const copy = async () => setLabel(await (0, import_dsh_client_ui_primitives4.writeClipboard)(command) ? "copied" : "notCopied");
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("span", { className: "tb-to-run", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("code", { children: command }),
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("button", { type: "button", className: "tb-link", "aria-label": t("copyOne", { command }), onClick: copy, children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("span", { "aria-live": "polite", children: t(label) }) })
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "tb-to-run", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("code", { children: command }),
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("button", { type: "button", className: "tb-link", "aria-label": t("copyOne", { command }), onClick: copy, children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { "aria-live": "polite", children: t(label) }) })
   ] });
 }
 function Sentence({ warning }) {
   const text = visible(noticeText(warning));
   const command = warning.values?.command;
-  if (!command || !text.endsWith(command)) return /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("div", { children: text });
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)("div", { children: [
+  if (!command || !text.endsWith(command)) return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { children: text });
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { children: [
     text.slice(0, -command.length),
-    /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Command, { command })
+    /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Command, { command })
   ] });
 }
 function Sentences({ warnings }) {
-  return warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Sentence, { warning }, warning.message));
+  return warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Sentence, { warning }, warning.message));
 }
 function Lasting({ losses, packages }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime7.jsxs)(import_jsx_runtime7.Fragment, { children: [
-    losses.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Banner, { tone: "error", children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)("strong", { className: "tb-losses", children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Sentences, { warnings: losses }) }) }),
-    packages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Banner, { tone: "warning", children: /* @__PURE__ */ (0, import_jsx_runtime7.jsx)(Sentences, { warnings: packages }) })
+  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)(import_jsx_runtime9.Fragment, { children: [
+    losses.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Banner, { tone: "error", children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("strong", { className: "tb-losses", children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Sentences, { warnings: losses }) }) }),
+    packages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Banner, { tone: "warning", children: /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Sentences, { warnings: packages }) })
   ] });
 }
 
 // src/recall/plan/PlanDialog.tsx
 var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react17 = require("react");
+var import_react18 = require("react");
 
 // src/recall/question.ts
 var aboutStep = (sessionId, step) => ({ purpose: "step", sessionId, target: { stepId: step.id }, step });
@@ -1540,12 +1762,12 @@ var toolsOf = ({ tools }) => [...new Set(tools)].join(", ");
 
 // src/recall/plan/Blockers.tsx
 var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react13 = require("react");
-var import_jsx_runtime8 = require("react/jsx-runtime");
+var import_react14 = require("react");
+var import_jsx_runtime10 = require("react/jsx-runtime");
 function Blockers({ sessionId, blockers, leftRunning, onChange, children }) {
-  const [stopping, setStopping] = (0, import_react13.useState)(false);
+  const [stopping, setStopping] = (0, import_react14.useState)(false);
   const sessions = () => sessionList().getSnapshot().byId;
-  (0, import_react13.useEffect)(() => {
+  (0, import_react14.useEffect)(() => {
     if (stopping) return;
     const running = () => blockers.filter((blocker) => sessions()[blocker.sessionId]?.running).length;
     let before = running();
@@ -1565,99 +1787,61 @@ function Blockers({ sessionId, blockers, leftRunning, onChange, children }) {
     return owner === sessionId ? t("thisConversation") : sessions()[owner]?.displayTitle ?? label;
   }
   const stoppable = blockers.filter((blocker) => blocker.stoppable).length;
-  const action = /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", size: "sm", disabled: stopping, icon: stopping ? /* @__PURE__ */ (0, import_jsx_runtime8.jsx)(Spinner, {}) : void 0, onClick: stoppable ? stop : onChange, children: stoppable ? t("stop", { count: stoppable }) : t("checkAgain") });
-  return /* @__PURE__ */ (0, import_jsx_runtime8.jsxs)(Banner, { tone: leftRunning ? "info" : "warning", action, children: [
+  const action = /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(import_dsh_client_ui_primitives5.Button, { variant: "outline", size: "sm", disabled: stopping, icon: stopping ? /* @__PURE__ */ (0, import_jsx_runtime10.jsx)(Spinner, {}) : void 0, onClick: stoppable ? stop : onChange, children: stoppable ? t("stop", { count: stoppable }) : t("checkAgain") });
+  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)(Banner, { tone: leftRunning ? "info" : "warning", action, children: [
     leftRunning ? t("leftRunning", { count: blockers.length }) : t("busy"),
-    /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("ul", { children: blockers.map((blocker, index) => /* @__PURE__ */ (0, import_jsx_runtime8.jsx)("li", { className: "tb-clip", title: name2(blocker), children: t(`blocker.${blocker.kind}`, { name: name2(blocker) }) }, index)) }),
+    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("ul", { children: blockers.map((blocker, index) => /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("li", { className: "tb-clip", title: name2(blocker), children: t(`blocker.${blocker.kind}`, { name: name2(blocker) }) }, index)) }),
     children
   ] });
 }
 
 // src/recall/plan/Files.tsx
-var import_react14 = require("react");
-
-// src/recall/diff/DiffView.tsx
-var import_jsx_runtime9 = require("react/jsx-runtime");
-var LONGEST_LINE = 2e3;
-function Indented({ depth, children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { style: { "--tb-depth": Math.min(depth, 6) }, children });
-}
-function LineCounts({ diff }) {
-  if (diff?.kind !== "text") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "tb-line-counts", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { "data-action": "restore", children: [
-      "+",
-      diff.added
-    ] }),
-    " ",
-    /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { "data-action": "delete", children: [
-      "−",
-      diff.removed
-    ] })
-  ] });
-}
-function DiffView({ row, chosen = true }) {
-  switch (row.type) {
-    case "summary":
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "tb-diff tb-diff-summary", children: [
-        row.text === void 0 && /* @__PURE__ */ (0, import_jsx_runtime9.jsx)(Spinner, {}),
-        row.text ?? common("loading")
-      ] });
-    case "hunk":
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("div", { className: "tb-diff tb-diff-head", children: t("hunk", { line: row.line }) });
-    case "line":
-      return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("div", { className: "tb-diff tb-diff-line", "data-sign": row.sign, "data-chosen": chosen, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { "aria-hidden": true, children: row.number }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("span", { children: row.sign.replace("-", "−") }),
-        /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("code", { children: row.text.length > LONGEST_LINE ? `${row.text.slice(0, LONGEST_LINE)}…` : row.text })
-      ] });
-  }
-}
+var import_react15 = require("react");
 
 // src/recall/diff/Path.tsx
-var import_jsx_runtime10 = require("react/jsx-runtime");
+var import_jsx_runtime11 = require("react/jsx-runtime");
 var isOutside = ({ path }) => path.startsWith("/");
 function Path({ path, folder }) {
   const shown2 = visible(path) + (folder && !path.endsWith("/") ? "/" : "");
   const cut = shown2.lastIndexOf("/", shown2.length - 2) + 1;
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsxs)("span", { className: "tb-path", title: shown2, "aria-label": shown2, "data-outside": isOutside({ path }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("bdi", { dir: "ltr", children: shown2.slice(0, cut) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { children: shown2.slice(cut) })
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("span", { className: "tb-path", title: shown2, "aria-label": shown2, "data-outside": isOutside({ path }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("bdi", { dir: "ltr", children: shown2.slice(0, cut) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { children: shown2.slice(cut) })
   ] });
 }
 function OutsideTag({ path }) {
   if (!isOutside({ path })) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime10.jsx)("span", { className: "tb-tag", title: t("section.outside"), children: t("outside") });
+  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-tag", title: t("section.outside"), children: t("outside") });
 }
 
 // src/recall/plan/RowView.tsx
-var import_jsx_runtime11 = require("react/jsx-runtime");
+var import_jsx_runtime12 = require("react/jsx-runtime");
 function Opener({ row, choosing, box, children }) {
   function onKeyDown({ key }) {
     if (key === "ArrowRight" || key === "ArrowLeft") choosing.setOpen(row.key, key === "ArrowRight");
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: `tb-row tb-row-${row.type}`, onKeyDown, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: `tb-row tb-row-${row.type}`, onKeyDown, children: [
     box,
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("button", { type: "button", "aria-expanded": row.open, onClick: () => choosing.setOpen(row.key, !row.open), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("button", { type: "button", "aria-expanded": row.open, onClick: () => choosing.setOpen(row.key, !row.open), children: [
       children,
-      /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Icon, { name: row.open ? "ChevronDown" : "ChevronRight", size: 12 })
+      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Icon, { name: row.open ? "ChevronDown" : "ChevronRight", size: 12 })
     ] })
   ] });
 }
 function Box({ label, paths, choosing }) {
-  if (paths.length === 0) return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-no-box" });
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Checkbox, { label, checked: choosing.tick(paths), onChange: (on) => choosing.choosePaths(paths, on) });
+  if (paths.length === 0) return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-no-box" });
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Checkbox, { label, checked: choosing.tick(paths), onChange: (on) => choosing.choosePaths(paths, on) });
 }
 function FileRow({ row, choosing }) {
   const { change: change2, diff } = row;
   const ticked = choosing.tick([change2.path]);
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Box, { label: change2.path, paths: [change2.path], choosing }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Path, { path: change2.path, folder: change2.kind === "folder" }),
-    choosing.attributed && change2.by !== "agent" && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-tag", children: t(`by.${change2.by}`) }),
-    ticked && change2.merged && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-tag", children: t("merged") }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-grow" }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(LineCounts, { diff }),
-    /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-row-note", "data-action": ticked ? change2.action : void 0, children: ticked ? t(`action.${change2.action}`) : t(change2.action === "restore" ? "staysDeleted" : "leftAlone") })
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Box, { label: change2.path, paths: [change2.path], choosing }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Path, { path: change2.path, folder: change2.kind === "folder" }),
+    choosing.attributed && change2.by !== "agent" && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-tag", children: t(`by.${change2.by}`) }),
+    ticked && change2.merged && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-tag", children: t("merged") }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(LineCounts, { diff }),
+    /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-row-note", "data-action": ticked ? change2.action : void 0, children: ticked ? t(`action.${change2.action}`) : t(change2.action === "restore" ? "staysDeleted" : "leftAlone") })
   ] });
 }
 function HunkRow({ row: { change: change2, hunk, all, line }, choosing }) {
@@ -1666,9 +1850,9 @@ function HunkRow({ row: { change: change2, hunk, all, line }, choosing }) {
     const unticked = all.map(({ id }) => id).filter((id) => !(id === hunk.id ? on : choosing.isHunkTicked(path, id)));
     choosing.leaveHunks(path, unticked, all.length);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "tb-diff tb-diff-head", children: [
-    all.length > 1 && choosing.hasHunksToChoose(change2) ? /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Checkbox, { label: t("hunkOf", { path, line }), checked: choosing.isHunkTicked(path, hunk.id), onChange: choose, children: t("hunk", { line }) }) : /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { children: t("hunk", { line }) }),
-    hunk === all[0] && /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { children: t("legend") })
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "tb-diff tb-diff-head", children: [
+    all.length > 1 && choosing.hasHunksToChoose(change2) ? /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Checkbox, { label: t("hunkOf", { path, line }), checked: choosing.isHunkTicked(path, hunk.id), onChange: choose, children: t("hunk", { line }) }) : /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { children: t("hunk", { line }) }),
+    hunk === all[0] && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { children: t("legend") })
   ] });
 }
 function whyItStays({ reason, by, rebuildable, pickable }) {
@@ -1679,39 +1863,39 @@ function whyItStays({ reason, by, rebuildable, pickable }) {
 function Content({ row, choosing }) {
   switch (row.type) {
     case "section":
-      return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(Opener, { row, choosing, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-clip tb-grow", children: row.title }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-row-note", children: row.count.toLocaleString() })
+      return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Opener, { row, choosing, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-clip tb-grow", children: row.title }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-row-note", children: row.count.toLocaleString() })
       ] });
     case "folder":
-      return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Box, { label: row.path, paths: row.paths, choosing }), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Icon, { name: "FolderOpen", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Path, { path: row.path }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-grow" }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-row-note", children: t("fileCount", { count: row.count }) })
+      return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(Opener, { row, choosing, box: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Box, { label: row.path, paths: row.paths, choosing }), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Icon, { name: "FolderOpen", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Path, { path: row.path }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-grow" }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-row-note", children: t("fileCount", { count: row.count }) })
       ] });
     case "file":
-      return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(FileRow, { row, choosing });
+      return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(FileRow, { row, choosing });
     case "uncovered": {
       const { path, reason, pickable, since } = row.item;
-      return /* @__PURE__ */ (0, import_jsx_runtime11.jsxs)("div", { className: "tb-row tb-row-uncovered", "data-reason": reason, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Box, { label: path, paths: pickable ? [path] : [], choosing }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Path, { path }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-tag", "data-since": since, children: t(`since.${since}`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-grow" }),
-        /* @__PURE__ */ (0, import_jsx_runtime11.jsx)("span", { className: "tb-row-note", children: whyItStays(row.item) })
+      return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "tb-row tb-row-uncovered", "data-reason": reason, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Box, { label: path, paths: pickable ? [path] : [], choosing }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Path, { path }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-tag", "data-since": since, children: t(`since.${since}`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-grow" }),
+        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { className: "tb-row-note", children: whyItStays(row.item) })
       ] });
     }
     case "summary":
-      return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(DiffView, { row });
+      return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(DiffView, { row });
     case "hunk":
-      return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(HunkRow, { row, choosing });
+      return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(HunkRow, { row, choosing });
     case "line":
-      return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(DiffView, { row, chosen: choosing.isHunkTicked(row.change.path, row.hunkId) });
+      return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(DiffView, { row, chosen: choosing.isHunkTicked(row.change.path, row.hunkId) });
   }
 }
 function RowView({ row, choosing }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Indented, { depth: row.depth, children: /* @__PURE__ */ (0, import_jsx_runtime11.jsx)(Content, { row, choosing }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Indented, { depth: row.depth, children: /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Content, { row, choosing }) });
 }
 
 // src/recall/diff/rows.ts
@@ -1865,7 +2049,7 @@ async function narrowing(selection, whole) {
     else unclear.push(path);
   }
   const fields = {
-    paths: paths.length > 0 ? paths : void 0,
+    paths,
     skip: skip.length > 0 ? skip : void 0,
     hunks: hunks.length > 0 ? Object.fromEntries(hunks) : void 0
   };
@@ -1873,13 +2057,13 @@ async function narrowing(selection, whole) {
 }
 
 // src/recall/plan/Files.tsx
-var import_jsx_runtime12 = require("react/jsx-runtime");
+var import_jsx_runtime13 = require("react/jsx-runtime");
 var ACTIONS = ["modify", "restore", "delete"];
 var keyed = (...lists) => new Map(lists.flat().map((item) => [item.path, item]));
 function useDiffs(whole, plan, selection, paths) {
-  const { askedOf, loaded } = (0, import_react14.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
-  const [arrived, setArrived] = (0, import_react14.useState)(0);
-  (0, import_react14.useEffect)(() => {
+  const { askedOf, loaded } = (0, import_react15.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
+  const [arrived, setArrived] = (0, import_react15.useState)(0);
+  (0, import_react15.useEffect)(() => {
     for (const path of paths) {
       const holdsAll = plan && !selection.hunksOff.has(path) && plan.changes.some((change2) => change2.path === path);
       const source = holdsAll ? plan : askedOf.get(path) ?? whole;
@@ -1891,17 +2075,17 @@ function useDiffs(whole, plan, selection, paths) {
       });
     }
   }, [whole, plan, paths]);
-  return (0, import_react14.useMemo)(() => new Map(loaded), [loaded, arrived]);
+  return (0, import_react15.useMemo)(() => new Map(loaded), [loaded, arrived]);
 }
 function Files({ whole, plan, shown: shown2, selection, select }) {
-  const [opened, setOpened] = (0, import_react14.useState)(/* @__PURE__ */ new Map());
-  const changes = (0, import_react14.useMemo)(() => keyed(whole.changes, shown2.changes), [whole, shown2]);
-  const ticked = (0, import_react14.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
-  const openPaths = (0, import_react14.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
+  const [opened, setOpened] = (0, import_react15.useState)(/* @__PURE__ */ new Map());
+  const changes = (0, import_react15.useMemo)(() => keyed(whole.changes, shown2.changes), [whole, shown2]);
+  const ticked = (0, import_react15.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
+  const openPaths = (0, import_react15.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
   const diffs2 = useDiffs(whole, plan, selection, openPaths);
   const attributed = !whole.keepOthers && whole.others > 0;
   const locale = useLocale();
-  const rows = (0, import_react14.useMemo)(() => {
+  const rows = (0, import_react15.useMemo)(() => {
     const uncovered = [...keyed(whole.uncovered, shown2.uncovered).values()].filter(({ routine }) => !routine);
     return [...layOut({ changes, uncovered, attributed, opened, diffs: diffs2 })];
   }, [changes, attributed, opened, diffs2, locale]);
@@ -1920,51 +2104,57 @@ function Files({ whole, plan, shown: shown2, selection, select }) {
   };
   const all = [...changes.keys()];
   const counts = ACTIONS.map((action) => ({ action, count: all.filter((path) => ticked.has(path) && changes.get(path).action === action).length }));
-  return /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
-    plan?.changes.some(({ path }) => selection.off.has(path)) && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Banner, { tone: "info", children: t("neededToo") }),
-    /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)("div", { className: "tb-files", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("div", { className: "tb-files-head", children: all.length === 0 ? t(rows.length > 0 || whole.warnings.some(isLoss) ? "noneGoesBack" : "nothingChanged") : /* @__PURE__ */ (0, import_jsx_runtime12.jsxs)(import_jsx_runtime12.Fragment, { children: [
-        /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(Checkbox, { label: t("allFiles"), checked: choosing.tick(all), onChange: (on) => choosing.choosePaths(all, on) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
+    plan?.changes.some(({ path }) => selection.off.has(path)) && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Banner, { tone: "info", children: t("neededToo") }),
+    /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)("div", { className: "tb-files", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("div", { className: "tb-files-head", children: all.length === 0 ? t(rows.length > 0 || whole.warnings.some(isLoss) ? "noneGoesBack" : "nothingChanged") : /* @__PURE__ */ (0, import_jsx_runtime13.jsxs)(import_jsx_runtime13.Fragment, { children: [
+        /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Checkbox, { label: t("allFiles"), checked: choosing.tick(all), onChange: (on) => choosing.choosePaths(all, on) }),
         t(ticked.size === 0 ? "noneChosen" : "willBe"),
-        counts.map(({ action, count }) => count > 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)("span", { "data-action": action, children: t(`count.${action}`, { count }) }, action))
+        counts.map(({ action, count }) => count > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)("span", { "data-action": action, children: t(`count.${action}`, { count }) }, action))
       ] }) }),
-      rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(WindowedList, { label: t("files"), items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime12.jsx)(RowView, { row, choosing }) })
+      rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(WindowedList, { label: t("files"), items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(RowView, { row, choosing }) })
     ] })
   ] });
 }
 
 // src/recall/plan/Others.tsx
-var import_jsx_runtime13 = require("react/jsx-runtime");
-var MOST_NAMED = 3;
+var import_jsx_runtime14 = require("react/jsx-runtime");
+var MOST_NAMED2 = 3;
 function overlapText({ purpose }, { uncovered }) {
   const names = uncovered.filter(({ reason }) => reason === "conflict").map(({ path }) => visible(path));
   if (names.length === 0) return "";
-  const rest = names.length - MOST_NAMED;
-  const paths = names.slice(0, MOST_NAMED).join(t("comma")) + (rest > 0 ? ` ${t("more", { count: rest })}` : "");
+  const rest = names.length - MOST_NAMED2;
+  const paths = names.slice(0, MOST_NAMED2).join(t("comma")) + (rest > 0 ? ` ${t("more", { count: rest })}` : "");
   return t(purpose === "undo" || purpose === "version" ? "overlap" : "overlapWithAgent", { paths, count: names.length });
 }
-function Others({ whole: { others, changes }, keep, setKeep }) {
+function Others({ whole: { others, changes, repository }, keep, setKeep }) {
   const unsure = changes.some(({ by }) => by === "unknown");
-  return /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(
+  const inGit = repository.filter(({ by }) => by !== "agent");
+  const count = others - inGit.length;
+  const sentences = [
+    count > 0 && t(keep ? "othersKept" : unsure ? "othersUnsure" : "othersGo", { count }),
+    inGit.length > 0 && t(keep ? "othersInGitKept" : inGit.some(({ chosen }) => chosen) ? "othersInGitGo" : "othersInGitStay")
+  ];
+  return /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(
     Banner,
     {
       tone: keep ? "info" : "warning",
-      action: /* @__PURE__ */ (0, import_jsx_runtime13.jsx)(Checkbox, { checked: !keep, onChange: (everything) => setKeep(!everything), children: t("takeEverything") }),
-      children: t(keep ? "othersKept" : unsure ? "othersUnsure" : "othersGo", { count: others })
+      action: /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Checkbox, { checked: !keep, onChange: (everything) => setKeep(!everything), children: t("takeEverything") }),
+      children: sentences.filter(Boolean).join(" ")
     }
   );
 }
 
 // src/recall/plan/Progress.tsx
-var import_react15 = require("react");
-var import_jsx_runtime14 = require("react/jsx-runtime");
+var import_react16 = require("react");
+var import_jsx_runtime15 = require("react/jsx-runtime");
 function Progress({ sessionId, label }) {
-  const [step, setStep] = (0, import_react15.useState)();
+  const [step, setStep] = (0, import_react16.useState)();
   useEvent("progress", (reported) => {
     if (reported.task !== "clean-up" && reported.workspace === sessionList().getSnapshot().byId[sessionId]?.cwd) setStep(reported);
   });
-  return /* @__PURE__ */ (0, import_jsx_runtime14.jsxs)(import_jsx_runtime14.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime14.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Spinner, {}),
     label,
     " ",
     !!step?.total && t("progress", { done: step.done, total: step.total })
@@ -1972,10 +2162,10 @@ function Progress({ sessionId, label }) {
 }
 
 // src/recall/plan/usePlan.ts
-var import_react16 = require("react");
+var import_react17 = require("react");
 function usePreview(asking) {
-  const [previewed, setPreviewed] = (0, import_react16.useState)();
-  (0, import_react16.useEffect)(() => {
+  const [previewed, setPreviewed] = (0, import_react17.useState)();
+  (0, import_react17.useEffect)(() => {
     if (!asking) return;
     const superseded = new AbortController();
     asking(superseded.signal).then((plan) => plan && { plan }, (failure) => ({ failure })).then((answer2) => answer2 && !superseded.signal.aborted && setPreviewed({ asking, ...answer2 }));
@@ -1984,12 +2174,13 @@ function usePreview(asking) {
   return previewed;
 }
 function usePlan({ purpose, sessionId, target, text, only }) {
-  const [reach, setReach] = (0, import_react16.useState)(only ? "only" : "checkpointId" in target ? "files" : void 0);
-  const [keepOthers, setKeepOthers] = (0, import_react16.useState)();
-  const [selection, setSelection] = (0, import_react16.useState)(EVERYTHING);
-  const [round, setRound] = (0, import_react16.useState)(0);
-  const [outdated, setOutdated] = (0, import_react16.useState)(false);
-  const [renewedFor, setRenewedFor] = (0, import_react16.useState)();
+  const [reach, setReach] = (0, import_react17.useState)(only ? "only" : "checkpointId" in target ? "files" : void 0);
+  const [keepOthers, setKeepOthers] = (0, import_react17.useState)();
+  const [withRepository, setWithRepository] = (0, import_react17.useState)();
+  const [selection, setSelection] = (0, import_react17.useState)(EVERYTHING);
+  const [round, setRound] = (0, import_react17.useState)(0);
+  const [outdated, setOutdated] = (0, import_react17.useState)(false);
+  const [renewedFor, setRenewedFor] = (0, import_react17.useState)();
   const previewAgain = () => setRound((count) => count + 1);
   const request = {
     sessionId,
@@ -1997,25 +2188,27 @@ function usePlan({ purpose, sessionId, target, text, only }) {
     scope: reach === "only" ? "files" : reach,
     only: reach === "only" || void 0,
     keepOthers: keepOthers ?? "auto",
+    // Unless told otherwise, an undo puts git back if its recall did.
+    repository: reach === "conversation" ? void 0 : withRepository ?? (purpose === "undo" ? void 0 : "auto"),
     leaveJobs: true,
     edit: purpose === "edit" ? text : void 0,
     orConversation: ("messageId" in target || "stepId" in target) && reach !== "only"
   };
-  const onShow = (0, import_react16.useRef)();
+  const onShow = (0, import_react17.useRef)();
   const preview = (fields, signal) => call("recall/preview", { ...request, ...fields, follows: onShow.current }, signal);
-  const askWhole = (0, import_react16.useMemo)(() => (signal) => preview({}, signal), [reach, keepOthers, round]);
+  const askWhole = (0, import_react17.useMemo)(() => (signal) => preview({}, signal), [reach, keepOthers, withRepository, round]);
   const wholeAnswer = usePreview(askWhole);
   const wholeIsCurrent = wholeAnswer?.asking === askWhole;
   const whole = wholeAnswer?.plan;
   onShow.current = whole?.planId ?? onShow.current;
-  const awaited = (0, import_react16.useMemo)(() => {
+  const awaited = (0, import_react17.useMemo)(() => {
     if (!whole || !wholeIsCurrent || whole.scope === "conversation" || isWhole(selection, whole)) return askWhole;
-    if (chosenPaths(selection, whole).length === 0) {
-      return whole.scope === "both" ? (signal) => preview({ scope: "conversation" }, signal) : void 0;
+    if (chosenPaths(selection, whole).length === 0 && whole.repository.length === 0 && !whole.warnings.some(isLoss)) {
+      return whole.scope === "both" ? (signal) => preview({ scope: "conversation", repository: void 0 }, signal) : void 0;
     }
     return async (signal) => {
       const { fields, unclear } = await narrowing(selection, whole);
-      if (unclear.length === 0) return preview({ ...fields, keepOthers: whole.keepOthers }, signal);
+      if (unclear.length === 0) return preview({ ...fields, keepOthers: whole.keepOthers, repository: whole.withRepository }, signal);
       if (!signal.aborted) setSelection(withPaths(selection, whole, unclear, false));
     };
   }, [askWhole, whole, wholeIsCurrent, selection]);
@@ -2023,14 +2216,14 @@ function usePlan({ purpose, sessionId, target, text, only }) {
   const answer2 = [wholeAnswer, narrowAnswer].find((candidate) => awaited && candidate?.asking === awaited);
   const overtaken = answer2?.plan?.outdates === true || errorCode(answer2?.failure) === "stale";
   const renews = answer2 === narrowAnswer && overtaken && renewedFor !== selection;
-  (0, import_react16.useEffect)(() => {
+  (0, import_react17.useEffect)(() => {
     if (overtaken || whole?.outdates) setOutdated(true);
     if (!renews) return;
     setRenewedFor(selection);
     previewAgain();
   }, [answer2, whole]);
   const plan = renews ? void 0 : answer2?.plan;
-  const last = (0, import_react16.useRef)({ whole, plan: whole });
+  const last = (0, import_react17.useRef)({ whole, plan: whole });
   if (plan || last.current.whole !== whole) last.current = { whole, plan: plan ?? whole };
   return {
     /** Everything that could go back. While a new one is on its way, the one before. */
@@ -2045,9 +2238,11 @@ function usePlan({ purpose, sessionId, target, text, only }) {
     error: answer2?.failure && !renews ? errorText(answer2.failure) : void 0,
     reach: whole?.noCheckpoint ? whole.scope : reach ?? whole?.scope ?? "both",
     keepOthers: keepOthers ?? whole?.keepOthers ?? true,
+    withRepository: withRepository ?? whole?.withRepository ?? false,
     selection,
     setReach,
     setKeepOthers,
+    setWithRepository,
     /** Ticks refer to the plan on show, so they wait while it is being replaced. */
     select: (next) => wholeIsCurrent && setSelection(next),
     previewAgain
@@ -2055,7 +2250,7 @@ function usePlan({ purpose, sessionId, target, text, only }) {
 }
 
 // src/recall/plan/PlanDialog.tsx
-var import_jsx_runtime15 = require("react/jsx-runtime");
+var import_jsx_runtime16 = require("react/jsx-runtime");
 var REACHES = {
   message: ["both", "files", "conversation", "only"],
   step: ["both", "files", "conversation", "only"],
@@ -2064,7 +2259,9 @@ var REACHES = {
   version: [],
   undo: []
 };
-function effect({ purpose }, reach, { scope, changes }) {
+function effect({ purpose }, reach, plan) {
+  const { scope, changes } = plan;
+  if (changes.length === 0 && gitGoesBack(plan)) return t(scope === "files" ? "effect.git" : "effect.conversationAndGit");
   if (changes.length === 0) return scope !== "files" && t("effect.conversation");
   if (reach === "only") return t("effect.only");
   if (purpose === "version") return t("effect.version");
@@ -2085,14 +2282,14 @@ function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
   const state = usePlan(question);
   const { whole, plan, shown: shown2, reach, waiting } = state;
   const noCheckpoint = whole?.noCheckpoint;
-  const [applying, setApplying] = (0, import_react17.useState)(false);
-  const [acknowledged, setAcknowledged] = (0, import_react17.useState)(false);
-  const [renewed, setRenewed] = (0, import_react17.useState)(question.stale ? t("undoHasMore") : void 0);
-  const [refusal, setRefusal] = (0, import_react17.useState)();
-  const [leaving2, setLeaving] = (0, import_react17.useState)(false);
-  const confirmId = (0, import_react17.useId)();
-  const open = (0, import_react17.useRef)(true);
-  (0, import_react17.useEffect)(() => () => void (open.current = false), []);
+  const [applying, setApplying] = (0, import_react18.useState)(false);
+  const [acknowledged, setAcknowledged] = (0, import_react18.useState)(false);
+  const [renewed, setRenewed] = (0, import_react18.useState)(question.stale ? t("undoHasMore") : void 0);
+  const [refusal, setRefusal] = (0, import_react18.useState)();
+  const [leaving2, setLeaving] = (0, import_react18.useState)(false);
+  const confirmId = (0, import_react18.useId)();
+  const open = (0, import_react18.useRef)(true);
+  (0, import_react18.useEffect)(() => () => void (open.current = false), []);
   function onMoved(event) {
     if (!applying && event.sessionId === sessionId && event.shownSessionId !== sessionId) close();
   }
@@ -2100,12 +2297,14 @@ function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
   useEvent("version.switched", onMoved);
   const { warnings = [], blockers = [], leftRunning = [] } = plan ?? whole ?? {};
   const replaced = warnings.find(({ code }) => code === "workspace-replaced");
+  const branchChange = warnings.find(isBranchChange);
   const reportsBack = leftRunning.length > 0 && warnings.find(({ code }) => code === "work-continues");
-  const idle = plan?.scope === "files" && plan.changes.length === 0;
+  const idle = plan?.scope === "files" && plan.changes.length === 0 && !gitGoesBack(plan);
   const confirmable = plan !== void 0 && !idle && !applying && (!replaced || acknowledged);
   const outcome = whole && effect(question, reach, plan ?? whole);
+  const hasGit = shown2 !== void 0 && shown2.repository.length > 0;
   const overlap = whole ? overlapText(question, whole) : "";
-  (0, import_react17.useEffect)(() => {
+  (0, import_react18.useEffect)(() => {
     if (confirmable && document.activeElement?.matches("body, .tb-dialog, [data-modal-autofocus]")) {
       document.getElementById(confirmId)?.focus();
     }
@@ -2139,18 +2338,19 @@ function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
       setRefusal(errorText(failure));
     });
   }
-  const further = step && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", size: "sm", disabled: leaving2, onClick: leave, children: t(step.fallbackId ? "toEarlierStep" : "toMessage") });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(import_jsx_runtime15.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "tb-plan-status tb-grow", role: "status", children: applying || waiting ? /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Progress, { sessionId, label: t(applying ? "applying" : "planning") }, String(applying)) : plan && !idle && purpose !== "undo" && t("undoable") }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", onClick: close, children: common(applying ? "close" : "cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(import_dsh_client_ui_primitives6.Button, { id: confirmId, variant: "primary", disabled: !confirmable, onClick: confirm, children: confirmLabel(question, leftRunning.length) })
+  const further = step && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", size: "sm", disabled: leaving2, onClick: leave, children: t(step.fallbackId ? "toEarlierStep" : "toMessage") });
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(import_jsx_runtime16.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "tb-plan-status tb-grow", role: "status", children: applying || waiting ? /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Progress, { sessionId, label: t(applying ? "applying" : "planning") }, String(applying)) : plan && !idle && [gitVerdict(plan), purpose !== "undo" && t("undoable")].filter(Boolean).join(" ") }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives6.Button, { variant: "outline", onClick: close, children: common(applying ? "close" : "cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(import_dsh_client_ui_primitives6.Button, { id: confirmId, variant: "primary", disabled: !confirmable, onClick: confirm, children: confirmLabel(question, leftRunning.length) })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Dialog, { title: title(question, reach), size: "medium", onClose: close, onEnter: confirm, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("span", { className: "tb-plan-focus", tabIndex: -1, "data-modal-autofocus": true }),
-    /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)("fieldset", { className: "tb-plan", disabled: applying, "aria-busy": waiting, children: [
-      whole && shown2 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Lasting, { losses: whole.warnings.filter(isLoss), packages: shown2.warnings.filter(isAboutPackages) }),
-      text && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("blockquote", { title: text.slice(0, 1e3), children: text.slice(0, 400) }),
-      REACHES[purpose].length > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(Dialog, { title: title(question, reach), size: "medium", onClose: close, onEnter: confirm, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("span", { className: "tb-plan-focus", tabIndex: -1, "data-modal-autofocus": true }),
+    /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)("fieldset", { className: "tb-plan", disabled: applying, "aria-busy": waiting, children: [
+      whole && shown2 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Lasting, { losses: whole.warnings.filter(isLoss), packages: shown2.warnings.filter(isAboutPackages) }),
+      branchChange && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(BranchChange, { warning: branchChange }),
+      text && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("blockquote", { title: text.slice(0, 1e3), children: text.slice(0, 400) }),
+      REACHES[purpose].length > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(
         Segmented,
         {
           label: t("scope"),
@@ -2163,33 +2363,34 @@ function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
           }))
         }
       ),
-      overlap && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Banner, { tone: "error", children: overlap }),
-      whole && whole.others > 0 && reach !== "only" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Others, { whole, keep: state.keepOthers, setKeep: state.setKeepOthers }),
-      noCheckpoint && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Banner, { tone: "info", action: further, children: noticeText(noCheckpoint) }),
-      (renewed || state.outdated) && !state.error && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Banner, { tone: "warning", children: renewed ?? t("stale") }),
-      refusal && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Banner, { tone: "error", children: refusal }),
-      state.error && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(
+      overlap && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Banner, { tone: "error", children: overlap }),
+      whole && whole.others > 0 && reach !== "only" && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Others, { whole, keep: state.keepOthers, setKeep: state.setKeepOthers }),
+      noCheckpoint && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Banner, { tone: "info", action: further, children: noticeText(noCheckpoint) }),
+      (renewed || state.outdated) && !state.error && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Banner, { tone: "warning", children: renewed ?? t(hasGit ? "staleWithGit" : "stale") }),
+      refusal && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Banner, { tone: "error", children: refusal }),
+      state.error && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(
         Banner,
         {
           tone: "error",
-          action: /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("button", { type: "button", className: "tb-link", onClick: previewAgain, children: common("retry") }),
+          action: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("button", { type: "button", className: "tb-link", onClick: previewAgain, children: common("retry") }),
           children: state.error
         }
       ),
-      blockers.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Blockers, { sessionId, blockers, onChange: previewAgain }),
-      warnings.filter((warning) => !isLasting(warning) && warning !== reportsBack && (warning.code !== "busy" || blockers.length === 0)).map((warning) => /* @__PURE__ */ (0, import_jsx_runtime15.jsxs)(Banner, { tone: warning === replaced ? "error" : "warning", children: [
+      blockers.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Blockers, { sessionId, blockers, onChange: previewAgain }),
+      warnings.filter((warning) => !isLasting(warning) && warning !== reportsBack && warning !== branchChange).filter((warning) => warning.code !== "busy" || blockers.length === 0).map((warning) => /* @__PURE__ */ (0, import_jsx_runtime16.jsxs)(Banner, { tone: warning === replaced ? "error" : "warning", children: [
         noticeText(warning),
-        warning === replaced && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Checkbox, { checked: acknowledged, onChange: setAcknowledged, children: t("acknowledge") })
+        warning === replaced && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Checkbox, { checked: acknowledged, onChange: setAcknowledged, children: t("acknowledge") })
       ] }, warning.message)),
-      leftRunning.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Blockers, { leftRunning: true, sessionId, blockers: leftRunning, onChange: previewAgain, children: reportsBack && t("reportsBack") }),
-      outcome && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)("p", { className: "tb-plan-effect", children: outcome }),
-      whole && shown2 && whole.scope !== "conversation" && /* @__PURE__ */ (0, import_jsx_runtime15.jsx)(Files, { whole, plan, shown: shown2, selection: state.selection, select: state.select })
+      leftRunning.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Blockers, { leftRunning: true, sessionId, blockers: leftRunning, onChange: previewAgain, children: reportsBack && t("reportsBack") }),
+      outcome && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)("p", { className: "tb-plan-effect", children: outcome }),
+      whole && shown2 && whole.scope !== "conversation" && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Files, { whole, plan, shown: shown2, selection: state.selection, select: state.select }),
+      hasGit && /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Git, { changes: shown2.repository, ticked: state.withRepository, setTicked: state.setWithRepository })
     ] })
   ] });
 }
 
 // src/recall/actions.tsx
-var import_jsx_runtime16 = require("react/jsx-runtime");
+var import_jsx_runtime17 = require("react/jsx-runtime");
 function warn(warnings) {
   for (const warning of warnings) toast(noticeText(warning), { tone: "warning", sticky: warning.code !== "work-continues" });
 }
@@ -2198,14 +2399,19 @@ async function perform(sessionId, order) {
   closeDialogs();
   if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft);
   refetch();
-  warn(outcome.warnings.filter((warning) => !isLasting(warning)));
+  warn(outcome.warnings.filter((warning) => !isLasting(warning) && !staysInGit(warning)));
   return outcome;
 }
-function report(headline, { changed, warnings }, overlap = "", action) {
-  const text = [headline, changed > 0 && t("wentBack", { count: changed }), overlap].filter(Boolean).join(" ");
+function report(headline, { changed, repository, warnings }, overlap = "", action) {
+  const git = repository.length > 0 && t(headline || changed > 0 ? "git.wentBackToo" : "git.wentBack");
+  const text = [headline, changed > 0 && t("wentBack", { count: changed }), git, overlap].filter(Boolean).join(" ");
   const lasting = warnings.filter(isLasting);
   const warns = overlap !== "" || lasting.length > 0;
-  toast(text || t("noneWentBack"), { key: LATEST, action, details: /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(Sentences, { warnings: lasting }), tone: warns ? "warning" : "success", sticky: warns });
+  const details = /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)(import_jsx_runtime17.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(Sentences, { warnings: lasting }),
+    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(StaysInGit, { warnings: warnings.filter(staysInGit) })
+  ] });
+  toast(text || t("noneWentBack"), { key: LATEST, action, details, tone: warns ? "warning" : "success", sticky: warns });
 }
 async function undo({ sessionId, operationId }) {
   const endProgress = toast(t("applying"), { key: LATEST, tone: "progress", sticky: true });
@@ -2243,7 +2449,7 @@ function ask(question, onApplied) {
     close();
     ask(fallback);
   }
-  const close = showDialog((close2) => /* @__PURE__ */ (0, import_jsx_runtime16.jsx)(PlanDialog, { question, apply: apply2, goFurtherBack, close: close2 }));
+  const close = showDialog((close2) => /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(PlanDialog, { question, apply: apply2, goFurtherBack, close: close2 }));
 }
 async function switchVersion(sessionId, { sessionIds }, index) {
   const request = { sessionId, toSessionId: sessionIds[index] };
@@ -2262,47 +2468,47 @@ async function showArchived(sessionId) {
 }
 
 // src/recall/Archived.tsx
-var import_jsx_runtime17 = require("react/jsx-runtime");
+var import_jsx_runtime18 = require("react/jsx-runtime");
 function Archived({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react18.useMemo)(
+  const sessions = (0, import_react19.useMemo)(
     () => archivedSessionIds.flatMap((id) => byId[id] ?? []).filter(({ origin, blank }) => origin !== "subagent" && !blank).reverse(),
     [byId, archivedSessionIds]
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("section", { className: "tb-archived", "aria-label": t("archived"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("h2", { children: t("archived") }),
-    /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("p", { className: "tb-muted", children: t("archivedIntro") }),
-    sessions.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "tb-empty", children: t("noneArchived") }) : /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(WindowedList, { label: t("archived"), className: "tb-history", items: sessions, itemKey: ({ id }) => id, rowHeight: 56, children: ({ id, displayTitle, cwd, updatedAt }) => /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-entry", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-grow", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("div", { className: "tb-clip", title: displayTitle, children: displayTitle }),
-        /* @__PURE__ */ (0, import_jsx_runtime17.jsxs)("div", { className: "tb-entry-facts", children: [
-          updatedAt && /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { children: formatTime(updatedAt) }),
-          /* @__PURE__ */ (0, import_jsx_runtime17.jsx)("span", { className: "tb-clip", title: cwd, children: cwd })
+  return /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("section", { className: "tb-archived", "aria-label": t("archived"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("h2", { children: t("archived") }),
+    /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("p", { className: "tb-muted", children: t("archivedIntro") }),
+    sessions.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "tb-empty", children: t("noneArchived") }) : /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(WindowedList, { label: t("archived"), className: "tb-history", items: sessions, itemKey: ({ id }) => id, rowHeight: 56, children: ({ id, displayTitle, cwd, updatedAt }) => /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "tb-entry", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "tb-grow", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("div", { className: "tb-clip", title: displayTitle, children: displayTitle }),
+        /* @__PURE__ */ (0, import_jsx_runtime18.jsxs)("div", { className: "tb-entry-facts", children: [
+          updatedAt && /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { children: formatTime(updatedAt) }),
+          /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("span", { className: "tb-clip", title: cwd, children: cwd })
         ] })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime17.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "outline", size: "sm", onClick: () => showArchived(id).then(close, toastError), children: t("showAgain") })
+      /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(import_dsh_client_ui_primitives7.Button, { variant: "outline", size: "sm", onClick: () => showArchived(id).then(close, toastError), children: t("showAgain") })
     ] }) })
   ] });
 }
 
 // src/recall/icons.tsx
-var import_jsx_runtime18 = require("react/jsx-runtime");
+var import_jsx_runtime19 = require("react/jsx-runtime");
 function Drawn({ path }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("svg", { width: 16, height: 16, viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeWidth: iconStroke, "aria-hidden": true, children: /* @__PURE__ */ (0, import_jsx_runtime18.jsx)("path", { d: path, strokeLinecap: "round", strokeLinejoin: "round" }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("svg", { width: 16, height: 16, viewBox: "0 0 16 16", fill: "none", stroke: "currentColor", strokeWidth: iconStroke, "aria-hidden": true, children: /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("path", { d: path, strokeLinecap: "round", strokeLinejoin: "round" }) });
 }
-var RecallIcon = () => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Drawn, { path: "M5.5 2 2 5.5 5.5 9M2 5.5h8a4.25 4.25 0 0 1 0 8.5H5" });
-var HistoryIcon = () => /* @__PURE__ */ (0, import_jsx_runtime18.jsx)(Drawn, { path: "M1.8 9A6.3 6.3 0 1 0 2.3 5.3M1.8 2v3.5h3.5M8 4.8V8.2l2.3 1.4" });
+var RecallIcon = () => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Drawn, { path: "M5.5 2 2 5.5 5.5 9M2 5.5h8a4.25 4.25 0 0 1 0 8.5H5" });
+var HistoryIcon = () => /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(Drawn, { path: "M1.8 9A6.3 6.3 0 1 0 2.3 5.3M1.8 2v3.5h3.5M8 4.8V8.2l2.3 1.4" });
 
 // src/recall/CommandResult.tsx
-var import_jsx_runtime19 = require("react/jsx-runtime");
+var import_jsx_runtime20 = require("react/jsx-runtime");
 var SAVED = "Checkpoint {name} saved. History leads back to it.";
 function CommandResult({ node: { name: name2, args, outcome } }) {
   const known = name2 === "checkpoint" && outcome?.kind === "success" && { template: SAVED, values: { name: args?.trim() ?? "" } };
-  return /* @__PURE__ */ (0, import_jsx_runtime19.jsxs)("div", { className: "tb-command", "data-kind": outcome?.kind, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)(HistoryIcon, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-command", "data-kind": outcome?.kind, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(HistoryIcon, {}),
     name2,
-    /* @__PURE__ */ (0, import_jsx_runtime19.jsx)("span", { children: outcome ? noticeText({ message: outcome.text ?? "", ...known }) : t("commandRunning") })
+    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: outcome ? noticeText({ message: outcome.text ?? "", ...known }) : t("commandRunning") })
   ] });
 }
 
@@ -2320,7 +2526,7 @@ function followCommands() {
 
 // src/recall/history/History.tsx
 var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react20 = require("react");
+var import_react21 = require("react");
 
 // src/recall/offered.ts
 function useOffered(sessionId) {
@@ -2329,7 +2535,7 @@ function useOffered(sessionId) {
 
 // src/recall/history/Entry.tsx
 var import_dsh_client_ui_primitives8 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime20 = require("react/jsx-runtime");
+var import_jsx_runtime21 = require("react/jsx-runtime");
 function wayBack(sessionId, item) {
   const { kind, messageId, checkpointId, operationId, text, undoable } = item;
   if (kind === "message" && messageId) return { purpose: "message", sessionId, target: { messageId }, text };
@@ -2339,34 +2545,35 @@ function wayBack(sessionId, item) {
 function Entry({ sessionId, item, filesOpen, stepsOpen, toggleFiles, toggleSteps }) {
   const { kind, text, time, state, changed, changes, steps, stepId } = item;
   const question = wayBack(sessionId, item);
-  const icon = kind === "message" ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "User" }) : kind === "named" ? /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: "Check" }) : /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(RecallIcon, {});
+  const icon = kind === "message" ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: "User" }) : kind === "named" ? /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: "Check" }) : /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(RecallIcon, {});
   const what = t(kind === "recall" && stepId ? "kind.step" : `kind.${kind}`);
-  return /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-entry", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-entry-icon", children: icon }),
-    /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("div", { className: "tb-clip", title: text, children: text || what }),
-      /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("div", { className: "tb-entry-facts", children: [
-        text && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: what }),
-        /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: formatTime(time) }),
-        state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { children: t("pending") }),
-        state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { className: "tb-failed", children: t("noCheckpoint") }),
-        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": filesOpen, onClick: toggleFiles, children: t("filesChanged", { count: changed }) }),
-        kind === "message" && steps > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("button", { type: "button", className: "tb-link", "aria-expanded": stepsOpen, onClick: toggleSteps, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-entry", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-entry-icon", children: icon }),
+    /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "tb-clip", title: text, children: text || what }),
+      /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-entry-facts", children: [
+        text && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { children: what }),
+        /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { children: formatTime(time) }),
+        item.withRepository && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-tag", children: t("git.included") }),
+        state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { children: t("pending") }),
+        state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-failed", children: t("noCheckpoint") }),
+        changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "tb-link", "aria-expanded": filesOpen, onClick: toggleFiles, children: t("filesChanged", { count: changed }) }),
+        kind === "message" && steps > 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("button", { type: "button", className: "tb-link", "aria-expanded": stepsOpen, onClick: toggleSteps, children: [
           t("stepCount", { count: steps }),
-          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Icon, { name: stepsOpen ? "ChevronDown" : "ChevronRight", size: 12 })
+          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: stepsOpen ? "ChevronDown" : "ChevronRight", size: 12 })
         ] })
       ] }),
-      filesOpen && /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("ul", { className: "tb-entry-changes", children: [
-        changes.map(({ path, action }) => /* @__PURE__ */ (0, import_jsx_runtime20.jsxs)("li", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(Path, { path }),
-          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(OutsideTag, { path }),
-          /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("span", { "data-action": action, children: t(`did.${action}`) })
+      filesOpen && /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("ul", { className: "tb-entry-changes", children: [
+        changes.map(({ path, action }) => /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("li", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Path, { path }),
+          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(OutsideTag, { path }),
+          /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { "data-action": action, children: t(`did.${action}`) })
         ] }, path)),
-        changed > changes.length && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)("li", { className: "tb-muted", children: t("more", { count: changed - changes.length }) })
+        changed > changes.length && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("li", { className: "tb-muted", children: t("more", { count: changed - changes.length }) })
       ] })
     ] }),
-    question?.purpose === "message" && changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "ghost", size: "sm", onClick: () => ask({ ...question, only: true }), children: t("scope.only") }),
-    question && /* @__PURE__ */ (0, import_jsx_runtime20.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: () => ask(question), children: t(question.purpose === "undo" ? "undoAsk" : "goBack") })
+    question?.purpose === "message" && changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "ghost", size: "sm", onClick: () => ask({ ...question, only: true }), children: t("scope.only") }),
+    question && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(import_dsh_client_ui_primitives8.Button, { variant: "outline", size: "sm", onClick: () => ask(question), children: t(question.purpose === "undo" ? "undoAsk" : "goBack") })
   ] });
 }
 
@@ -2393,40 +2600,40 @@ function* layOut2(items, steps, diffs2) {
 }
 
 // src/recall/history/Steps.tsx
-var import_react19 = require("react");
-var import_jsx_runtime21 = require("react/jsx-runtime");
+var import_react20 = require("react");
+var import_jsx_runtime22 = require("react/jsx-runtime");
 var NEWS = ["steps.changed", "checkpoints.changed"];
 function StepsWatch({ sessionId, messageId, onAnswer }) {
   const answer2 = useQuery("steps/list", { sessionId, messageId }, NEWS);
-  (0, import_react19.useEffect)(() => onAnswer(answer2), [answer2]);
+  (0, import_react20.useEffect)(() => onAnswer(answer2), [answer2]);
   return null;
 }
 function StepRow({ sessionId, step }) {
   const { number, summary, state, reason, changed } = step;
   const question = aboutStep(sessionId, step);
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("div", { className: "tb-step", role: "group", "aria-label": t("step", { number }), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-step-number", children: number }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-step-tools tb-clip", children: toolsOf(step) }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-clip tb-grow", title: summary, children: summary }),
-    state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-row-note", children: t("pending") }),
-    state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-failed", title: reason ? noticeText(reason) : void 0, children: t("noCheckpoint") }),
-    state === "ready" && changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask({ ...question, only: true }), children: t("scope.only") }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask(question), children: t("backToHere") })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("div", { className: "tb-step", role: "group", "aria-label": t("step", { number }), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-step-number", children: number }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-step-tools tb-clip", children: toolsOf(step) }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-clip tb-grow", title: summary, children: summary }),
+    state === "pending" && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-row-note", children: t("pending") }),
+    state === "failed" && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-failed", title: reason ? noticeText(reason) : void 0, children: t("noCheckpoint") }),
+    state === "ready" && changed > 0 && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask({ ...question, only: true }), children: t("scope.only") }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask(question), children: t("backToHere") })
   ] });
 }
 function StepFile({ row: { change: change2, diff, open }, toggle }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("div", { className: "tb-row tb-row-file", onKeyDown: ({ key }) => key === (open ? "ArrowLeft" : "ArrowRight") && toggle(), children: /* @__PURE__ */ (0, import_jsx_runtime21.jsxs)("button", { type: "button", "aria-expanded": open, onClick: toggle, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Path, { path: change2.path }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(OutsideTag, { path: change2.path }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-grow" }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(LineCounts, { diff }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)("span", { className: "tb-row-note", "data-action": change2.action, children: t(`did.${change2.action}`) }),
-    /* @__PURE__ */ (0, import_jsx_runtime21.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 12 })
+  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "tb-row tb-row-file", onKeyDown: ({ key }) => key === (open ? "ArrowLeft" : "ArrowRight") && toggle(), children: /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)("button", { type: "button", "aria-expanded": open, onClick: toggle, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Path, { path: change2.path }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(OutsideTag, { path: change2.path }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(LineCounts, { diff }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("span", { className: "tb-row-note", "data-action": change2.action, children: t(`did.${change2.action}`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 12 })
   ] }) });
 }
 
 // src/recall/history/History.tsx
-var import_jsx_runtime22 = require("react/jsx-runtime");
+var import_jsx_runtime23 = require("react/jsx-runtime");
 var NEWS2 = ["checkpoint.pending", "checkpoint.ready", "checkpoint.failed", "checkpoints.changed", "steps.changed", "recall.completed"];
 function toggled(open, key) {
   const next = new Map(open);
@@ -2434,9 +2641,9 @@ function toggled(open, key) {
 }
 var filled = (open, key, value) => open.has(key) ? new Map(open).set(key, value) : open;
 function NewCheckpoint({ sessionId }) {
-  const [label, setLabel] = (0, import_react20.useState)("");
-  const [saving, setSaving] = (0, import_react20.useState)(false);
-  const [error, setError] = (0, import_react20.useState)();
+  const [label, setLabel] = (0, import_react21.useState)("");
+  const [saving, setSaving] = (0, import_react21.useState)(false);
+  const [error, setError] = (0, import_react21.useState)();
   async function save() {
     setSaving(true);
     setError(void 0);
@@ -2449,8 +2656,8 @@ function NewCheckpoint({ sessionId }) {
     setSaving(false);
     refetch();
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(
       "form",
       {
         className: "tb-new-checkpoint",
@@ -2459,7 +2666,7 @@ function NewCheckpoint({ sessionId }) {
           void save();
         },
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+          /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
             import_dsh_client_ui_primitives9.Input,
             {
               className: "tb-grow",
@@ -2471,30 +2678,30 @@ function NewCheckpoint({ sessionId }) {
               onChange: (event) => setLabel(event.target.value)
             }
           ),
-          /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(import_dsh_client_ui_primitives9.Button, { type: "submit", variant: "outline", disabled: saving || label.trim() === "", icon: saving ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Spinner, {}) : void 0, children: t("saveCheckpoint") })
+          /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives9.Button, { type: "submit", variant: "outline", disabled: saving || label.trim() === "", icon: saving ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Spinner, {}) : void 0, children: t("saveCheckpoint") })
         ]
       }
     ),
-    error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "error", children: error })
+    error && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Banner, { tone: "error", children: error })
   ] });
 }
 function Entries({ sessionId, items }) {
-  const [filesOf, setFilesOf] = (0, import_react20.useState)();
-  const [steps, setSteps] = (0, import_react20.useState)(/* @__PURE__ */ new Map());
-  const [diffs2, setDiffs] = (0, import_react20.useState)(/* @__PURE__ */ new Map());
+  const [filesOf, setFilesOf] = (0, import_react21.useState)();
+  const [steps, setSteps] = (0, import_react21.useState)(/* @__PURE__ */ new Map());
+  const [diffs2, setDiffs] = (0, import_react21.useState)(/* @__PURE__ */ new Map());
   const locale = useLocale();
-  const rows = (0, import_react20.useMemo)(() => [...layOut2(items, steps, diffs2)], [items, steps, diffs2, locale]);
+  const rows = (0, import_react21.useMemo)(() => [...layOut2(items, steps, diffs2)], [items, steps, diffs2, locale]);
   function toggleDiff({ key, step, change: change2, open }) {
     setDiffs(toggled(diffs2, key));
     if (open) return;
     call("steps/diff", { sessionId, stepId: step.id, path: change2.path }).then((diff) => ({ diff }), (failure) => ({ error: errorText(failure) })).then((loaded) => setDiffs((now) => filled(now, key, loaded)));
   }
   function draw(row) {
-    if (row.type === "step") return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(StepRow, { sessionId, step: row.step });
-    if (row.type === "file") return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(StepFile, { row, toggle: () => toggleDiff(row) });
-    if (row.type !== "entry") return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(DiffView, { row });
+    if (row.type === "step") return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(StepRow, { sessionId, step: row.step });
+    if (row.type === "file") return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(StepFile, { row, toggle: () => toggleDiff(row) });
+    if (row.type !== "entry") return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(DiffView, { row });
     const { id, messageId } = row.item;
-    return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(
+    return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(
       Entry,
       {
         sessionId,
@@ -2506,38 +2713,38 @@ function Entries({ sessionId, items }) {
       }
     );
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(import_jsx_runtime22.Fragment, { children: [
-    [...steps.keys()].map((id) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(StepsWatch, { sessionId, messageId: id, onAnswer: (answer2) => setSteps((now) => filled(now, id, answer2)) }, id)),
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(WindowedList, { label: t("history"), className: "tb-history", items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Indented, { depth: row.depth, children: draw(row) }) })
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(import_jsx_runtime23.Fragment, { children: [
+    [...steps.keys()].map((id) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(StepsWatch, { sessionId, messageId: id, onAnswer: (answer2) => setSteps((now) => filled(now, id, answer2)) }, id)),
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(WindowedList, { label: t("history"), className: "tb-history", items: rows, itemKey: ({ key }) => key, rowHeight: 30, children: (row) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Indented, { depth: row.depth, children: draw(row) }) })
   ] });
 }
 function History({ sessionId, close }) {
   const { data, error } = useQuery("history/list", { sessionId }, NEWS2);
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsxs)(Dialog, { title: t("history"), size: "medium", onClose: close, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(NewCheckpoint, { sessionId }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Banner, { tone: "error", children: error }),
-    data?.items.length ? /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(Entries, { sessionId, items: data.items }) : !error && /* @__PURE__ */ (0, import_jsx_runtime22.jsx)("div", { className: "tb-empty", children: data ? t("noHistory") : common("loading") })
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)(Dialog, { title: t("history"), size: "medium", onClose: close, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(NewCheckpoint, { sessionId }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Banner, { tone: "error", children: error }),
+    data?.items.length ? /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Entries, { sessionId, items: data.items }) : !error && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("div", { className: "tb-empty", children: data ? t("noHistory") : common("loading") })
   ] });
 }
 function HistoryButton({ sessionId }) {
   if (!useOffered(sessionId)) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(IconButton, { label: t("history"), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(History, { sessionId, close })), children: /* @__PURE__ */ (0, import_jsx_runtime22.jsx)(HistoryIcon, {}) });
+  return /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(IconButton, { label: t("history"), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(History, { sessionId, close })), children: /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(HistoryIcon, {}) });
 }
 
 // src/recall/Message.tsx
 var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react23 = require("react");
+var import_react24 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // src/recall/Editor.tsx
 var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react21 = require("react");
-var import_jsx_runtime23 = require("react/jsx-runtime");
+var import_react22 = require("react");
+var import_jsx_runtime24 = require("react/jsx-runtime");
 function Editor({ text, attachments, onChange, onCancel, onSubmit }) {
-  const area = (0, import_react21.useRef)(null);
-  const [edited, setEdited] = (0, import_react21.useState)(text);
+  const area = (0, import_react22.useRef)(null);
+  const [edited, setEdited] = (0, import_react22.useState)(text);
   const empty = edited.trim() === "" && attachments === 0;
-  (0, import_react21.useEffect)(() => {
+  (0, import_react22.useEffect)(() => {
     area.current.focus();
     area.current.setSelectionRange(text.length, text.length);
   }, []);
@@ -2555,72 +2762,72 @@ function Editor({ text, attachments, onChange, onCancel, onSubmit }) {
       if (!empty) onSubmit(edited);
     }
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { className: "tb-editor", onKeyDown, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("textarea", { ref: area, "aria-label": t("editedText"), value: edited, onChange: (event) => change2(event.target.value) }),
-    /* @__PURE__ */ (0, import_jsx_runtime23.jsxs)("div", { children: [
-      attachments > 0 && /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(Icon, { name: "Paperclip", size: 14 }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)("span", { className: "tb-grow", children: attachments > 0 && t("keptAttachments", { count: attachments }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", onClick: onCancel, children: common("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime23.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "primary", size: "sm", disabled: empty, onClick: () => onSubmit(edited), children: t("review") })
+  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "tb-editor", onKeyDown, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("textarea", { ref: area, "aria-label": t("editedText"), value: edited, onChange: (event) => change2(event.target.value) }),
+    /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { children: [
+      attachments > 0 && /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "Paperclip", size: 14 }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)("span", { className: "tb-grow", children: attachments > 0 && t("keptAttachments", { count: attachments }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "outline", size: "sm", onClick: onCancel, children: common("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(import_dsh_client_ui_primitives10.Button, { variant: "primary", size: "sm", disabled: empty, onClick: () => onSubmit(edited), children: t("review") })
     ] })
   ] });
 }
 
 // src/recall/Pager.tsx
-var import_react22 = require("react");
-var import_jsx_runtime24 = require("react/jsx-runtime");
+var import_react23 = require("react");
+var import_jsx_runtime25 = require("react/jsx-runtime");
 function useVersions(sessionId) {
   return useQuery("versions/list", { sessionId }, ["recall.completed", "trash.changed"]).data?.items ?? [];
 }
 function Pager({ sessionId, versions }) {
-  const [switching, setSwitching] = (0, import_react22.useState)(false);
+  const [switching, setSwitching] = (0, import_react23.useState)(false);
   const { current, sessionIds } = versions;
   function go(index) {
     setSwitching(true);
     switchVersion(sessionId, versions, index).catch(toastError).finally(() => setSwitching(false));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("span", { className: "tb-pager", role: "group", "aria-label": t("versions"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(IconButton, { label: t("previousVersion"), disabled: switching || current === 0, onClick: () => go(current - 1), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "ChevronLeft", size: 14 }) }),
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("span", { className: "tb-pager", role: "group", "aria-label": t("versions"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(IconButton, { label: t("previousVersion"), disabled: switching || current === 0, onClick: () => go(current - 1), children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "ChevronLeft", size: 14 }) }),
     current + 1,
     "/",
     sessionIds.length,
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(IconButton, { label: t("nextVersion"), disabled: switching || current === sessionIds.length - 1, onClick: () => go(current + 1), children: /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Icon, { name: "ChevronRight", size: 14 }) })
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(IconButton, { label: t("nextVersion"), disabled: switching || current === sessionIds.length - 1, onClick: () => go(current + 1), children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "ChevronRight", size: 14 }) })
   ] });
 }
 function MessagePager({ sessionId, messageId }) {
   const all = useVersions(sessionId);
-  (0, import_react22.useEffect)(() => {
+  (0, import_react23.useEffect)(() => {
     if (all.some((versions2) => versions2.messageId === null)) refetch();
   }, [messageId]);
   const versions = all.find((item) => item.messageId === messageId);
-  return versions ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Pager, { sessionId, versions }) : null;
+  return versions ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Pager, { sessionId, versions }) : null;
 }
 function AboveComposer({ sessionId }) {
   const versions = useVersions(sessionId).find(({ messageId }) => messageId === null);
   if (!versions) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime24.jsxs)("div", { className: "tb-open-end", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)("div", { className: "tb-open-end", children: [
     t("versions"),
-    /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(Pager, { sessionId, versions })
+    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Pager, { sessionId, versions })
   ] });
 }
 function OpenEndPager({ sessionId }) {
-  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime24.jsx)(AboveComposer, { sessionId }) : null;
+  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(AboveComposer, { sessionId }) : null;
 }
 
 // src/recall/Message.tsx
-var import_jsx_runtime25 = require("react/jsx-runtime");
+var import_jsx_runtime26 = require("react/jsx-runtime");
 function FailedCheckpoint({ sessionId, messageId }) {
   const { data } = useQuery("checkpoints/list", { sessionId }, ["checkpoint.failed"]);
   const checkpoint = data?.items.find((item) => item.messageId === messageId);
   if (checkpoint?.state !== "failed") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(import_dsh_client_ui_primitives11.Tooltip, { label: checkpoint.reason ? noticeText(checkpoint.reason) : t("noCheckpoint"), side: "bottom", children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("span", { className: "tb-failed", role: "img", "aria-label": t("noCheckpoint"), tabIndex: 0, children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "Warning", size: 14 }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(import_dsh_client_ui_primitives11.Tooltip, { label: checkpoint.reason ? noticeText(checkpoint.reason) : t("noCheckpoint"), side: "bottom", children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { className: "tb-failed", role: "img", "aria-label": t("noCheckpoint"), tabIndex: 0, children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "Warning", size: 14 }) }) });
 }
 function Message({ host: { sessionId, node }, children }) {
   const offered = useOffered(sessionId);
-  const stock = (0, import_react23.useRef)(null);
-  const [row, setRow] = (0, import_react23.useState)(null);
-  const [editing, setEditing] = (0, import_react23.useState)(false);
-  (0, import_react23.useLayoutEffect)(() => setRow(actionRow(stock.current)));
+  const stock = (0, import_react24.useRef)(null);
+  const [row, setRow] = (0, import_react24.useState)(null);
+  const [editing, setEditing] = (0, import_react24.useState)(false);
+  (0, import_react24.useLayoutEffect)(() => setRow(actionRow(stock.current)));
   const target = { messageId: node.id };
   const { content } = node.data;
   const text = content.map((block) => block.type === "text" ? block.text : "").join("");
@@ -2633,15 +2840,15 @@ function Message({ host: { sessionId, node }, children }) {
     (0, import_react_dom2.flushSync)(closeEditor);
     stock.current?.parentElement?.querySelector("[data-takeback=edit]")?.focus();
   }
-  const controls = offered && /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(IconButton, { label: t("recall"), className, onClick: () => ask({ purpose: "message", sessionId, target, text }), children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(RecallIcon, {}) }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(IconButton, { label: t("edit"), className, "data-takeback": "edit", onClick: () => setEditing(true), children: /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(Icon, { name: "Edit" }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(MessagePager, { sessionId, ...target }),
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(FailedCheckpoint, { sessionId, ...target })
+  const controls = offered && /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(IconButton, { label: t("recall"), className, onClick: () => ask({ purpose: "message", sessionId, target, text }), children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(RecallIcon, {}) }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(IconButton, { label: t("edit"), className, "data-takeback": "edit", onClick: () => setEditing(true), children: /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Icon, { name: "Edit" }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(MessagePager, { sessionId, ...target }),
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(FailedCheckpoint, { sessionId, ...target })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime25.jsxs)(import_jsx_runtime25.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { ref: stock, style: { display: editing ? "none" : "contents" }, children }),
-    editing && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)(import_jsx_runtime26.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { ref: stock, style: { display: editing ? "none" : "contents" }, children }),
+    editing && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(
       Editor,
       {
         text,
@@ -2651,37 +2858,37 @@ function Message({ host: { sessionId, node }, children }) {
         onSubmit: (edit) => ask({ purpose: "edit", sessionId, target, text: edit }, closeEditor)
       }
     ),
-    row ? (0, import_react_dom2.createPortal)(controls, row) : controls && /* @__PURE__ */ (0, import_jsx_runtime25.jsx)("div", { className: "tb-own-actions", children: controls })
+    row ? (0, import_react_dom2.createPortal)(controls, row) : controls && /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("div", { className: "tb-own-actions", children: controls })
   ] });
 }
 
 // src/recall/OtherFiles.tsx
-var import_jsx_runtime26 = require("react/jsx-runtime");
+var import_jsx_runtime27 = require("react/jsx-runtime");
 function Offer({ sessionId }) {
   const checkpointId = useQuery("versions/files", { sessionId }, [...MOVES, "checkpoint.ready"]).data?.checkpointId;
   if (!checkpointId) return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime26.jsxs)("div", { className: "tb-other-files", role: "note", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("span", { children: t("otherFiles") }),
-    /* @__PURE__ */ (0, import_jsx_runtime26.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask({ purpose: "version", sessionId, target: { checkpointId } }), children: t("bringFiles") })
+  return /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("div", { className: "tb-other-files", role: "note", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("span", { children: t("otherFiles") }),
+    /* @__PURE__ */ (0, import_jsx_runtime27.jsx)("button", { type: "button", className: "tb-link", onClick: () => ask({ purpose: "version", sessionId, target: { checkpointId } }), children: t("bringFiles") })
   ] });
 }
 function OtherFiles({ sessionId }) {
-  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime26.jsx)(Offer, { sessionId }) : null;
+  return useOffered(sessionId) ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(Offer, { sessionId }) : null;
 }
 
 // src/recall/plan/plan.css
-var plan_default = ".tb-plan { display: contents; }\n/* Holds the focus until there is a plan, so that an early Enter presses nothing. */\n.tb-plan-focus { position: absolute; outline: 0; }\n.tb-plan blockquote {\n  display: -webkit-box; flex: none; margin: 0; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); overflow: hidden;\n  color: var(--tb-secondary); overflow-wrap: anywhere; -webkit-box-orient: vertical; -webkit-line-clamp: 2;\n}\n.tb-plan .tb-banner ul { min-width: 0; margin: 0; padding: 0; font-weight: 500; list-style-position: inside; }\n.tb-plan .tb-banner .tb-checkbox { justify-self: start; font-weight: 500; }\n.tb-plan .tb-banner > .tb-checkbox { flex: none; }\n.tb-losses { display: grid; gap: 6px; font-weight: 600; }\n.tb-to-run { display: inline-flex; align-items: baseline; gap: 8px; max-width: 100%; }\n.tb-to-run > code { padding: 0 6px; border-radius: 6px; background: color-mix(in srgb, currentColor 12%, transparent); font-family: var(--tb-mono); font-size: 12px; user-select: all; }\n.tb-plan-effect { color: var(--tb-secondary); font-size: 13px; }\n.tb-plan-status { display: flex; align-items: center; gap: 8px; color: var(--tb-muted); font-size: 13px; }\n/* Room for code, once there is some to read. */\n.tb-modal-medium[role]:has(.tb-diff-line, .tb-row-file [aria-expanded='true']) { width: min(820px, 100%); }\n\n.tb-files { display: flex; flex-direction: column; min-height: 0; overflow: hidden; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); font-size: 13px; }\n.tb-files:has([role='listitem']:nth-child(4)) { min-height: 128px; }\n.tb-files-head { display: flex; flex: none; align-items: center; gap: 12px; height: 36px; padding: 0 12px; color: var(--tb-secondary); }\n.tb-files-head > .tb-checkbox { margin-right: -4px; }\n.tb-files > .tb-list { max-height: 420px; border-top: 1px solid var(--tb-border); }\n\n.tb-dialog [data-action='modify'], .tb-dialog [data-action='modified'] { color: var(--tb-accent); }\n.tb-dialog [data-action='restore'], .tb-dialog [data-action='added'] { color: var(--tb-good); }\n.tb-dialog [data-action='delete'], .tb-dialog [data-action='deleted'] { color: var(--tb-bad); }\n\n.tb-row { display: flex; align-items: center; gap: 8px; height: 30px; padding: 0 10px 0 calc(12px + var(--tb-depth) * 18px); }\n.tb-row:has(> button):hover { background: var(--tb-hover); }\n.tb-row > button {\n  display: flex; flex: 1; align-items: center; gap: 6px; min-width: 0; height: 100%; padding: 0; border: 0; outline: 0;\n  background: none; color: inherit; font: inherit; text-align: start; cursor: pointer;\n}\n.tb-row:has(> button:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n.tb-row .tb-icon { color: var(--tb-muted); }\n.tb-row-note { flex: none; color: var(--tb-muted); font-size: 12px; }\n.tb-row-section { background: color-mix(in srgb, var(--tb-hover) 60%, transparent); color: var(--tb-secondary); font-size: 12px; }\n.tb-row-uncovered { padding-right: 28px; color: var(--tb-secondary); }\n.tb-row-uncovered[data-reason='conflict'] > .tb-row-note { color: var(--tb-bad); }\n.tb-row-uncovered > [data-since='deleted'] { color: var(--tb-bad); }\n.tb-no-box { flex: none; width: 15px; }\n.tb-line-counts { flex: none; margin-right: 6px; font: 12px var(--tb-mono); }\n\n.tb-path { display: flex; min-width: 0; }\n.tb-path > span { overflow: hidden; text-overflow: ellipsis; white-space: pre; }\n.tb-path > :first-child { color: var(--tb-muted); }\n/* An absolute path loses its beginning, which says the least. */\n.tb-path[data-outside='true'] > :first-child { direction: rtl; }\n.tb-path > :last-child { flex: none; max-width: 100%; }\n\n.tb-diff { display: flex; font-size: 12px; line-height: 20px; }\n.tb-diff-head, .tb-diff-summary { align-items: center; gap: 8px; padding: 3px 12px 3px calc(35px + var(--tb-depth) * 18px); color: var(--tb-muted); }\n.tb-diff-summary { overflow-wrap: anywhere; }\n.tb-diff-head { justify-content: space-between; background: color-mix(in srgb, var(--tb-accent) 7%, transparent); white-space: pre; }\n.tb-diff-line { font-family: var(--tb-mono); }\n.tb-diff-line > :first-child { flex: none; width: 48px; color: var(--tb-muted); text-align: end; user-select: none; }\n.tb-diff-line > :nth-child(2) { flex: none; width: 24px; text-align: center; user-select: none; }\n.tb-diff-line > code { min-width: 0; padding-right: 12px; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }\n.tb-diff-line[data-sign='+'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 13%, transparent); }\n.tb-diff-line[data-sign='-'] { background: color-mix(in srgb, var(--tb-bad) 11%, transparent); }\n.tb-diff-line[data-chosen='false'] { opacity: 0.45; }\n";
+var plan_default = ".tb-plan { display: contents; }\n/* Holds the focus until there is a plan, so that an early Enter presses nothing. */\n.tb-plan-focus { position: absolute; outline: 0; }\n.tb-plan blockquote {\n  display: -webkit-box; flex: none; margin: 0; padding-left: 12px; border-left: 2px solid var(--dsw-alias-border-l3); overflow: hidden;\n  color: var(--tb-secondary); overflow-wrap: anywhere; -webkit-box-orient: vertical; -webkit-line-clamp: 2;\n}\n.tb-plan .tb-banner ul { min-width: 0; margin: 0; padding: 0; font-weight: 500; list-style-position: inside; }\n.tb-plan .tb-banner .tb-checkbox { justify-self: start; font-weight: 500; }\n.tb-plan .tb-banner > .tb-checkbox { flex: none; }\n.tb-losses { display: grid; gap: 6px; font-weight: 600; }\n.tb-to-run { display: inline-flex; align-items: baseline; gap: 8px; max-width: 100%; }\n.tb-to-run > code { padding: 0 6px; border-radius: 6px; background: color-mix(in srgb, currentColor 12%, transparent); font-family: var(--tb-mono); font-size: 12px; user-select: all; }\n.tb-plan-effect { color: var(--tb-secondary); font-size: 13px; }\n.tb-plan-status { display: flex; align-items: center; gap: 8px; color: var(--tb-muted); font-size: 13px; }\n/* Room for code, once there is some to read. */\n.tb-modal-medium[role]:has(.tb-diff-line, .tb-row-file [aria-expanded='true']) { width: min(820px, 100%); }\n\n.tb-files { display: flex; flex-direction: column; min-height: 0; overflow: hidden; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); font-size: 13px; }\n.tb-files:has([role='listitem']:nth-child(4)) { min-height: 128px; }\n.tb-files-head { display: flex; flex: none; align-items: center; gap: 12px; height: 36px; padding: 0 12px; color: var(--tb-secondary); }\n.tb-files-head > .tb-checkbox { margin-right: -4px; }\n.tb-files > .tb-list { max-height: 420px; border-top: 1px solid var(--tb-border); }\n\n.tb-git > .tb-files-head > .tb-checkbox { color: var(--tb-text); }\n.tb-files.tb-git > .tb-list { max-height: 196px; }\n.tb-git .tb-row-git-change { padding-right: 28px; }\n.tb-git-detail { padding: 0 28px 5px 35px; color: var(--tb-muted); font-size: 12px; line-height: 18px; overflow-wrap: anywhere; }\n.tb-git-detail[data-possible='false'] { color: var(--tb-warn); }\n.tb-git-subject { padding-left: 8px; border-left: 2px solid var(--tb-border); color: var(--tb-secondary); }\n/* Where room is short, git gives way before the files do, down to its first rows. */\n.tb-files.tb-git { flex-shrink: 2; min-height: 67px; }\n.tb-files.tb-git:has([role='listitem']:nth-child(2), .tb-git-detail) { min-height: 90px; }\n.tb-files.tb-git:has([role='listitem']:nth-child(3)) { min-height: 110px; }\n\n.tb-dialog [data-action='modify'], .tb-dialog [data-action='modified'] { color: var(--tb-accent); }\n.tb-dialog [data-action='restore'], .tb-dialog [data-action='added'] { color: var(--tb-good); }\n.tb-dialog [data-action='delete'], .tb-dialog [data-action='deleted'] { color: var(--tb-bad); }\n\n.tb-row { display: flex; align-items: center; gap: 8px; height: 30px; padding: 0 10px 0 calc(12px + var(--tb-depth) * 18px); }\n.tb-row:has(> button):hover { background: var(--tb-hover); }\n.tb-row > button {\n  display: flex; flex: 1; align-items: center; gap: 6px; min-width: 0; height: 100%; padding: 0; border: 0; outline: 0;\n  background: none; color: inherit; font: inherit; text-align: start; cursor: pointer;\n}\n.tb-row:has(> button:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n.tb-row .tb-icon { color: var(--tb-muted); }\n.tb-row-note { flex: none; color: var(--tb-muted); font-size: 12px; }\n.tb-row-section { background: color-mix(in srgb, var(--tb-hover) 60%, transparent); color: var(--tb-secondary); font-size: 12px; }\n.tb-row-uncovered { padding-right: 28px; color: var(--tb-secondary); }\n.tb-row-uncovered[data-reason='conflict'] > .tb-row-note { color: var(--tb-bad); }\n.tb-row-uncovered > [data-since='deleted'] { color: var(--tb-bad); }\n.tb-no-box { flex: none; width: 15px; }\n.tb-line-counts { flex: none; margin-right: 6px; font: 12px var(--tb-mono); }\n\n.tb-path { display: flex; min-width: 0; }\n.tb-path > span { overflow: hidden; text-overflow: ellipsis; white-space: pre; }\n.tb-path > :first-child { color: var(--tb-muted); }\n/* An absolute path loses its beginning, which says the least. */\n.tb-path[data-outside='true'] > :first-child { direction: rtl; }\n.tb-path > :last-child { flex: none; max-width: 100%; }\n\n.tb-diff { display: flex; font-size: 12px; line-height: 20px; }\n.tb-diff-head, .tb-diff-summary { align-items: center; gap: 8px; padding: 3px 12px 3px calc(35px + var(--tb-depth) * 18px); color: var(--tb-muted); }\n.tb-diff-summary { overflow-wrap: anywhere; }\n.tb-diff-head { justify-content: space-between; background: color-mix(in srgb, var(--tb-accent) 7%, transparent); white-space: pre; }\n.tb-diff-line { font-family: var(--tb-mono); }\n.tb-diff-line > :first-child { flex: none; width: 48px; color: var(--tb-muted); text-align: end; user-select: none; }\n.tb-diff-line > :nth-child(2) { flex: none; width: 24px; text-align: center; user-select: none; }\n.tb-diff-line > code { min-width: 0; padding-right: 12px; font: inherit; white-space: pre-wrap; overflow-wrap: anywhere; tab-size: 4; }\n.tb-diff-line[data-sign='+'] { background: color-mix(in srgb, var(--dsw-alias-state-success-primary) 13%, transparent); }\n.tb-diff-line[data-sign='-'] { background: color-mix(in srgb, var(--tb-bad) 11%, transparent); }\n.tb-diff-line[data-chosen='false'] { opacity: 0.45; }\n";
 
 // src/recall/recall.css
 var recall_default = ".tb-own-actions { display: flex; align-items: center; justify-content: flex-end; gap: 8px; }\n.tb-failed { display: inline-flex; color: var(--tb-warn); }\n\n.tb-pager { display: inline-flex; align-items: center; gap: 2px; color: var(--tb-muted); font-size: 13px; font-variant-numeric: tabular-nums; }\n.tb-pager .tb-icon-button { width: 22px; }\n.tb-open-end, .tb-other-files {\n  display: flex; align-items: center; justify-content: flex-end; gap: 4px; box-sizing: border-box;\n  width: 100%; max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; padding: 0 12px;\n  color: var(--tb-muted); font-size: 13px;\n}\n/* Opaque, since the chat scrolls beneath it. */\n.tb-other-files {\n  flex-wrap: wrap; justify-content: space-between; column-gap: 12px; padding: 6px 16px; border-radius: var(--tb-radius);\n  background: color-mix(in srgb, var(--tb-accent) 9%, var(--dsw-alias-bg-base)); color: var(--tb-secondary); line-height: 22px;\n}\n\n[data-chat-call-id]:has(> .tb-back-to-here) { position: relative; }\n/* It lies over the end of the row's first line, so that no text moves when it appears. */\n.tb-back-to-here {\n  position: absolute; top: 0; right: 0; display: flex; align-items: center; gap: 4px; height: 24px; padding: 0 8px; border: 0; border-radius: 8px;\n  background: var(--dsw-alias-bg-base); box-shadow: -10px 0 8px var(--dsw-alias-bg-base); color: var(--tb-secondary);\n  font: inherit; font-size: 12px; cursor: pointer; opacity: 0;\n}\n.tb-back-to-here > svg { width: 13px; height: 13px; }\n[data-chat-call-id]:is(:hover, :has(:focus-visible)) > .tb-back-to-here { opacity: 1; }\n.tb-back-to-here:hover { background: linear-gradient(var(--tb-hover) 0 0), var(--dsw-alias-bg-base); color: var(--tb-text); }\n.tb-back-to-here:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n\n.tb-editor {\n  box-sizing: border-box; width: min(100%, 640px); margin-left: auto; padding: 10px 12px 10px 16px;\n  border-radius: var(--dsw-radius-xl, 22px); background: var(--dsw-specific-bubble);\n}\n.tb-editor:has(textarea:focus) { box-shadow: inset 0 0 0 1px var(--tb-accent); }\n.tb-editor textarea {\n  display: block; width: 100%; min-height: 44px; max-height: 50vh; padding: 0; border: 0; outline: 0; resize: none; field-sizing: content;\n  background: none; color: var(--tb-text); font: inherit; font-size: var(--dsh-content-font-size, 14px); line-height: 1.6;\n}\n.tb-editor > div { display: flex; align-items: center; gap: 8px; margin-top: 6px; color: var(--tb-muted); font-size: 12px; }\n\n.tb-new-checkpoint { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-new-checkpoint > :is(span, button) { box-sizing: border-box; height: 36px; }\n.tb-history { max-height: 440px; margin: 0 -12px; }\n.tb-entry { display: flex; align-items: flex-start; gap: 12px; padding: 7px 12px; border-radius: var(--tb-radius); }\n.tb-entry:hover { background: var(--tb-hover); }\n.tb-entry > button { flex: none; margin-top: 7px; }\n.tb-entry-icon {\n  display: grid; flex: none; place-items: center; width: 28px; height: 28px; margin-top: 7px;\n  border-radius: 14px; background: var(--tb-hover); color: var(--tb-secondary);\n}\n.tb-entry-facts { display: flex; flex-wrap: wrap; gap: 0 10px; color: var(--tb-muted); font-size: 12px; line-height: 20px; }\n.tb-entry-facts > * { white-space: nowrap; }\n.tb-entry-facts > .tb-link { display: inline-flex; align-items: center; gap: 2px; }\n.tb-entry-changes { margin: 4px 0; padding: 0; font-size: 12px; list-style: none; }\n.tb-entry-changes li { display: flex; align-items: center; gap: 8px; }\n.tb-entry-changes [data-action] { flex: none; margin-left: auto; }\n\n.tb-step { display: flex; align-items: center; gap: 12px; height: 30px; padding: 0 12px; border-top: 1px solid var(--dsw-alias-border-l1); font-size: 13px; }\n.tb-step:hover { background: var(--tb-hover); }\n.tb-step > :is(.tb-link, .tb-failed) { flex: none; font-size: 12px; }\n.tb-step-number { flex: none; min-width: 28px; color: var(--tb-muted); font-size: 12px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-step-tools { flex: none; max-width: 30%; margin-right: -4px; color: var(--tb-secondary); font: 12px var(--tb-mono); }\n.tb-history .tb-row-file { height: 24px; padding-left: 68px; color: var(--tb-secondary); font-size: 12px; }\n.tb-history .tb-diff { margin-left: 40px; }\n\n.tb-archived { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-archived h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-archived p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-archived .tb-entry-facts { flex-wrap: nowrap; }\n\n.tb-command { display: flex; gap: 8px; color: var(--tb-secondary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 24px; white-space: nowrap; }\n.tb-command > svg { flex: none; margin-top: 4px; }\n.tb-command > span { color: var(--tb-muted); white-space: normal; overflow-wrap: anywhere; }\n.tb-command > span::before { content: '·'; margin-right: 8px; color: var(--tb-muted); }\n.tb-command[data-kind='error'] > span { color: var(--tb-bad); }\n";
 
 // src/recall/StepActions.tsx
-var import_react24 = require("react");
+var import_react25 = require("react");
 var import_react_dom3 = require("react-dom");
-var import_jsx_runtime27 = require("react/jsx-runtime");
-var BackToHere = (0, import_react24.memo)(function BackToHere2({ sessionId, row }) {
+var import_jsx_runtime28 = require("react/jsx-runtime");
+var BackToHere = (0, import_react25.memo)(function BackToHere2({ sessionId, row }) {
   useLocale();
-  const finding = (0, import_react24.useRef)(false);
+  const finding = (0, import_react25.useRef)(false);
   async function open() {
     if (finding.current) return;
     finding.current = true;
@@ -2689,20 +2896,20 @@ var BackToHere = (0, import_react24.memo)(function BackToHere2({ sessionId, row 
     finding.current = false;
   }
   return (0, import_react_dom3.createPortal)(
-    /* @__PURE__ */ (0, import_jsx_runtime27.jsxs)("button", { type: "button", className: "tb-back-to-here", onClick: open, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(RecallIcon, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)("button", { type: "button", className: "tb-back-to-here", onClick: open, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(RecallIcon, {}),
       t("backToHere")
     ] }),
     row
   );
 });
-var OnEachRow = (0, import_react24.memo)(function OnEachRow2({ sessionId }) {
-  return useToolRows().map((row) => /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(BackToHere, { sessionId, row }, callIdOf(row)));
+var OnEachRow = (0, import_react25.memo)(function OnEachRow2({ sessionId }) {
+  return useToolRows().map((row) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(BackToHere, { sessionId, row }, callIdOf(row)));
 });
 function StepActions() {
   useHostList(sessionList());
   const sessionId = currentSession();
-  return useOffered(sessionId ?? "") && sessionId ? /* @__PURE__ */ (0, import_jsx_runtime27.jsx)(OnEachRow, { sessionId }) : null;
+  return useOffered(sessionId ?? "") && sessionId ? /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(OnEachRow, { sessionId }) : null;
 }
 
 // src/recall/index.ts
@@ -2723,21 +2930,21 @@ function register2() {
 }
 
 // src/settings/Page.tsx
-var import_react33 = require("react");
+var import_react34 = require("react");
 
 // src/settings/Coverage.tsx
-var import_react27 = require("react");
+var import_react28 = require("react");
 
 // src/settings/Held.tsx
 var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // src/settings/Confirm.tsx
 var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react25 = require("react");
-var import_jsx_runtime28 = require("react/jsx-runtime");
+var import_react26 = require("react");
+var import_jsx_runtime29 = require("react/jsx-runtime");
 function Confirm({ title: title2, action, run, close, children }) {
-  const [busy, setBusy] = (0, import_react25.useState)(false);
-  const [refusal, setRefusal] = (0, import_react25.useState)();
+  const [busy, setBusy] = (0, import_react26.useState)(false);
+  const [refusal, setRefusal] = (0, import_react26.useState)();
   async function goAhead() {
     setBusy(true);
     try {
@@ -2749,26 +2956,26 @@ function Confirm({ title: title2, action, run, close, children }) {
     }
     refetch();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(import_jsx_runtime28.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: goAhead, children: action })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(import_jsx_runtime29.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(import_dsh_client_ui_primitives12.Button, { variant: "outline", className: "tb-settings-danger", disabled: busy, onClick: goAhead, children: action })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime28.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
     children,
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(Banner, { tone: "error", children: refusal })
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Banner, { tone: "error", children: refusal })
   ] });
 }
 
 // src/settings/parts.tsx
-var import_react26 = require("react");
-var import_jsx_runtime29 = require("react/jsx-runtime");
+var import_react27 = require("react");
+var import_jsx_runtime30 = require("react/jsx-runtime");
 var useSettings = () => useQuery("settings/get", {}, ["settings.changed"]);
 var folderName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
 function Waiting({ error, children }) {
-  if (error) return /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Banner, { tone: "error", children: error });
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime29.jsx)(Spinner, {}),
+  if (error) return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "error", children: error });
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Spinner, {}),
     children ?? common("loading")
   ] });
 }
@@ -2790,13 +2997,13 @@ var Job = class extends Store {
   forget = () => this.set({});
 };
 function useProgress(...tasks) {
-  const [progress, setProgress] = (0, import_react26.useState)();
+  const [progress, setProgress] = (0, import_react27.useState)();
   useEvent("progress", (event) => tasks.includes(event.task) && setProgress(event));
   return progress;
 }
 function Bar({ label, value, role = "progressbar" }) {
   const percent = value === void 0 ? void 0 : Math.round(Math.min(value, 1) * 100);
-  return /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime29.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("div", { className: "tb-settings-bar", role, "aria-label": label, "aria-valuenow": percent, children: /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("div", { style: percent === void 0 ? void 0 : { width: `${percent}%` } }) });
 }
 
 // src/settings/strings.ts
@@ -2829,6 +3036,11 @@ var t2 = strings({
   maxWorkspaceBytesHint: { en: "A larger one gets no checkpoints.", zh: "更大的工作区不会创建检查点。" },
   maxWorkspaceFiles: { en: "Most files in a workspace", zh: "工作区文件数上限" },
   maxWorkspaceFilesHint: { en: "Excluded files do not count.", zh: "已排除的文件不计入。" },
+  maxRepositoryBytes: { en: "Most git history kept", zh: "保留的 git 历史上限" },
+  maxRepositoryBytesHint: {
+    en: "A repository’s objects are kept up to this size, so that a deleted .git can come back. 0 keeps none.",
+    zh: "每个仓库的对象在此大小内保留，以便恢复被删除的 .git。0 表示完全不保留。"
+  },
   maxIgnoredBytes: { en: "Most ignored data", zh: "被忽略数据的大小上限" },
   maxIgnoredBytesHint: { en: "0 stores no ignored folder and no large ignored file.", zh: "0 表示不保存任何被忽略的文件夹和被忽略的大文件。" },
   maxIgnoredFiles: { en: "Most ignored files", zh: "被忽略文件的数量上限" },
@@ -3036,16 +3248,16 @@ var t2 = strings({
 });
 
 // src/settings/Held.tsx
-var import_jsx_runtime30 = require("react/jsx-runtime");
+var import_jsx_runtime31 = require("react/jsx-runtime");
 var justExcluded = new Store(false);
 function Held() {
   const { data } = useQuery("excludes/held", {}, ["settings.changed", "storage.changed"]);
   if (!data) return null;
   const count = data.items.reduce((sum, item) => sum + item.checkpoints, 0);
-  const action = /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Removal, { held: data, close })), children: t2("removeHeld") });
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(import_jsx_runtime30.Fragment, { children: [
-    count > 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "warning", action, children: t2("stillHeld", { count }) }),
-    data.failed.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime30.jsx)(Banner, { tone: "warning", children: t2("heldUnknown", { cause: noticeText(data.failed[0]) }) })
+  const action = /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(import_dsh_client_ui_primitives13.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Removal, { held: data, close })), children: t2("removeHeld") });
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
+    count > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "warning", action, children: t2("stillHeld", { count }) }),
+    data.failed.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "warning", children: t2("heldUnknown", { cause: noticeText(data.failed[0]) }) })
   ] });
 }
 function Removal({ held: { version, items }, close }) {
@@ -3054,53 +3266,53 @@ function Removal({ held: { version, items }, close }) {
     if (failed.length) throw new Error(failed.map(noticeText).join(" "));
     toast(t2("removed", { size: formatBytes(freed) }));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)(Confirm, { title: t2("askRemove"), action: t2("remove"), run: remove2, close, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("ul", { className: "tb-settings-going", children: items.map(({ path, files, checkpoints, paths, morePaths }) => /* @__PURE__ */ (0, import_jsx_runtime30.jsxs)("li", { title: path, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(Confirm, { title: t2("askRemove"), action: t2("remove"), run: remove2, close, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("ul", { className: "tb-settings-going", children: items.map(({ path, files, checkpoints, paths, morePaths }) => /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("li", { title: path, children: [
       folderName(path),
       " · ",
       t2("filesIn", { count: files, checkpoints: t2("checkpoints", { count: checkpoints }) }),
-      paths.map((each) => /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("code", { children: each }, each)),
+      paths.map((each) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("code", { children: each }, each)),
       morePaths > 0 && t2("morePaths", { count: morePaths })
     ] }, path)) }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { children: t2("removeGoes") }),
-    /* @__PURE__ */ (0, import_jsx_runtime30.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { children: t2("removeGoes") }),
+    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
   ] });
 }
 
 // src/settings/Coverage.tsx
-var import_jsx_runtime31 = require("react/jsx-runtime");
+var import_jsx_runtime32 = require("react/jsx-runtime");
 function Coverage() {
   const { data, error } = useQuery("storage/list", {}, ["storage.changed"]);
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Waiting, { error });
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)(import_jsx_runtime31.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: t2("coverageIntro") }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-card", children: [
-      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Workspace, { item }, item.id)),
-      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "tb-empty", children: t2("noStores") })
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: t2("coverageIntro") }),
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-card", children: [
+      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Workspace, { item }, item.id)),
+      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "tb-empty", children: t2("noStores") })
     ] })
   ] });
 }
 function Workspace({ item }) {
-  const [open, setOpen] = (0, import_react27.useState)(false);
+  const [open, setOpen] = (0, import_react28.useState)(false);
   const name2 = folderName(item.path);
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-coverage", role: "group", "aria-label": name2, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-clip", children: name2 }),
-      item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { className: "tb-grow tb-clip", children: item.path })
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-coverage", role: "group", "aria-label": name2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-clip", children: name2 }),
+      item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { className: "tb-grow tb-clip", children: item.path })
     ] }) }),
-    open && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(LeftOut, { workspaceId: item.id })
+    open && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(LeftOut, { workspaceId: item.id })
   ] });
 }
 function LeftOut({ workspaceId }) {
   const { data, error } = useQuery("coverage/list", { workspaceId });
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Waiting, { error, children: t2("measuring") });
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-contents", children: [
-    error && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Banner, { tone: "error", children: error }),
-    data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: t2("allCovered") }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("ul", { children: data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)(Item, { workspaceId, item }, item.id)) }),
-    data.more > 0 && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { children: t2("morePaths", { count: data.more }) })
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Waiting, { error, children: t2("measuring") });
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-contents", children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "error", children: error }),
+    data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: t2("allCovered") }),
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("ul", { children: data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Item, { workspaceId, item }, item.id)) }),
+    data.more > 0 && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: t2("morePaths", { count: data.more }) })
   ] });
 }
 function sizeOf({ isFolder, bytes, files, atLeast }) {
@@ -3110,8 +3322,8 @@ function sizeOf({ isFolder, bytes, files, atLeast }) {
 function Item({ workspaceId, item }) {
   const { id, reason, coverable } = item;
   const name2 = visible(item.path) + (item.isFolder ? "/" : "");
-  const [busy, setBusy] = (0, import_react27.useState)(false);
-  const [refusal, setRefusal] = (0, import_react27.useState)();
+  const [busy, setBusy] = (0, import_react28.useState)(false);
+  const [refusal, setRefusal] = (0, import_react28.useState)();
   async function choose(treatment) {
     if (busy) return;
     setBusy(true);
@@ -3126,65 +3338,65 @@ function Item({ workspaceId, item }) {
     }
     setBusy(false);
   }
-  const button = (treatment) => /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("button", { type: "button", className: "tb-link", "aria-disabled": busy, onClick: () => choose(treatment), children: t2(`treat.${treatment}`) });
-  return /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("li", { "aria-label": name2, "aria-busy": busy, "data-covered": reason === null, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("code", { className: "tb-grow tb-clip", title: name2, children: name2 }),
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("span", { className: "tb-settings-size", children: sizeOf(item) })
+  const button = (treatment) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("button", { type: "button", className: "tb-link", "aria-disabled": busy, onClick: () => choose(treatment), children: t2(`treat.${treatment}`) });
+  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("li", { "aria-label": name2, "aria-busy": busy, "data-covered": reason === null, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("code", { className: "tb-grow tb-clip", title: name2, children: name2 }),
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-settings-size", children: sizeOf(item) })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime31.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { className: "tb-grow", children: t2(reason === null ? "covered" : `leftOut.${reason}`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { className: "tb-grow", children: t2(reason === null ? "covered" : `leftOut.${reason}`) }),
       (reason === null || coverable) && button(reason === null ? "default" : "cover"),
       reason !== "excluded" && button("never")
     ] }),
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime31.jsx)("small", { role: "alert", children: refusal })
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { role: "alert", children: refusal })
   ] });
 }
 
 // src/settings/Doctor.tsx
 var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react28 = require("react");
-var import_jsx_runtime32 = require("react/jsx-runtime");
+var import_react29 = require("react");
+var import_jsx_runtime33 = require("react/jsx-runtime");
 function Doctor() {
-  const [job] = (0, import_react28.useState)(() => new Job("doctor/run"));
+  const [job] = (0, import_react29.useState)(() => new Job("doctor/run"));
   const { running, answer: answer2, error } = useStore(job);
   const problems = useStatus()?.problems ?? [];
-  (0, import_react28.useEffect)(() => void job.start(), []);
+  (0, import_react29.useEffect)(() => void job.start(), []);
   async function copy() {
     const copied = await (0, import_dsh_client_ui_primitives14.writeClipboard)(answer2?.text ?? "");
     toast(t2(copied ? "copied" : "notCopied"), { tone: copied ? "success" : "warning" });
   }
   const count = answer2?.checks.filter((check) => check.state !== "ok").length;
-  return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", disabled: !answer2, onClick: copy, children: t2("copy") })
+  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-grow", role: "status", children: count !== void 0 && (count > 0 ? t2("findings", { count }) : t2("allWell")) }),
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("checkAgain") }),
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives14.Button, { variant: "outline", size: "sm", disabled: !answer2, onClick: copy, children: t2("copy") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { children: text }, text)) }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Waiting, { children: t2("checking") }),
-    answer2 && /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)(import_jsx_runtime32.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("ul", { className: "tb-settings-card", children: answer2.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime32.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("span", { children: t2(`${check.name}Check`) }),
-        /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Banner, { tone: "error", children: [.../* @__PURE__ */ new Set([error, ...problems.map(noticeText), t2("useCommand")])].map((text) => /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { children: text }, text)) }),
+    running && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Waiting, { children: t2("checking") }),
+    answer2 && /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)(import_jsx_runtime33.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("ul", { className: "tb-settings-card", children: answer2.checks.map((check, index) => /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("li", { className: "tb-settings-check", "data-state": check.state, children: [
+        /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { role: "img", "aria-label": t2(`${check.state}State`), children: /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(Icon, { name: check.state === "ok" ? "Check" : "Warning" }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { children: t2(`${check.name}Check`) }),
+        /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { children: [
           noticeText(check.detail),
-          check.advice && /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: noticeText(check.advice) })
+          check.advice && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("small", { children: noticeText(check.advice) })
         ] })
       ] }, index)) }),
-      /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("small", { children: t2("safeToShare") })
+      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("small", { children: t2("safeToShare") })
     ] })
   ] });
 }
 
 // src/settings/Patterns.tsx
 var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react29 = require("react");
-var import_jsx_runtime33 = require("react/jsx-runtime");
+var import_react30 = require("react");
+var import_jsx_runtime34 = require("react/jsx-runtime");
 function ListSetting({ field, rows, answer: answer2 }) {
   const overridden = answer2.overridden.includes(field);
   const [saved, usual] = [answer2.values, answer2.defaults].map((values) => values[field].join("\n"));
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(
     Patterns,
     {
       name: field,
@@ -3198,10 +3410,10 @@ function ListSetting({ field, rows, answer: answer2 }) {
   );
 }
 function Patterns({ name: name2, rows, saved, usual, tag, disabled, save }) {
-  const id = (0, import_react29.useId)();
-  const [draft, setDraft] = (0, import_react29.useState)();
-  const [refusal, setRefusal] = (0, import_react29.useState)();
-  (0, import_react29.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
+  const id = (0, import_react30.useId)();
+  const [draft, setDraft] = (0, import_react30.useState)();
+  const [refusal, setRefusal] = (0, import_react30.useState)();
+  (0, import_react30.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
   async function submit() {
     if (!draft) return;
     setRefusal(void 0);
@@ -3220,14 +3432,14 @@ function Patterns({ name: name2, rows, saved, usual, tag, disabled, save }) {
     setDraft(void 0);
     setRefusal(void 0);
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-settings-patterns", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("label", { htmlFor: id, title: name2 === "excludes" ? void 0 : name2, children: t2(name2) }),
-      tag && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-tag", children: tag }),
-      !disabled && usual !== void 0 && usual !== (draft?.text ?? saved) && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(name2) }), onClick: () => edit(usual), children: t2("reset") })
+  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-settings-patterns", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("label", { htmlFor: id, title: name2 === "excludes" ? void 0 : name2, children: t2(name2) }),
+      tag && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "tb-tag", children: tag }),
+      !disabled && usual !== void 0 && usual !== (draft?.text ?? saved) && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(name2) }), onClick: () => edit(usual), children: t2("reset") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("small", { children: t2(`${name2}Hint`) }),
-    /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("small", { children: t2(`${name2}Hint`) }),
+    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(
       "textarea",
       {
         id,
@@ -3239,24 +3451,24 @@ function Patterns({ name: name2, rows, saved, usual, tag, disabled, save }) {
         onChange: ({ target }) => edit(target.value)
       }
     ),
-    refusal && /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("small", { role: "alert", children: refusal }),
-    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime33.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
-      /* @__PURE__ */ (0, import_jsx_runtime33.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
+    refusal && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("small", { role: "alert", children: refusal }),
+    draft && !draft.sent && draft.text !== saved && /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "outline", size: "sm", onClick: discard, children: common("cancel") }),
+      /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(import_dsh_client_ui_primitives15.Button, { variant: "primary", size: "sm", onClick: submit, children: t2("save") })
     ] })
   ] });
 }
 
 // src/settings/Excludes.tsx
-var import_jsx_runtime34 = require("react/jsx-runtime");
+var import_jsx_runtime35 = require("react/jsx-runtime");
 function Excludes() {
   const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Waiting, { error });
-  return /* @__PURE__ */ (0, import_jsx_runtime34.jsxs)(import_jsx_runtime34.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)("small", { children: t2("excludesIntro") }),
-    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("small", { children: t2("excludesIntro") }),
+    data.excludesBroken && /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(Banner, { tone: "error", children: noticeText(data.excludesBroken) }),
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(
       Patterns,
       {
         name: "excludes",
@@ -3266,13 +3478,13 @@ function Excludes() {
         save: (text, previous) => call("excludes/write", { text, previous })
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime34.jsx)(ListSetting, { field: "baseExcludes", rows: 3, answer: data })
+    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(ListSetting, { field: "baseExcludes", rows: 3, answer: data })
   ] });
 }
 
 // src/settings/ForeignExcludes.tsx
 var import_dsh_client_ui_primitives16 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime35 = require("react/jsx-runtime");
+var import_jsx_runtime36 = require("react/jsx-runtime");
 async function answer(accept) {
   try {
     await call("import/excludes", { accept });
@@ -3285,59 +3497,59 @@ async function answer(accept) {
 function ForeignExcludes() {
   const patterns = useQuery("import/scan").data?.excludes;
   if (!patterns) return null;
-  const actions = /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(import_jsx_runtime35.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", size: "sm", onClick: () => answer(false), children: t2("decline") }),
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "primary", size: "sm", onClick: () => answer(true), children: t2("excludeThem") })
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(import_jsx_runtime36.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "outline", size: "sm", onClick: () => answer(false), children: t2("decline") }),
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(import_dsh_client_ui_primitives16.Button, { variant: "primary", size: "sm", onClick: () => answer(true), children: t2("excludeThem") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime35.jsxs)(Banner, { tone: "warning", action: actions, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(Banner, { tone: "warning", action: actions, children: [
     t2("foreignExcludes"),
-    /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("div", { className: "tb-settings-skipped", children: patterns.map((pattern) => /* @__PURE__ */ (0, import_jsx_runtime35.jsx)("code", { children: pattern }, pattern)) })
+    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("div", { className: "tb-settings-skipped", children: patterns.map((pattern) => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("code", { children: pattern }, pattern)) })
   ] });
 }
 
 // src/settings/Import.tsx
 var import_dsh_client_ui_primitives17 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime36 = require("react/jsx-runtime");
+var import_jsx_runtime37 = require("react/jsx-runtime");
 var MOST_SKIPPED_SHOWN = 200;
 var importing;
 function Import({ always }) {
   const { data } = useQuery("import/scan");
   const job = importing ??= new Job("import/run");
   const { running, answer: answer2, error } = useStore(job);
-  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(import_dsh_client_ui_primitives17.Button, { variant, size: "sm", onClick, children: label });
-  if (running) return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Importing, {});
+  const button = (label, onClick, variant = "outline") => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(import_dsh_client_ui_primitives17.Button, { variant, size: "sm", onClick, children: label });
+  if (running) return /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Importing, {});
   if (error || answer2) {
-    return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Banner, { tone: error ? "error" : answer2?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer2 ? /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Outcome, { imported: answer2 }) : error });
+    return /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Banner, { tone: error ? "error" : answer2?.skipped.length ? "warning" : "info", action: button(common("dismiss"), job.forget), children: answer2 ? /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Outcome, { imported: answer2 }) : error });
   }
   if (!data?.sources.length || !(data.offered || always)) return null;
   const sources = data.sources.join(t2("and"));
-  const actions = /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(import_jsx_runtime36.Fragment, { children: [
+  const actions = /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(import_jsx_runtime37.Fragment, { children: [
     data.offered && button(t2("notNow"), () => call("import/dismiss").then(refetch, toastError)),
     button(t2("import"), job.start, data.offered ? "primary" : "outline")
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Banner, { tone: "info", action: actions, children: t2(data.offered ? "offer" : "importAgain", { sources }) });
 }
 function Importing() {
   const latest = useProgress("import", "clean-up");
   const progress = latest?.task === "import" ? latest : void 0;
   const label = progress ? t2("importingCount", { done: progress.done, total: progress.total }) : t2(latest ? "packing" : "importing");
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)(Bar, { label: t2("importing"), value: progress && progress.done / progress.total })
   ] });
 }
 function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)(import_jsx_runtime36.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(import_jsx_runtime37.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("span", { role: "status", children: [
       t2("imported", { checkpoints: t2("checkpoints", { count: checkpoints }), sessions: t2("deletedSessions", { count: sessions }) }),
       " ",
       known > 0 && t2("known", { count: known })
     ] }),
-    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("details", { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { className: "tb-settings-skipped", children: [
-        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime36.jsxs)("div", { children: [
-          /* @__PURE__ */ (0, import_jsx_runtime36.jsx)("code", { children: item }),
+    skipped.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("details", { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("summary", { children: t2("skipped", { count: skipped.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { className: "tb-settings-skipped", children: [
+        skipped.slice(0, MOST_SKIPPED_SHOWN).map(({ item, reason }, index) => /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("div", { children: [
+          /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("code", { children: item }),
           " · ",
           noticeText(reason)
         ] }, index)),
@@ -3349,13 +3561,13 @@ function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
 
 // src/settings/Settings.tsx
 var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react30 = require("react");
+var import_react31 = require("react");
 
 // src/settings/fields.ts
 var MIB = 2 ** 20;
 var GIB = 2 ** 30;
 var GROUPS = {
-  takingGroup: ["snapshotEnabled", "maxFileBytes", "maxWorkspaceBytes", "maxWorkspaceFiles", "gateTimeoutMs"],
+  takingGroup: ["snapshotEnabled", "maxFileBytes", "maxWorkspaceBytes", "maxWorkspaceFiles", "maxRepositoryBytes", "gateTimeoutMs"],
   ignoredGroup: ["maxIgnoredBytes", "maxIgnoredFiles"],
   recallGroup: ["refillDraft", "archiveOriginal", "editSubmitsImmediately"],
   limitsGroup: ["maxStoreBytes", "maxSnapshotsPerWorkspace", "retentionDays", "trashRetentionDays"],
@@ -3365,6 +3577,7 @@ var UNITS = {
   maxFileBytes: ["mib", MIB],
   maxIgnoredBytes: ["mib", MIB],
   maxWorkspaceBytes: ["gib", GIB],
+  maxRepositoryBytes: ["gib", GIB],
   maxStoreBytes: ["gib", GIB],
   gateTimeoutMs: ["seconds", 1e3],
   retentionDays: ["days", 1],
@@ -3379,51 +3592,51 @@ function toNumber(text, scale) {
 }
 
 // src/settings/LossesDialog.tsx
-var import_jsx_runtime37 = require("react/jsx-runtime");
+var import_jsx_runtime38 = require("react/jsx-runtime");
 function LossesDialog({ name: name2, value, losses: { workspaces, sessions, excessBytes }, save, close }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)(Confirm, { title: t2("askLimit", { name: name2, value }), action: t2("applyLimit"), run: save, close, children: [
-    workspaces.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { children: t2("limitDrops") }),
-    sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { children: t2("limitPurges", { count: sessions.length }) }),
-    excessBytes > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { children: t2("limitShrinks", { size: formatBytes(excessBytes) }) }),
-    workspaces.length + sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("ul", { className: "tb-settings-going", children: [
-      workspaces.map(({ path, checkpoints }) => /* @__PURE__ */ (0, import_jsx_runtime37.jsxs)("li", { title: path, children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(Confirm, { title: t2("askLimit", { name: name2, value }), action: t2("applyLimit"), run: save, close, children: [
+    workspaces.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { children: t2("limitDrops") }),
+    sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { children: t2("limitPurges", { count: sessions.length }) }),
+    excessBytes > 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { children: t2("limitShrinks", { size: formatBytes(excessBytes) }) }),
+    workspaces.length + sessions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("ul", { className: "tb-settings-going", children: [
+      workspaces.map(({ path, checkpoints }) => /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("li", { title: path, children: [
         folderName(path),
         " · ",
         t2("checkpoints", { count: checkpoints })
       ] }, path)),
-      sessions.map((title2, index) => /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("li", { children: title2 || t2("untitled") }, index))
+      sessions.map((title2, index) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("li", { children: title2 || t2("untitled") }, index))
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime37.jsx)("p", { className: "tb-muted", children: t2("final") })
+    /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("p", { className: "tb-muted", children: t2("final") })
   ] });
 }
 
 // src/settings/Settings.tsx
-var import_jsx_runtime38 = require("react/jsx-runtime");
+var import_jsx_runtime39 = require("react/jsx-runtime");
 function Settings() {
   const { data, error } = useSettings();
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Waiting, { error });
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(import_jsx_runtime38.Fragment, { children: [
-    data.broken && /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)(Banner, { tone: "error", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { children: noticeText(data.broken) }),
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { children: t2("settingsBroken") })
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Waiting, { error });
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(import_jsx_runtime39.Fragment, { children: [
+    data.broken && /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(Banner, { tone: "error", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { children: noticeText(data.broken) }),
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { children: t2("settingsBroken") })
     ] }),
-    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("h3", { children: t2(group) }),
-      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: t2("limitsHint") }),
-      group === "ignoredGroup" && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { children: t2("ignoredHint") }),
-      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(Setting, { field, answer: data }, field)),
-      group === "ignoredGroup" && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(ListSetting, { field: "rebuildableFolders", rows: 4, answer: data })
+    Object.keys(GROUPS).map((group) => /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { role: "group", "aria-label": t2(group), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("h3", { children: t2(group) }),
+      group === "limitsGroup" && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { children: t2("limitsHint") }),
+      group === "ignoredGroup" && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { children: t2("ignoredHint") }),
+      GROUPS[group].map((field) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Setting, { field, answer: data }, field)),
+      group === "ignoredGroup" && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(ListSetting, { field: "rebuildableFolders", rows: 4, answer: data })
     ] }, group))
   ] });
 }
 function Setting({ field, answer: answer2 }) {
-  const id = (0, import_react30.useId)();
+  const id = (0, import_react31.useId)();
   const value = answer2.values[field];
   const [unit, scale = 1] = UNITS[field] ?? [];
-  const [typed, setTyped] = (0, import_react30.useState)();
-  const [refusal, setRefusal] = (0, import_react30.useState)();
-  const saving = (0, import_react30.useRef)(false);
-  (0, import_react30.useEffect)(() => setTyped(void 0), [value]);
+  const [typed, setTyped] = (0, import_react31.useState)();
+  const [refusal, setRefusal] = (0, import_react31.useState)();
+  const saving = (0, import_react31.useRef)(false);
+  (0, import_react31.useEffect)(() => setTyped(void 0), [value]);
   const overridden = answer2.overridden.includes(field);
   const disabled = overridden || answer2.broken !== null;
   async function save(next) {
@@ -3444,7 +3657,7 @@ function Setting({ field, answer: answer2 }) {
   async function ask2(losses, next, update) {
     const shown2 = `${toText(next, scale)} ${unit ? t2(unit) : ""}`.trim();
     await new Promise(
-      (closed) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(LossesDialog, { name: t2(field), value: shown2, losses, save: update, close: () => closed(close()) }))
+      (closed) => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(LossesDialog, { name: t2(field), value: shown2, losses, save: update, close: () => closed(close()) }))
     );
     setTyped(void 0);
   }
@@ -3456,18 +3669,18 @@ function Setting({ field, answer: answer2 }) {
   }
   const onKeyDown = ({ key, nativeEvent }) => key === "Enter" && !nativeEvent.isComposing && commit();
   const shared = { id, disabled, "aria-describedby": `${id}-hint` };
-  return /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-grow", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-line", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
-        overridden && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
-        !disabled && value !== answer2.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer2.defaults[field]), children: t2("reset") })
+  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-row", "data-wide": typeof value === "string", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-grow", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-line", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("label", { htmlFor: id, title: field, children: t2(field) }),
+        overridden && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { className: "tb-tag", children: t2("overridden") }),
+        !disabled && value !== answer2.defaults[field] && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("button", { type: "button", className: "tb-link", "aria-label": t2("resetOne", { name: t2(field) }), onClick: () => save(answer2.defaults[field]), children: t2("reset") })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
-      refusal && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("small", { role: "alert", children: refusal })
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { id: `${id}-hint`, children: t2(`${field}Hint`) }),
+      refusal && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("small", { role: "alert", children: refusal })
     ] }),
-    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime38.jsxs)("div", { className: "tb-settings-input", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime38.jsx)(
+    typeof value === "boolean" ? /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("button", { ...shared, type: "button", role: "switch", className: "tb-settings-switch", "aria-checked": value, onClick: () => save(!value) }) : /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)("div", { className: "tb-settings-input", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(
         import_dsh_client_ui_primitives18.Input,
         {
           ...shared,
@@ -3481,36 +3694,36 @@ function Setting({ field, answer: answer2 }) {
           onKeyDown
         }
       ),
-      unit && /* @__PURE__ */ (0, import_jsx_runtime38.jsx)("span", { children: t2(unit) })
+      unit && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("span", { children: t2(unit) })
     ] })
   ] });
 }
 
 // src/settings/Storage.tsx
 var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react32 = require("react");
+var import_react33 = require("react");
 
 // src/settings/Contents.tsx
-var import_react31 = require("react");
+var import_react32 = require("react");
 
 // src/settings/DeleteDialog.tsx
-var import_jsx_runtime39 = require("react/jsx-runtime");
+var import_jsx_runtime40 = require("react/jsx-runtime");
 function DeleteButton(deletion) {
-  return /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime39.jsx)(Icon, { name: "Trash" }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(IconButton, { label: t2("deleteWhat", { what: deletion.what }), onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(DeleteDialog, { ...deletion, close })), children: /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Icon, { name: "Trash" }) });
 }
 function DeleteDialog({ what, count, op = "storage/delete", request, close }) {
   async function remove2() {
     const { freed } = await call(op, request);
     toast(t2("deleted", { size: formatBytes(freed) }));
   }
-  return /* @__PURE__ */ (0, import_jsx_runtime39.jsxs)(Confirm, { title: t2("askDelete", { what }), action: t2("delete"), run: remove2, close, children: [
-    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { children: t2("deleteGoes", { count }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime39.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)(Confirm, { title: t2("askDelete", { what }), action: t2("delete"), run: remove2, close, children: [
+    count !== void 0 && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("p", { children: t2("deleteGoes", { count }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("p", { className: "tb-muted", children: t2("deleteStays") })
   ] });
 }
 
 // src/settings/Contents.tsx
-var import_jsx_runtime40 = require("react/jsx-runtime");
+var import_jsx_runtime41 = require("react/jsx-runtime");
 var titleOf = (session) => session.id === null ? t2("noSession") : session.title || t2("untitled");
 function nameOf({ label, position, kind }) {
   return label ?? (position === null ? t2(`${kind}Kind`) : t2("beforeMessage", { position }));
@@ -3526,75 +3739,75 @@ async function exclude(fileId) {
 }
 function Contents({ workspaceId }) {
   const { data, error } = useQuery("storage/contents", { workspaceId }, ["checkpoints.changed", "settings.changed"]);
-  const [opened, setOpened] = (0, import_react31.useState)();
-  const rows = (0, import_react31.useMemo)(
+  const [opened, setOpened] = (0, import_react32.useState)();
+  const rows = (0, import_react32.useMemo)(
     () => (data?.sessions ?? []).flatMap((session) => [
       { session },
       ...session.id === opened ? session.checkpoints.map((checkpoint) => ({ session, checkpoint })) : []
     ]),
     [data, opened]
   );
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Waiting, { error });
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Waiting, { error });
   function sessionRow(session) {
     const open = session.id === opened;
     const request = { workspaceId, checkpointIds: session.checkpoints.map(({ id }) => id) };
-    return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-settings-item", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
+    return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-item", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, onClick: () => setOpened(open ? void 0 : session.id), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-grow tb-clip", children: titleOf(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { children: t2("checkpoints", { count: session.checkpoints.length }) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(DeleteButton, { what: t2("allOf", { name: titleOf(session) }), count: session.checkpoints.length, request })
     ] });
   }
-  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
-    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("span", { className: "tb-grow" }),
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("small", { children: formatTime(checkpoint.time) }),
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
+  const checkpointRow = (checkpoint) => /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-item", "data-nested": true, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-clip", children: nameOf(checkpoint) }),
+    checkpoint.kind === "imported" && checkpoint.position !== null && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-tag", children: t2("importedKind") }),
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-grow" }),
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { children: formatTime(checkpoint.time) }),
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(DeleteButton, { what: t2("checkpointOf", { name: nameOf(checkpoint) }), count: 1, request: { workspaceId, checkpointIds: [checkpoint.id] } })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-settings-contents", children: [
-    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("h4", { children: t2("sessions") }),
-    /* @__PURE__ */ (0, import_jsx_runtime40.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
-    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("h4", { children: t2("largest") }),
-    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime40.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
-      /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("small", { children: formatBytes(file.bytes) }),
-      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime40.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
+  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-contents", children: [
+    rows.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("h4", { children: t2("sessions") }),
+    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(WindowedList, { label: t2("sessions"), items: rows, itemKey: (row) => row.checkpoint?.id ?? `session ${row.session.id}`, rowHeight: 32, className: "tb-settings-list", children: ({ session, checkpoint }) => checkpoint ? checkpointRow(checkpoint) : sessionRow(session) }),
+    data.largest.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("h4", { children: t2("largest") }),
+    data.largest.map((file) => /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-item", "data-file": true, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("code", { className: "tb-grow tb-clip", title: file.path, children: file.path }),
+      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { children: formatBytes(file.bytes) }),
+      file.excluded ? /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { className: "tb-settings-action", children: t2("excluded") }) : /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("button", { type: "button", className: "tb-link tb-settings-action", "aria-label": t2("excludeOne", { name: file.path }), onClick: () => exclude(file.id), children: t2("exclude") })
     ] }, file.id))
   ] });
 }
 
 // src/settings/Storage.tsx
-var import_jsx_runtime41 = require("react/jsx-runtime");
+var import_jsx_runtime42 = require("react/jsx-runtime");
 var cleaning;
 function Storage() {
   const { data, error } = useQuery("storage/list", {}, ["storage.changed", "settings.changed", "checkpoint.ready"]);
   const job = cleaning ??= new Job("storage/clean");
   const { running, answer: answer2, error: failure } = useStore(job);
-  (0, import_react32.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
-  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Waiting, { error });
+  (0, import_react33.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
+  if (!data) return /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Waiting, { error });
   const used = formatBytes(data.bytes);
-  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(import_jsx_runtime41.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
+  return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(import_jsx_runtime42.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("span", { className: "tb-grow", children: data.limit ? t2("usedOf", { used, limit: formatBytes(data.limit) }) : t2("used", { used }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(import_dsh_client_ui_primitives19.Button, { variant: "outline", size: "sm", disabled: running, onClick: job.start, children: t2("clean") })
     ] }),
-    running && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Cleaning, {}),
-    failure && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Banner, { tone: "error", children: failure }),
-    answer2 && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Outcome2, { cleaned: answer2 }),
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-card", children: [
-      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Workspace2, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
-      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("div", { className: "tb-empty", children: t2("noStores") })
+    running && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Cleaning, {}),
+    failure && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Banner, { tone: "error", children: failure }),
+    answer2 && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Outcome2, { cleaned: answer2 }),
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("div", { className: "tb-settings-card", children: [
+      data.items.map((item) => /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Workspace2, { item, share: item.bytes / Math.max(data.items[0].bytes, 1) }, item.id)),
+      data.items.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("div", { className: "tb-empty", children: t2("noStores") })
     ] }),
-    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("h3", { children: t2("damaged") }),
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { children: t2("damagedHint") }),
-      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-item", children: [
-        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
-        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { children: formatBytes(bytes) }),
-        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
+    data.damaged.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("div", { role: "group", "aria-label": t2("damaged"), children: [
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("h3", { children: t2("damaged") }),
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("small", { children: t2("damagedHint") }),
+      data.damaged.map(({ id, path, bytes }) => /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("div", { className: "tb-settings-item", children: [
+        /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("span", { className: "tb-grow tb-clip", title: path, children: id }),
+        /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("small", { children: formatBytes(bytes) }),
+        /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(DeleteButton, { what: id, op: "storage/delete-damaged", request: { damagedId: id } })
       ] }, id))
     ] })
   ] });
@@ -3602,59 +3815,59 @@ function Storage() {
 function Cleaning() {
   const progress = useProgress("clean-up");
   const label = progress ? t2("cleaningOne", { name: folderName(progress.workspace) }) : t2("cleaning");
-  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(Banner, { tone: "info", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(Banner, { tone: "info", children: [
     label,
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Bar, { label, value: progress && (progress.done + 1) / (progress.total + 1) })
   ] });
 }
 function Outcome2({ cleaned: { freed, dropped, failed, warnings } }) {
   const troubles = [...failed, ...warnings];
-  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("span", { role: "status", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(Banner, { tone: troubles.length > 0 ? "warning" : "info", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("span", { role: "status", children: [
       freed > 0 ? t2("freed", { size: formatBytes(freed) }) : t2("nothingFreed"),
       " ",
       dropped > 0 && t2("dropped", { count: dropped })
     ] }),
-    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { children: noticeText(trouble) }, index))
+    troubles.map((trouble, index) => /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("span", { children: noticeText(trouble) }, index))
   ] });
 }
 function Workspace2({ item, share }) {
-  const [open, setOpen] = (0, import_react32.useState)(false);
+  const [open, setOpen] = (0, import_react33.useState)(false);
   const name2 = folderName(item.path);
-  return /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("div", { className: "tb-settings-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
-        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-clip", children: name2 }),
-        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
-        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
-        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
-        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
-        /* @__PURE__ */ (0, import_jsx_runtime41.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
+  return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("div", { className: "tb-settings-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Icon, { name: open ? "ChevronDown" : "ChevronRight", size: 14 }),
+        /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("span", { className: "tb-clip", children: name2 }),
+        item.storeMissing && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("span", { className: "tb-tag", children: t2("storeMissing") }),
+        item.folderMissing && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("span", { className: "tb-tag", children: t2("folderMissing") }),
+        /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("small", { className: "tb-grow tb-clip", children: item.path }),
+        /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("small", { children: t2("checkpoints", { count: item.checkpoints }) }),
+        /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("span", { className: "tb-settings-size", children: formatBytes(item.bytes) })
       ] }),
-      /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
+      /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(DeleteButton, { what: t2("allOf", { name: name2 }), count: item.checkpoints, request: { workspaceId: item.id, all: true } })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
-    open && /* @__PURE__ */ (0, import_jsx_runtime41.jsx)(Contents, { workspaceId: item.id })
+    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Bar, { role: "meter", label: t2("share", { name: name2 }), value: share }),
+    open && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Contents, { workspaceId: item.id })
   ] });
 }
 
 // src/settings/Page.tsx
-var import_jsx_runtime42 = require("react/jsx-runtime");
+var import_jsx_runtime43 = require("react/jsx-runtime");
 var VIEWS = { settingsView: Settings, coverageView: Coverage, excludesView: Excludes, storageView: Storage, doctorView: Doctor };
 function Page() {
-  const [view, setView] = (0, import_react33.useState)("settingsView");
+  const [view, setView] = (0, import_react34.useState)("settingsView");
   const options = Object.keys(VIEWS).map((value) => ({ value, label: t2(value) }));
   const excluded = useStore(justExcluded);
-  (0, import_react33.useEffect)(() => () => justExcluded.set(false), []);
+  (0, import_react34.useEffect)(() => () => justExcluded.set(false), []);
   const Shown = VIEWS[view];
-  return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("h2", { children: t2("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(ForeignExcludes, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Import, { always: view === "storageView" }),
-    (excluded || view === "excludesView") && /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Held, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Shown, {})
+  return /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("h2", { children: t2("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Segmented, { label: t2("view"), value: view, options, onChange: setView }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(ForeignExcludes, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Import, { always: view === "storageView" }),
+    (excluded || view === "excludesView") && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Held, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Shown, {})
   ] });
 }
 
@@ -3669,7 +3882,7 @@ function register3() {
 
 // src/trash/DeleteDialog.tsx
 var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react35 = require("react");
+var import_react36 = require("react");
 
 // src/trash/strings.ts
 var t3 = strings({
@@ -3818,11 +4031,11 @@ async function deleteWithUndo(sessions, choices, afterUndo) {
 
 // src/trash/choosing.tsx
 var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react34 = require("react");
-var import_jsx_runtime43 = require("react/jsx-runtime");
+var import_react35 = require("react");
+var import_jsx_runtime44 = require("react/jsx-runtime");
 function useSearch(items) {
-  const [query, setQuery] = (0, import_react34.useState)("");
-  const found = (0, import_react34.useMemo)(() => {
+  const [query, setQuery] = (0, import_react35.useState)("");
+  const found = (0, import_react35.useMemo)(() => {
     const words = query.toLowerCase().split(/\s+/);
     return items.filter((item) => {
       const text = `${titleOf2(item)}
@@ -3830,11 +4043,11 @@ ${item.cwd}`.toLowerCase();
       return words.every((word) => text.includes(word)) || item.id === query.trim();
     });
   }, [items, query]);
-  const field = /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(
+  const field = /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("div", { className: "tb-grow tb-trash-search", children: /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(
     import_dsh_client_ui_primitives20.Input,
     {
       type: "search",
-      icon: /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Icon, { name: "Search" }),
+      icon: /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Icon, { name: "Search" }),
       placeholder: t3("search"),
       "aria-label": t3("search"),
       value: query,
@@ -3844,8 +4057,8 @@ ${item.cwd}`.toLowerCase();
   return { found, field };
 }
 function useSelection(items) {
-  const [ids, setIds] = (0, import_react34.useState)(/* @__PURE__ */ new Set());
-  const chosen = (0, import_react34.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
+  const [ids, setIds] = (0, import_react35.useState)(/* @__PURE__ */ new Set());
+  const chosen = (0, import_react35.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
   if (chosen.length < ids.size) setIds(new Set(chosen.map(({ id }) => id)));
   function set(changed, on) {
     const next = new Set(ids);
@@ -3855,7 +4068,7 @@ function useSelection(items) {
   return { items, chosen, has: ({ id }) => ids.has(id), set };
 }
 function useAction() {
-  const [busy, setBusy] = (0, import_react34.useState)(false);
+  const [busy, setBusy] = (0, import_react35.useState)(false);
   function run(action) {
     setBusy(true);
     void action().catch(toastError).finally(() => setBusy(false));
@@ -3865,36 +4078,36 @@ function useAction() {
 function Chooser({ label, selection, summary, busy, actions, children }) {
   const { items, chosen, has, set } = selection;
   const all = chosen.length === items.length || chosen.length > 0 && "mixed";
-  return /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("div", { className: "tb-trash-chooser", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("div", { className: "tb-trash-bar", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
-      /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
-      busy && /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)("div", { className: "tb-trash-chooser", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)("div", { className: "tb-trash-bar", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Checkbox, { label: t3("selectAll"), checked: all, onChange: (on) => set(items, on) }),
+      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("span", { className: "tb-grow tb-muted", children: summary }),
+      busy && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Spinner, {}),
       actions
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("div", { className: "tb-trash-row", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(WindowedList, { label, className: "tb-trash-list", items, itemKey: ({ id }) => id, rowHeight: 56, children: (item) => /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)("div", { className: "tb-trash-row", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Checkbox, { label: t3("select", { title: titleOf2(item) }), checked: has(item), onChange: (on) => set([item], on) }),
       children(item)
     ] }) })
   ] });
 }
 function Waiting2({ children }) {
-  return /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("div", { className: "tb-empty", children: [
-    /* @__PURE__ */ (0, import_jsx_runtime43.jsx)(Spinner, {}),
+  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)("div", { className: "tb-empty", children: [
+    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Spinner, {}),
     children
   ] });
 }
 
 // src/trash/DeleteDialog.tsx
-var import_jsx_runtime44 = require("react/jsx-runtime");
+var import_jsx_runtime45 = require("react/jsx-runtime");
 async function askAndDelete(sessions, { afterDelete, afterUndo }) {
   const plan = await call("trash/plan", { sessionIds: sessions.map(({ id }) => id) });
   const remove2 = (choices) => deleteWithUndo(sessions, choices, afterUndo).then(afterDelete);
   if (plan.versions.length === 0 && plan.terminals.length === 0) return remove2({});
-  showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(DeleteDialog2, { sessions, plan, remove: remove2, close }));
+  showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(DeleteDialog2, { sessions, plan, remove: remove2, close }));
 }
 function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
-  const [withVersions, setWithVersions] = (0, import_react35.useState)(true);
+  const [withVersions, setWithVersions] = (0, import_react36.useState)(true);
   const { busy, run } = useAction();
   const terminals = plan.terminals.flatMap(({ sessionId, label }) => {
     const session = sessions.find(({ id }) => id === sessionId);
@@ -3903,10 +4116,10 @@ function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
   });
   const closeTerminals = terminals.length > 0;
   const title2 = sessions.length === 1 ? t3("askDeleteOne", { title: titleOf2(sessions[0]) }) : t3("askDeleteMany", { count: sessions.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", "data-modal-autofocus": closeTerminals || void 0, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives21.Button, { variant: "outline", "data-modal-autofocus": closeTerminals || void 0, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(
       import_dsh_client_ui_primitives21.Button,
       {
         variant: closeTerminals ? "outline" : "primary",
@@ -3918,15 +4131,15 @@ function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
       }
     )
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("p", { children: t3("goesToTrash", { count: sessions.length }) }),
-    closeTerminals && /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(Banner, { tone: "warning", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("p", { children: t3("goesToTrash", { count: sessions.length }) }),
+    closeTerminals && /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(Banner, { tone: "warning", children: [
       t3("terminalsEnd", { count: terminals.length }),
-      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("ul", { className: "tb-trash-terminals", children: terminals.map((text, index) => /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("li", { children: text }, index)) })
+      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("ul", { className: "tb-trash-terminals", children: terminals.map((text, index) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("li", { children: text }, index)) })
     ] }),
-    plan.versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime44.jsxs)(import_jsx_runtime44.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("deleteVersions", { count: plan.versions.length }) }),
-      /* @__PURE__ */ (0, import_jsx_runtime44.jsx)("p", { className: "tb-muted", children: t3("aboutVersions") })
+    plan.versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("deleteVersions", { count: plan.versions.length }) }),
+      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("p", { className: "tb-muted", children: t3("aboutVersions") })
     ] })
   ] });
 }
@@ -3962,15 +4175,15 @@ function followDrafts() {
 
 // src/trash/Page.tsx
 var import_dsh_client_ui_primitives27 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react40 = require("react");
+var import_react41 = require("react");
 
 // src/trash/Deleted.tsx
 var import_dsh_client_ui_primitives24 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react37 = require("react");
+var import_react38 = require("react");
 
 // src/trash/Preview.tsx
 var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_jsx_runtime45 = require("react/jsx-runtime");
+var import_jsx_runtime46 = require("react/jsx-runtime");
 var scrollToEnd = (list) => list?.scrollTo({ top: list.scrollHeight });
 function Preview({ session, close, onRestore }) {
   const { data, error } = useQuery("trash/preview", { sessionId: session.id });
@@ -3978,27 +4191,27 @@ function Preview({ session, close, onRestore }) {
     close();
     onRestore?.();
   }
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(import_jsx_runtime45.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
-    onRestore && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "outline", "data-modal-autofocus": true, onClick: close, children: common("close") }),
+    onRestore && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives22.Button, { variant: "primary", onClick: restore2, children: t3("restore") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
-    error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(Waiting2, { children: common("loading") }),
-    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
-    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime45.jsxs)("li", { "data-role": role, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("small", { children: t3(role) }),
-      /* @__PURE__ */ (0, import_jsx_runtime45.jsx)("p", { children: text })
+  return /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(Dialog, { title: titleOf2(session), size: "medium", onClose: close, footer, children: [
+    error && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Waiting2, { children: common("loading") }),
+    data?.messages.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("div", { className: "tb-empty", children: t3("noMessages") }),
+    data && data.messages.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("ol", { ref: scrollToEnd, className: "tb-trash-messages", "aria-label": t3("latestMessages"), tabIndex: 0, children: data.messages.map(({ role, text }, index) => /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)("li", { "data-role": role, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("small", { children: t3(role) }),
+      /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("p", { children: text })
     ] }, index)) })
   ] });
 }
 
 // src/trash/PurgeDialog.tsx
 var import_dsh_client_ui_primitives23 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react36 = require("react");
-var import_jsx_runtime46 = require("react/jsx-runtime");
+var import_react37 = require("react");
+var import_jsx_runtime47 = require("react/jsx-runtime");
 function PurgeDialog({ chosen, versions, close }) {
-  const [withVersions, setWithVersions] = (0, import_react36.useState)(true);
+  const [withVersions, setWithVersions] = (0, import_react37.useState)(true);
   const sessions = withVersions ? [...chosen, ...versions] : chosen;
   const { busy, run } = useAction();
   async function purge() {
@@ -4006,21 +4219,21 @@ function PurgeDialog({ chosen, versions, close }) {
     if (done.length > 0) toast(t3(inFull ? "purged" : "purgedInPart", { count: done.length, size: formatBytes(totalBytes(done)) }));
   }
   const title2 = chosen.length === 1 ? t3("askPurgeOne", { title: titleOf2(chosen[0]) }) : t3("askPurgeMany", { count: chosen.length });
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(import_jsx_runtime46.Fragment, { children: [
-    busy && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Spinner, {}),
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
+    busy && /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Spinner, {}),
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", "data-modal-autofocus": true, disabled: busy, onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives23.Button, { variant: "outline", className: "tb-trash-danger", disabled: busy, onClick: () => run(purge), children: t3("purge") })
   ] });
-  return /* @__PURE__ */ (0, import_jsx_runtime46.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Banner, { tone: "warning", children: t3("final") }),
-    versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime46.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("purgeVersions", { count: versions.length }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
-    /* @__PURE__ */ (0, import_jsx_runtime46.jsx)("p", { className: "tb-muted", children: t3("stays") })
+  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(Dialog, { title: title2, onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Banner, { tone: "warning", children: t3("final") }),
+    versions.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Checkbox, { checked: withVersions, disabled: busy, onChange: setWithVersions, children: t3("purgeVersions", { count: versions.length }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("p", { children: t3("goes", { size: formatBytes(totalBytes(sessions)) }) }),
+    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("p", { className: "tb-muted", children: t3("stays") })
   ] });
 }
 
 // src/trash/Deleted.tsx
-var import_jsx_runtime47 = require("react/jsx-runtime");
+var import_jsx_runtime48 = require("react/jsx-runtime");
 var { compare } = new Intl.Collator(void 0, { numeric: true });
 var ORDERS = {
   // The server lists them as they were deleted, whatever the clock said.
@@ -4032,16 +4245,16 @@ var ORDERS = {
 };
 function Deleted() {
   const { data, error } = useQuery("trash/list", {}, ["trash.changed"]);
-  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("p", { className: "tb-muted", children: t3("intro") }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Banner, { tone: "error", children: error }),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Waiting2, { children: common("loading") }),
-    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("div", { className: "tb-empty", children: t3("empty") }))
+  return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("p", { className: "tb-muted", children: t3("intro") }),
+    error && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Banner, { tone: "error", children: error }),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Waiting2, { children: common("loading") }),
+    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("div", { className: "tb-empty", children: t3("empty") }))
   ] });
 }
 function List({ items }) {
-  const [order, setOrder] = (0, import_react37.useState)("latest");
-  const { found, field } = useSearch((0, import_react37.useMemo)(() => ORDERS[order]([...items]), [items, order]));
+  const [order, setOrder] = (0, import_react38.useState)("latest");
+  const { found, field } = useSearch((0, import_react38.useMemo)(() => ORDERS[order]([...items]), [items, order]));
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -4050,21 +4263,21 @@ function List({ items }) {
   function askToPurge(sessions) {
     const ids = new Set(sessions.map(({ id }) => id));
     const versions = items.filter(({ id, versionOf }) => versionOf && ids.has(versionOf) && !ids.has(id));
-    showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(PurgeDialog, { chosen: sessions, versions, close }));
+    showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(PurgeDialog, { chosen: sessions, versions, close }));
   }
-  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
+  const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
   ] }) : (
     // Beside a search it would remove more than the page shows.
-    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
+    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
   );
-  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)("div", { className: "tb-trash-line", children: [
+  return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)("div", { className: "tb-trash-line", children: [
       field,
-      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("option", { value, children: t3(value) }, value)) })
+      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("select", { "aria-label": t3("sort"), value: order, onChange: (event) => setOrder(event.target.value), children: Object.keys(ORDERS).map((value) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("option", { value, children: t3(value) }, value)) })
     ] }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("div", { className: "tb-empty", children: t3("noMatch") }) : /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(
       Chooser,
       {
         label: t3("trashView"),
@@ -4072,7 +4285,7 @@ function List({ items }) {
         summary: `${count} · ${t3("frees", { size: formatBytes(totalBytes(counted)) })}`,
         busy,
         actions,
-        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: () => askToPurge([item]) })
+        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: () => askToPurge([item]) })
       }
     )
   ] });
@@ -4088,24 +4301,24 @@ function Row({ item, busy, onRestore, onPurge }) {
     formatBytes(item.bytes),
     item.purgeAt && t3("purgeAt", { time: formatTime(item.purgeAt) })
   ];
-  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
-  return /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)(import_jsx_runtime47.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title: title2 }), title: item.cwd, onClick: preview, children: [
-      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("span", { className: "tb-clip", children: title2 }),
-      /* @__PURE__ */ (0, import_jsx_runtime47.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
+  const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
+  return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)("button", { type: "button", className: "tb-grow tb-trash-text", "aria-label": t3("preview", { title: title2 }), title: item.cwd, onClick: preview, children: [
+      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("span", { className: "tb-clip", children: title2 }),
+      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
     ] }),
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title: title2 }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(IconButton, { label: t3("purgeOne", { title: title2 }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime47.jsx)(Icon, { name: "Trash" }) })
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title: title2 }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
+    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(IconButton, { label: t3("purgeOne", { title: title2 }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Icon, { name: "Trash" }) })
   ] });
 }
 
 // src/trash/Ghosts.tsx
 var import_dsh_client_ui_primitives25 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react38 = require("react");
-var import_jsx_runtime48 = require("react/jsx-runtime");
+var import_react39 = require("react");
+var import_jsx_runtime49 = require("react/jsx-runtime");
 function Ghosts() {
   const { data, error } = useQuery("ghosts/scan", {}, ["trash.changed"]);
-  const ghosts = (0, import_react38.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
+  const ghosts = (0, import_react39.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
   const selection = useSelection(ghosts);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -4115,48 +4328,48 @@ function Ghosts() {
     if (cleaned.length > 0) toast(t3("cleaned", { count: cleaned.length }));
   }
   const count = t3(chosen.length > 0 ? "selected" : "ghosts", { count: counted.length });
-  const action = /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
-  return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)("p", { className: "tb-muted", children: [
+  const action = /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(import_dsh_client_ui_primitives25.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(clean), children: t3(chosen.length > 0 ? "clean" : "cleanAll") });
+  return /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)(import_jsx_runtime49.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)("p", { className: "tb-muted", children: [
       t3("ghostIntro"),
       " ",
-      /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
+      /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("button", { type: "button", className: "tb-link", onClick: () => refetch(), children: t3("scanAgain") })
     ] }),
-    error && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Banner, { tone: "error", children: error }),
-    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
-    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Waiting2, { children: t3("scanning") }),
-    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
-    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Row2, { ghost }) })
+    error && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Banner, { tone: "error", children: error }),
+    data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
+    !data && !error && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Waiting2, { children: t3("scanning") }),
+    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
+    ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Row2, { ghost }) })
   ] });
 }
 function Row2({ ghost }) {
   const reason = `${noticeText(ghost.reason)} ${ghost.cleanable ? "" : t3("byHand")}`.trim();
-  return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(
+  return /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)(import_jsx_runtime49.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)(
       "button",
       {
         type: "button",
         className: "tb-grow tb-trash-text",
         disabled: ghost.kind !== "orphan",
-        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Preview, { session: ghost, close })),
+        onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Preview, { session: ghost, close })),
         children: [
-          /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("span", { className: "tb-clip", children: ghost.title }),
-          /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
+          /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("span", { className: "tb-clip", children: ghost.title }),
+          /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("small", { children: [reason, folderName2(ghost.cwd), formatBytes(ghost.bytes)].filter(Boolean).join(" · ") })
         ]
       }
     ),
-    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
+    /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("span", { className: "tb-tag", children: t3(ghost.kind) })
   ] });
 }
 
 // src/trash/Picker.tsx
 var import_dsh_client_ui_primitives26 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react39 = require("react");
-var import_jsx_runtime49 = require("react/jsx-runtime");
+var import_react40 = require("react");
+var import_jsx_runtime50 = require("react/jsx-runtime");
 function Picker({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react39.useMemo)(() => {
+  const sessions = (0, import_react40.useMemo)(() => {
     const archived = new Set(archivedSessionIds);
     return Object.values(byId).filter(({ origin, blank }) => origin !== "subagent" && !blank).map(({ id, displayTitle, cwd = "", updatedAt = 0, running }) => {
       const tag = running ? "running" : archived.has(id) && "archived";
@@ -4167,36 +4380,36 @@ function Picker({ close }) {
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
-  const footer = /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)(import_jsx_runtime49.Fragment, { children: [
-    /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "outline", onClick: close, children: common("cancel") }),
-    /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => askAndDelete(chosen, { afterDelete: close })), children: t3("delete") })
+  const footer = /* @__PURE__ */ (0, import_jsx_runtime50.jsxs)(import_jsx_runtime50.Fragment, { children: [
+    /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "outline", onClick: close, children: common("cancel") }),
+    /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(import_dsh_client_ui_primitives26.Button, { variant: "primary", disabled: busy || chosen.length === 0, onClick: () => run(() => askAndDelete(chosen, { afterDelete: close })), children: t3("delete") })
   ] });
   const summary = chosen.length > 0 ? t3("selected", { count: chosen.length }) : t3("sessions", { count: found.length });
-  return /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
-    /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("div", { className: "tb-trash-line", children: field }),
-    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)(import_jsx_runtime49.Fragment, { children: [
-      /* @__PURE__ */ (0, import_jsx_runtime49.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
-        /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
-        /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
+  return /* @__PURE__ */ (0, import_jsx_runtime50.jsxs)(Dialog, { title: t3("pickTitle"), size: "medium", onClose: close, footer, children: [
+    /* @__PURE__ */ (0, import_jsx_runtime50.jsx)("div", { className: "tb-trash-line", children: field }),
+    found.length === 0 ? /* @__PURE__ */ (0, import_jsx_runtime50.jsx)("div", { className: "tb-empty", children: t3(sessions.length > 0 ? "noMatch" : "pickEmpty") }) : /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(Chooser, { label: t3("pickTitle"), selection, summary, busy, children: (session) => /* @__PURE__ */ (0, import_jsx_runtime50.jsxs)(import_jsx_runtime50.Fragment, { children: [
+      /* @__PURE__ */ (0, import_jsx_runtime50.jsxs)("div", { className: "tb-grow tb-trash-text", onClick: () => selection.set([session], !selection.has(session)), children: [
+        /* @__PURE__ */ (0, import_jsx_runtime50.jsx)("span", { className: "tb-clip", children: titleOf2(session) }),
+        /* @__PURE__ */ (0, import_jsx_runtime50.jsx)("small", { children: `${folderName2(session.cwd)} · ${formatTime(session.updatedAt)}` })
       ] }),
-      session.tag && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
+      session.tag && /* @__PURE__ */ (0, import_jsx_runtime50.jsx)("span", { className: "tb-tag", children: t3(session.tag) })
     ] }) })
   ] });
 }
 
 // src/trash/Page.tsx
-var import_jsx_runtime50 = require("react/jsx-runtime");
+var import_jsx_runtime51 = require("react/jsx-runtime");
 function Page2() {
-  const [view, setView] = (0, import_react40.useState)("trashView");
+  const [view, setView] = (0, import_react41.useState)("trashView");
   const options = ["trashView", "ghostView"].map((value) => ({ value, label: t3(value) }));
-  return /* @__PURE__ */ (0, import_jsx_runtime50.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
-    /* @__PURE__ */ (0, import_jsx_runtime50.jsx)("h2", { children: t3("title") }),
-    /* @__PURE__ */ (0, import_jsx_runtime50.jsxs)("div", { className: "tb-trash-line", children: [
-      /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
-      /* @__PURE__ */ (0, import_jsx_runtime50.jsx)("span", { className: "tb-grow" }),
-      /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(import_dsh_client_ui_primitives27.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(Picker, { close })), children: t3("pick") })
+  return /* @__PURE__ */ (0, import_jsx_runtime51.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
+    /* @__PURE__ */ (0, import_jsx_runtime51.jsx)("h2", { children: t3("title") }),
+    /* @__PURE__ */ (0, import_jsx_runtime51.jsxs)("div", { className: "tb-trash-line", children: [
+      /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(Segmented, { label: t3("view"), value: view, options, onChange: setView }),
+      /* @__PURE__ */ (0, import_jsx_runtime51.jsx)("span", { className: "tb-grow" }),
+      /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(import_dsh_client_ui_primitives27.Button, { variant: "outline", size: "sm", onClick: () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(Picker, { close })), children: t3("pick") })
     ] }),
-    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime50.jsx)(Ghosts, {})
+    view === "trashView" ? /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(Deleted, {}) : /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(Ghosts, {})
   ] });
 }
 
@@ -4223,7 +4436,7 @@ function dropStaleRows() {
 var trash_default = ".tb-trash { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-trash h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-trash > p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-trash-line { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-trash-search > * { display: flex; box-sizing: border-box; width: 100%; }\n.tb-trash .tb-trash-search input::placeholder { color: var(--tb-muted); }\n.tb-trash-line select {\n  height: 32px; padding: 0 8px; border: 1px solid var(--tb-border); border-radius: 8px;\n  background: var(--dsw-alias-bg-layer-2); color: inherit; font: inherit; font-size: 13px;\n}\nbutton.tb-trash-danger[class], .tb-trash-danger > .tb-icon-button:hover:enabled { color: var(--tb-bad); }\nspan.tb-trash-danger { display: contents; }\n\n.tb-trash-chooser { display: flex; flex-direction: column; min-height: 0; border: 1px solid var(--tb-border); border-radius: var(--tb-radius); overflow: hidden; }\n.tb-trash-bar, .tb-trash-row { display: flex; align-items: center; gap: 8px; box-sizing: border-box; padding: 8px 10px 8px 14px; }\n.tb-trash-bar { flex: none; min-height: 46px; font-size: 13px; }\n:is(.tb-trash-bar, .tb-trash-row) > .tb-checkbox { margin-right: 4px; }\n:is(.tb-trash-bar, .tb-trash-row) > button:not(.tb-grow) { flex: none; }\n.tb-trash-list { max-height: max(168px, min(100vh, 848px) - 390px); }\n.tb-trash-row { min-height: 56px; padding-block: 7px; border-top: 1px solid var(--tb-border); }\n.tb-trash-row:hover { background: var(--tb-hover); }\n.tb-trash-text { display: grid; padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: start; cursor: pointer; }\n.tb-trash-text:disabled { cursor: default; user-select: text; }\n.tb-trash-text:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: 2px; }\n:is(.tb-trash-text, .tb-trash-messages) small { color: var(--tb-muted); font-size: 12px; line-height: 19px; overflow-wrap: anywhere; }\n\n.tb-trash-messages { display: flex; flex-direction: column; gap: 10px; max-height: 56vh; margin: 0; padding: 0; overflow-y: auto; list-style: none; }\n.tb-trash-messages li { padding: 6px 12px 8px; border-radius: var(--tb-radius); }\n.tb-trash-messages li[data-role='user'] { background: var(--tb-hover); }\n.tb-trash-messages p { white-space: pre-wrap; overflow-wrap: anywhere; }\n.tb-trash-terminals { max-height: 30vh; margin: 4px 0 0; padding-inline-start: 18px; overflow-y: auto; overflow-wrap: anywhere; }\n";
 
 // src/trash/index.tsx
-var import_jsx_runtime51 = require("react/jsx-runtime");
+var import_jsx_runtime52 = require("react/jsx-runtime");
 function reopener(id) {
   const files = guarded("reading the composer", () => readComposer(id).files) ?? [];
   return async () => {
@@ -4244,11 +4457,11 @@ function MenuItem({ sessionId, useMenuOpenState }) {
     setOpen(false);
     remove(sessionId);
   }
-  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
+  return MenuItemButton && /* @__PURE__ */ (0, import_jsx_runtime52.jsx)(MenuItemButton, { danger: true, separatorBefore: true, icon: /* @__PURE__ */ (0, import_jsx_runtime52.jsx)(Icon, { name: "Trash" }), onSelect, children: t3("delete") });
 }
 function HeaderButton({ sessionId }) {
   if (sessionList().getSnapshot().byId[sessionId]?.origin === "subagent") return null;
-  return /* @__PURE__ */ (0, import_jsx_runtime51.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime51.jsx)(Icon, { name: "Trash" }) }) });
+  return /* @__PURE__ */ (0, import_jsx_runtime52.jsx)("span", { className: "tb-trash-danger", children: /* @__PURE__ */ (0, import_jsx_runtime52.jsx)(IconButton, { label: t3("deleteSession"), onClick: () => remove(sessionId), children: /* @__PURE__ */ (0, import_jsx_runtime52.jsx)(Icon, { name: "Trash" }) }) });
 }
 function register4() {
   addStyles(trash_default);

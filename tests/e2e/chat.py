@@ -20,6 +20,8 @@ class Chat:
         self.messages = page.locator("[data-chat-flow-kind=user], [data-chat-flow-kind=steering]")
         self.dialog = page.get_by_role("dialog").last
         self.confirm = self.dialog.get_by_role("button", name=re.compile("^Recall( and leave|$)"))
+        self.git = self.dialog.get_by_role("group", name="Git", exact=True)
+        self.git_box = self.git.get_by_role("checkbox")
         self.tool_rows = page.locator("[data-chat-call-id]")
         self.toasts = page.locator(".tb-toast")
 
@@ -114,6 +116,11 @@ async def after_work(dsh, workspace, open_page, contents, command):
 
 def texts_in(folder):
     return {name: content.decode() for name, (content, _) in files_in(folder).items()}
+
+
+def texts_outside_git(folder):
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {path.as_posix(): (folder / path).read_text() for path in paths if path.parts[0] != ".git"}
 
 
 async def without_socket(page):

@@ -3,7 +3,7 @@
 import pytest
 from playwright.async_api import expect
 
-from tests.e2e.chat import after_work, show, texts_in, titled_session
+from tests.e2e.chat import after_work, show, texts_in, texts_outside_git, titled_session
 from tests.folders import git, write_files
 from tests.support.steps import bash, call, write
 
@@ -26,11 +26,6 @@ def project(workspace):
     git(workspace, "add", ".")
     git(workspace, "commit", "-m", "Start")
     return workspace
-
-
-def without_git(folder):
-    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {path.as_posix(): (folder / path).read_text() for path in paths if path.parts[0] != ".git"}
 
 
 async def test_after_git_clean_data_comes_back_and_the_rest_is_named(dsh, project, open_page):
@@ -61,9 +56,20 @@ async def test_after_git_clean_data_comes_back_and_the_rest_is_named(dsh, projec
     await page.clock.fast_forward(60_000)
     await expect(chat.toasts).to_contain_text(REBUILD)
     await expect(chat.button("Copy npm ci", chat.toasts)).to_be_visible()
-    assert without_git(project) == TRACKED | IRREPLACEABLE
+    assert texts_outside_git(project) == TRACKED | IRREPLACEABLE
     await chat.undo()
-    assert without_git(project) == TRACKED
+    assert texts_outside_git(project) == TRACKED
+
+
+@newest
+async def test_the_toast_tells_of_losses_when_every_file_is_unticked(dsh, project, open_page):
+    chat = await after_work(dsh, project, open_page, {}, "rm -r dist node_modules; touch new")
+    await chat.preview("do the work")
+    await chat.box("All files").uncheck()
+    await chat.apply()
+    await chat.shows("say hello")
+    await expect(chat.toasts).to_contain_text(REBUILD)
+    assert (project / "new").exists()
 
 
 @newest

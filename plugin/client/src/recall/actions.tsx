@@ -4,6 +4,7 @@ import { call, closeDialogs, common, errorCode, type Notice, noticeText, openSes
 import { leaving, moveTo } from './drafts'
 import { LATEST, markAsOwn } from './otherPages'
 import { carryOut, type Order } from './outcome'
+import { StaysInGit, staysInGit } from './plan/Git'
 import { isLasting, Sentences } from './plan/Lasting'
 import { PlanDialog } from './plan/PlanDialog'
 import { aboutStep, type Question } from './question'
@@ -20,15 +21,22 @@ async function perform(sessionId: string, order: Order): Promise<Outcome> {
   closeDialogs()
   if (outcome.sessionId !== sessionId) await moveTo(outcome.sessionId, typed, outcome.draft)
   refetch()
-  warn(outcome.warnings.filter(warning => !isLasting(warning)))
+  warn(outcome.warnings.filter(warning => !isLasting(warning) && !staysInGit(warning)))
   return outcome
 }
 
-function report(headline: string, { changed, warnings }: Outcome, overlap = '', action?: { label: string; run(): unknown }): void {
-  const text = [headline, changed > 0 && t('wentBack', { count: changed }), overlap].filter(Boolean).join(' ')
+function report(headline: string, { changed, repository, warnings }: Outcome, overlap = '', action?: { label: string; run(): unknown }): void {
+  const git = repository.length > 0 && t(headline || changed > 0 ? 'git.wentBackToo' : 'git.wentBack')
+  const text = [headline, changed > 0 && t('wentBack', { count: changed }), git, overlap].filter(Boolean).join(' ')
   const lasting = warnings.filter(isLasting)
   const warns = overlap !== '' || lasting.length > 0
-  toast(text || t('noneWentBack'), { key: LATEST, action, details: <Sentences warnings={lasting} />, tone: warns ? 'warning' : 'success', sticky: warns })
+  const details = (
+    <>
+      <Sentences warnings={lasting} />
+      <StaysInGit warnings={warnings.filter(staysInGit)} />
+    </>
+  )
+  toast(text || t('noneWentBack'), { key: LATEST, action, details, tone: warns ? 'warning' : 'success', sticky: warns })
 }
 
 async function undo({ sessionId, operationId }: Outcome): Promise<void> {

@@ -51,6 +51,22 @@ export interface Uncovered {
   routine: boolean
 }
 
+export interface RepositoryChange {
+  /** `.`, or the folder of a nested repository. */
+  path: string
+  what: 'repository' | 'worktree' | 'head' | 'branch' | 'tag' | 'stash' | 'index' | 'operation'
+  by: By
+  /** If it is, a `reason` means that it is kept as somebody else's. */
+  possible: boolean
+  /** Why it stays even if git goes back. */
+  reason: Notice | null
+  /** It goes back in this plan. */
+  chosen: boolean
+  summary: Notice
+  /** Their subjects. */
+  commits: string[]
+}
+
 export interface Blocker {
   sessionId: string
   kind: 'turn' | 'subagent' | 'job' | 'process'
@@ -68,11 +84,13 @@ export interface Plan {
   /** Jobs that go on running. */
   leftRunning: Blocker[]
   keepOthers: boolean
-  /** How many paths `keepOthers` makes a difference to. */
+  /** How many paths and changes in git `keepOthers` makes a difference to. */
   others: number
   outdates: boolean
   /** Why only the conversation can go back. */
   noCheckpoint: Notice | null
+  repository: RepositoryChange[]
+  withRepository: boolean
 }
 
 export interface Hunk {
@@ -108,6 +126,8 @@ export interface Outcome {
   operationId: string
   sessionId: string
   changed: number
+  /** What was put back in git. */
+  repository: Notice[]
   draft: Draft | null
   warnings: Notice[]
 }
@@ -155,6 +175,7 @@ export interface HistoryItem {
   operationId: string | null
   state: Checkpoint['state']
   undoable: boolean
+  withRepository: boolean
   changed: number
   changes: PastChange[]
   steps: number

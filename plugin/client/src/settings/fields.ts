@@ -4,7 +4,7 @@ const MIB = 2 ** 20
 const GIB = 2 ** 30
 
 export const GROUPS = {
-  takingGroup: ['snapshotEnabled', 'maxFileBytes', 'maxWorkspaceBytes', 'maxWorkspaceFiles', 'gateTimeoutMs'],
+  takingGroup: ['snapshotEnabled', 'maxFileBytes', 'maxWorkspaceBytes', 'maxWorkspaceFiles', 'maxRepositoryBytes', 'gateTimeoutMs'],
   ignoredGroup: ['maxIgnoredBytes', 'maxIgnoredFiles'],
   recallGroup: ['refillDraft', 'archiveOriginal', 'editSubmitsImmediately'],
   limitsGroup: ['maxStoreBytes', 'maxSnapshotsPerWorkspace', 'retentionDays', 'trashRetentionDays'],
@@ -18,6 +18,7 @@ export const UNITS: Partial<Record<Field, readonly ['mib' | 'gib' | 'seconds' | 
   maxFileBytes: ['mib', MIB],
   maxIgnoredBytes: ['mib', MIB],
   maxWorkspaceBytes: ['gib', GIB],
+  maxRepositoryBytes: ['gib', GIB],
   maxStoreBytes: ['gib', GIB],
   gateTimeoutMs: ['seconds', 1000],
   retentionDays: ['days', 1],

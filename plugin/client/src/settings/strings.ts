@@ -30,6 +30,11 @@ export const t = strings({
   maxWorkspaceBytesHint: { en: 'A larger one gets no checkpoints.', zh: '更大的工作区不会创建检查点。' },
   maxWorkspaceFiles: { en: 'Most files in a workspace', zh: '工作区文件数上限' },
   maxWorkspaceFilesHint: { en: 'Excluded files do not count.', zh: '已排除的文件不计入。' },
+  maxRepositoryBytes: { en: 'Most git history kept', zh: '保留的 git 历史上限' },
+  maxRepositoryBytesHint: {
+    en: 'A repository’s objects are kept up to this size, so that a deleted .git can come back. 0 keeps none.',
+    zh: '每个仓库的对象在此大小内保留，以便恢复被删除的 .git。0 表示完全不保留。',
+  },
   maxIgnoredBytes: { en: 'Most ignored data', zh: '被忽略数据的大小上限' },
   maxIgnoredBytesHint: { en: '0 stores no ignored folder and no large ignored file.', zh: '0 表示不保存任何被忽略的文件夹和被忽略的大文件。' },
   maxIgnoredFiles: { en: 'Most ignored files', zh: '被忽略文件的数量上限' },

@@ -40,6 +40,7 @@ export function Entry({ sessionId, item, filesOpen, stepsOpen, toggleFiles, togg
         <div className="tb-entry-facts">
           {text && <span>{what}</span>}
           <span>{formatTime(time)}</span>
+          {item.withRepository && <span className="tb-tag">{t('git.included')}</span>}
           {state === 'pending' && <span>{t('pending')}</span>}
           {state === 'failed' && <span className="tb-failed">{t('noCheckpoint')}</span>}
           {changed > 0 && (

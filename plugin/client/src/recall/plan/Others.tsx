@@ -23,8 +23,14 @@ interface Props {
   setKeep(keep: boolean): void
 }
 
-export function Others({ whole: { others, changes }, keep, setKeep }: Props) {
+export function Others({ whole: { others, changes, repository }, keep, setKeep }: Props) {
   const unsure = changes.some(({ by }) => by === 'unknown')
+  const inGit = repository.filter(({ by }) => by !== 'agent')
+  const count = others - inGit.length
+  const sentences = [
+    count > 0 && t(keep ? 'othersKept' : unsure ? 'othersUnsure' : 'othersGo', { count }),
+    inGit.length > 0 && t(keep ? 'othersInGitKept' : inGit.some(({ chosen }) => chosen) ? 'othersInGitGo' : 'othersInGitStay'),
+  ]
   return (
     <Banner
       tone={keep ? 'info' : 'warning'}
@@ -34,7 +40,7 @@ export function Others({ whole: { others, changes }, keep, setKeep }: Props) {
         </Checkbox>
       }
     >
-      {t(keep ? 'othersKept' : unsure ? 'othersUnsure' : 'othersGo', { count: others })}
+      {sentences.filter(Boolean).join(' ')}
     </Banner>
   )
 }

@@ -8,6 +8,7 @@ import { t } from '../strings'
 import type { Moved, Plan } from '../wire'
 import { Blockers } from './Blockers'
 import { Files } from './Files'
+import { BranchChange, Git, gitGoesBack, gitVerdict, isBranchChange } from './Git'
 import { isAboutPackages, isLasting, isLoss, Lasting } from './Lasting'
 import { Others, overlapText } from './Others'
 import { Progress } from './Progress'
@@ -31,7 +32,9 @@ const REACHES: Record<Question['purpose'], Reach[]> = {
   undo: [],
 }
 
-function effect({ purpose }: Question, reach: Reach, { scope, changes }: Plan): string | false {
+function effect({ purpose }: Question, reach: Reach, plan: Plan): string | false {
+  const { scope, changes } = plan
+  if (changes.length === 0 && gitGoesBack(plan)) return t(scope === 'files' ? 'effect.git' : 'effect.conversationAndGit')
   if (changes.length === 0) return scope !== 'files' && t('effect.conversation')
   if (reach === 'only') return t('effect.only')
   if (purpose === 'version') return t('effect.version')
@@ -73,11 +76,13 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
 
   const { warnings = [], blockers = [], leftRunning = [] } = plan ?? whole ?? {}
   const replaced = warnings.find(({ code }) => code === 'workspace-replaced')
+  const branchChange = warnings.find(isBranchChange)
   // The list of jobs says this, so that no job is named twice.
   const reportsBack = leftRunning.length > 0 && warnings.find(({ code }) => code === 'work-continues')
-  const idle = plan?.scope === 'files' && plan.changes.length === 0
+  const idle = plan?.scope === 'files' && plan.changes.length === 0 && !gitGoesBack(plan)
   const confirmable = plan !== undefined && !idle && !applying && (!replaced || acknowledged)
   const outcome = whole && effect(question, reach, plan ?? whole)
+  const hasGit = shown !== undefined && shown.repository.length > 0
   const overlap = whole ? overlapText(question, whole) : ''
 
   // A disabled button cannot hold the focus, so it gets it here, unless the person has moved on.
@@ -131,7 +136,7 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
         {applying || waiting ? (
           <Progress key={String(applying)} sessionId={sessionId} label={t(applying ? 'applying' : 'planning')} />
         ) : (
-          plan && !idle && purpose !== 'undo' && t('undoable')
+          plan && !idle && [gitVerdict(plan), purpose !== 'undo' && t('undoable')].filter(Boolean).join(' ')
         )}
       </span>
       <Button variant="outline" onClick={close}>
@@ -148,6 +153,7 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
       <span className="tb-plan-focus" tabIndex={-1} data-modal-autofocus />
       <fieldset className="tb-plan" disabled={applying} aria-busy={waiting}>
         {whole && shown && <Lasting losses={whole.warnings.filter(isLoss)} packages={shown.warnings.filter(isAboutPackages)} />}
+        {branchChange && <BranchChange warning={branchChange} />}
         {text && <blockquote title={text.slice(0, 1000)}>{text.slice(0, 400)}</blockquote>}
         {REACHES[purpose].length > 0 && (
           <Segmented
@@ -168,7 +174,7 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
             {noticeText(noCheckpoint)}
           </Banner>
         )}
-        {(renewed || state.outdated) && !state.error && <Banner tone="warning">{renewed ?? t('stale')}</Banner>}
+        {(renewed || state.outdated) && !state.error && <Banner tone="warning">{renewed ?? t(hasGit ? 'staleWithGit' : 'stale')}</Banner>}
         {refusal && <Banner tone="error">{refusal}</Banner>}
         {state.error && (
           <Banner
@@ -184,7 +190,8 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
         )}
         {blockers.length > 0 && <Blockers sessionId={sessionId} blockers={blockers} onChange={previewAgain} />}
         {warnings
-          .filter(warning => !isLasting(warning) && warning !== reportsBack && (warning.code !== 'busy' || blockers.length === 0))
+          .filter(warning => !isLasting(warning) && warning !== reportsBack && warning !== branchChange)
+          .filter(warning => warning.code !== 'busy' || blockers.length === 0)
           .map(warning => (
             <Banner key={warning.message} tone={warning === replaced ? 'error' : 'warning'}>
               {noticeText(warning)}
@@ -204,6 +211,7 @@ export function PlanDialog({ question, apply, goFurtherBack, close }: Props) {
         {whole && shown && whole.scope !== 'conversation' && (
           <Files whole={whole} plan={plan} shown={shown} selection={state.selection} select={state.select} />
         )}
+        {hasGit && <Git changes={shown.repository} ticked={state.withRepository} setTicked={state.setWithRepository} />}
       </fieldset>
     </Dialog>
   )

@@ -70,7 +70,7 @@ export async function narrowing(selection: Selection, whole: Plan) {
     else unclear.push(path)
   }
   const fields = {
-    paths: paths.length > 0 ? paths : undefined,
+    paths,
     skip: skip.length > 0 ? skip : undefined,
     hunks: hunks.length > 0 ? Object.fromEntries(hunks) : undefined,
   }

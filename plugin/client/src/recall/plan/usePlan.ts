@@ -4,6 +4,7 @@ import { useEffect, useMemo, useRef, useState } from 'react'
 import { call, errorCode, errorText } from '../../frame'
 import type { Question } from '../question'
 import type { Plan, Scope } from '../wire'
+import { isLoss } from './Lasting'
 import { chosenPaths, EVERYTHING, isWhole, narrowing, type Selection, withPaths } from './selection'
 
 /** `only` is the files of just that message or step. */
@@ -35,6 +36,7 @@ export function usePlan({ purpose, sessionId, target, text, only }: Question) {
   // An undo has the scope of what it undoes, which the server knows.
   const [reach, setReach] = useState<Reach | undefined>(only ? 'only' : 'checkpointId' in target ? 'files' : undefined)
   const [keepOthers, setKeepOthers] = useState<boolean>()
+  const [withRepository, setWithRepository] = useState<boolean>()
   const [selection, setSelection] = useState<Selection>(EVERYTHING)
   const [round, setRound] = useState(0)
   const [outdated, setOutdated] = useState(false)
@@ -47,6 +49,8 @@ export function usePlan({ purpose, sessionId, target, text, only }: Question) {
     scope: reach === 'only' ? 'files' : reach,
     only: reach === 'only' || undefined,
     keepOthers: keepOthers ?? 'auto',
+    // Unless told otherwise, an undo puts git back if its recall did.
+    repository: reach === 'conversation' ? undefined : (withRepository ?? (purpose === 'undo' ? undefined : 'auto')),
     leaveJobs: true,
     edit: purpose === 'edit' ? text : undefined,
     orConversation: ('messageId' in target || 'stepId' in target) && reach !== 'only',
@@ -55,7 +59,7 @@ export function usePlan({ purpose, sessionId, target, text, only }: Question) {
   const onShow = useRef<string>()
   const preview = (fields: object, signal: AbortSignal) => call<Plan>('recall/preview', { ...request, ...fields, follows: onShow.current }, signal)
 
-  const askWhole = useMemo((): Asking => signal => preview({}, signal), [reach, keepOthers, round])
+  const askWhole = useMemo((): Asking => signal => preview({}, signal), [reach, keepOthers, withRepository, round])
   const wholeAnswer = usePreview(askWhole)
   const wholeIsCurrent = wholeAnswer?.asking === askWhole
   const whole = wholeAnswer?.plan
@@ -63,13 +67,13 @@ export function usePlan({ purpose, sessionId, target, text, only }: Question) {
 
   const awaited = useMemo((): Asking | undefined => {
     if (!whole || !wholeIsCurrent || whole.scope === 'conversation' || isWhole(selection, whole)) return askWhole
-    if (chosenPaths(selection, whole).length === 0) {
-      // With no file ticked, only the conversation is left to go back, if that.
-      return whole.scope === 'both' ? signal => preview({ scope: 'conversation' }, signal) : undefined
+    // With no file ticked, only the conversation is left to go back, if that. But its plan knows nothing of git or of losses.
+    if (chosenPaths(selection, whole).length === 0 && whole.repository.length === 0 && !whole.warnings.some(isLoss)) {
+      return whole.scope === 'both' ? signal => preview({ scope: 'conversation', repository: undefined }, signal) : undefined
     }
     return async signal => {
       const { fields, unclear } = await narrowing(selection, whole)
-      if (unclear.length === 0) return preview({ ...fields, keepOthers: whole.keepOthers }, signal)
+      if (unclear.length === 0) return preview({ ...fields, keepOthers: whole.keepOthers, repository: whole.withRepository }, signal)
       if (!signal.aborted) setSelection(withPaths(selection, whole, unclear, false))
     }
   }, [askWhole, whole, wholeIsCurrent, selection])
@@ -103,9 +107,11 @@ export function usePlan({ purpose, sessionId, target, text, only }: Question) {
     error: answer?.failure && !renews ? errorText(answer.failure) : undefined,
     reach: whole?.noCheckpoint ? whole.scope : (reach ?? whole?.scope ?? 'both'),
     keepOthers: keepOthers ?? whole?.keepOthers ?? true,
+    withRepository: withRepository ?? whole?.withRepository ?? false,
     selection,
     setReach,
     setKeepOthers,
+    setWithRepository,
     /** Ticks refer to the plan on show, so they wait while it is being replaced. */
     select: (next: Selection) => wholeIsCurrent && setSelection(next),
     previewAgain,
