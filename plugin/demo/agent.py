@@ -1,4 +1,4 @@
-"""A model that answers any message by changing the sample project.
+"""A model that answers any message by changing the sample project, and commits that.
 
 Its paths are absolute, so that it never edits a folder of the person's own that they open in the demo.
 """
@@ -11,7 +11,7 @@ from dsh_takeback.plugin.demo.model import ModelRequest
 from dsh_takeback.plugin.demo.replies import Reply, bash, edit, read, write
 
 TEAS = ["matcha", "darjeeling", "jasmine", "assam", "genmaicha", "keemun"]
-HINT = "Click ↶ beside your message to take it back, files included."
+HINT = "Click ↶ beside your message to take it back, files and commit included."
 
 
 class Agent:
@@ -45,7 +45,14 @@ class Agent:
         if outdated.exists():
             yield bash(f"rm {shlex.quote(str(outdated))}")
             report += " I also deleted `old-prices.txt`."
-        yield f"{report}\n\n{HINT}"
+        yield bash(self._commit(f"Add {tea} to the menu"))
+        yield f"{report} It is all committed.\n\n{HINT}"
+
+    def _commit(self, subject: str) -> str:
+        """It is empty if a recall took back the same change and left its commit."""
+        project = shlex.quote(str(self._project))
+        git = f"git --git-dir={project}/.git --work-tree={project}"
+        return f"{git} add -A && {git} commit --allow-empty -m {shlex.quote(subject)}"
 
     def _page(self, tea: str) -> Path:
         return self._project / "teas" / f"{tea}.md"

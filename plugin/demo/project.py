@@ -1,6 +1,11 @@
-"""The sample project: the till of a small tea shop."""
+"""The sample project: the till of a small tea shop, in a git repository."""
 
+import os
+import shutil
+import subprocess
 from pathlib import Path
+
+from dsh_takeback.handlers.core.errors import Unavailable
 
 SHOP = '''\
 """The till of the Little Kettle."""
@@ -37,12 +42,30 @@ FILES = {
     ".gitignore": ".env\n__pycache__/\n",
     ".env": "CURRENCY=EUR\n",
 }
+_GIT_CONFIG = {"user.name": "Little Kettle", "user.email": "shop@example.invalid", "commit.gpgSign": "false"}
 
 
 def create(folder: Path) -> None:
     folder.mkdir()
     for name, text in FILES.items():
         (folder / name).write_bytes(text.encode())
+    _git(folder, "-c", "init.defaultBranch=main", "init")
+    for name, value in _GIT_CONFIG.items():
+        _git(folder, "config", name, value)
+    _git(folder, "add", ".")
+    _git(folder, "commit", "-m", "Open the shop")
+
+
+def _git(folder: Path, *arguments: str) -> None:
+    """Without the person's own configuration, which might sign the commit or run hooks."""
+    if not (program := shutil.which("git")):
+        raise Unavailable("git was not found. Install git 2.36 or later to recall messages.")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    done = subprocess.run([program, *arguments], cwd=folder, env=environment, capture_output=True)
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise Unavailable("git failed: {cause}", cause=cause)
 
 
 def fix_typo_by_hand(folder: Path) -> None:

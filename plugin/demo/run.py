@@ -23,7 +23,7 @@ from dsh_takeback.plugin.demo.model import serve_model
 WELCOME = """
 Open {url}
 
-  Recall    Type anything: the scripted model edits the project. Then click ↶ beside your message.
+  Recall    Type anything: the scripted model edits and commits. Then click ↶ beside your message.
   Keep      In “{tour}”, recall the last message: the line that was fixed by hand stays.
   Steps     In “{long_turn}”, go back to before the three steps that went wrong.
   Trash     Delete a session from its menu in the sidebar. Restore it in Settings → Session Trash.

@@ -12,22 +12,19 @@ import aiohttp
 import anyio
 import psutil
 from anyio.streams.buffered import BufferedByteReceiveStream
+from playwright.async_api import expect
 
 from dsh_takeback.plugin.demo import project, sessions
 from dsh_takeback.plugin.demo.client import eventually
 from tests.browser import COMPOSER, show_session
+from tests.e2e.chat import Chat, texts_outside_git
+from tests.folders import git
 from tests.support.client import ProbingClient
 
 COMMAND = [str(Path(sysconfig.get_path("scripts")) / "dsh-takeback"), "demo", "--no-open"]
 
 
-def texts_in(folder):
-    return {
-        path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()
-    }
-
-
-async def test_the_demo_edits_recalls_keeps_a_hand_edit_restores_a_session_and_cleans_up(open_page):
+async def test_the_demo_commits_recalls_keeps_a_hand_edit_restores_a_session_and_cleans_up(open_page):
     async with await anyio.open_process(
         COMMAND, stdin=subprocess.DEVNULL, stderr=None, start_new_session=True
     ) as demo:
@@ -64,20 +61,27 @@ async def take_the_tour(dsh, page, folder):
         item["projections"]["values"].get("title"): key for key, item in (await dsh.sessions()).items()
     }
     tour = dsh.session(by_title[sessions.TOUR])
-    seeded = texts_in(folder)
+    seeded = texts_outside_git(folder)
 
     await show_session(page, "Loyalty cards")
     await page.get_by_text("tenth cup").first.wait_for()
-    chat = dsh.session(by_title["Loyalty cards"])
-    for earlier_turns, scope in enumerate(["files", "both"]):
-        await page.locator(COMPOSER).fill("anything at all")
+    chat, shown = dsh.session(by_title["Loyalty cards"]), Chat(page)
+    for earlier_turns, scope in enumerate(["Files only", "Files and conversation"]):
+        await page.locator(COMPOSER).fill(f"anything, {scope}")
         await page.keyboard.press("Enter")
         await page.get_by_text("to take it back").nth(earlier_turns).wait_for()
         await eventually(lambda: is_idle(chat))
-        edited = texts_in(folder)
+        edited = texts_outside_git(folder)
         assert "matcha" in edited["shop.py"] and "teas/matcha.md" in edited and "old-prices.txt" not in edited
-        await chat.recall(await last_message(chat), scope=scope)
-        assert texts_in(folder) == seeded
+        assert git(folder, "log", "--format=%s") == b"Add matcha to the menu\nOpen the shop\n"
+        assert git(folder, "status", "--short") == b""
+        await shown.preview(f"anything, {scope}")
+        await shown.choose(scope)
+        await expect(shown.git).to_contain_text("1 commit on mainTaken backAdd matcha to the menu")
+        await shown.apply()
+        await shown.button("Dismiss", shown.toasts).click()
+        assert git(folder, "log", "--format=%s") == b"Open the shop\n"
+        assert texts_outside_git(folder) == seeded
 
     await tour.recall(await last_message(tour), keepOthers=True)
     long_turn = by_title[sessions.LONG_TURN]
@@ -89,7 +93,9 @@ async def take_the_tour(dsh, page, folder):
         f"guide/{tea}.md": f"# {tea.title()}\n\nWater at {degrees} °C.\n"
         for tea, degrees in sessions.DEGREES.items()
     }
-    assert texts_in(folder) == project.FILES | guide | {"shop.py": project.SHOP.replace("agian", "again")}
+    assert texts_outside_git(folder) == project.FILES | guide | {
+        "shop.py": project.SHOP.replace("agian", "again")
+    }
 
     [trashed] = (await dsh.api("trash/list"))["items"]
     await dsh.api("trash/restore", sessionIds=[trashed["id"]])
