@@ -2188,8 +2188,7 @@ function usePlan({ purpose, sessionId, target, text, only }) {
     scope: reach === "only" ? "files" : reach,
     only: reach === "only" || void 0,
     keepOthers: keepOthers ?? "auto",
-    // Unless told otherwise, an undo puts git back if its recall did.
-    repository: reach === "conversation" ? void 0 : withRepository ?? (purpose === "undo" ? void 0 : "auto"),
+    repository: reach === "conversation" ? void 0 : withRepository ?? "auto",
     leaveJobs: true,
     edit: purpose === "edit" ? text : void 0,
     orConversation: ("messageId" in target || "stepId" in target) && reach !== "only"

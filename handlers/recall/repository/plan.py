@@ -64,9 +64,10 @@ class RepositoryPlanner:
         return plan
 
     def _is_chosen(self, choices: Choices, rows: Sequence[Row]) -> bool:
-        if choices.repository == "auto":
-            return bool(rows) and all(row.by == "agent" and row.can_go for row in rows)
-        return bool(self.undone) if choices.repository is None else choices.repository
+        if isinstance(choices.repository, bool):
+            return choices.repository
+        is_all_the_agents = bool(rows) and all(row.by == "agent" and row.can_go for row in rows)
+        return bool(self.undone) or (choices.repository == "auto" and is_all_the_agents)
 
     def _is_offered(self, row: Row) -> bool:
         """An undo leaves alone what is not its business."""

@@ -49,8 +49,7 @@ export function usePlan({ purpose, sessionId, target, text, only }: Question) {
     scope: reach === 'only' ? 'files' : reach,
     only: reach === 'only' || undefined,
     keepOthers: keepOthers ?? 'auto',
-    // Unless told otherwise, an undo puts git back if its recall did.
-    repository: reach === 'conversation' ? undefined : (withRepository ?? (purpose === 'undo' ? undefined : 'auto')),
+    repository: reach === 'conversation' ? undefined : (withRepository ?? 'auto'),
     leaveJobs: true,
     edit: purpose === 'edit' ? text : undefined,
     orConversation: ('messageId' in target || 'stepId' in target) && reach !== 'only',
