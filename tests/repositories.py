@@ -86,6 +86,7 @@ MOVES = {
     "merge": ("! git merge side", ["a merge under way", "1 file staged"]),
     "rebase": ("! git rebase side", None),
     "cherry-pick": ("! git cherry-pick side", ["a cherry-pick under way", "1 file staged"]),
+    "am": ("! git format-patch -1 --stdout side | git am", ["a series of patches under way"]),
     "rm -rf .git": ("rm -rf .git", ["the repository deleted"]),
     "init anew": ("rm -rf .git; git init; git add .; git commit -m anew", ["the repository replaced"]),
 }

@@ -5,8 +5,9 @@ In every `Difference` here, `before` is the present and `after` is what the reca
 
 import dataclasses
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import anyio.from_thread
 import anyio.to_thread
@@ -16,7 +17,7 @@ from dsh_takeback.handlers.core.catalog.records import Checkpoint, Operation
 from dsh_takeback.handlers.core.errors import NoCheckpoint
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.processes import Leases
-from dsh_takeback.handlers.recall.attribution import Edit, Interval, trace
+from dsh_takeback.handlers.recall.attribution import summarise, trace
 from dsh_takeback.handlers.recall.diff import Texts
 from dsh_takeback.handlers.recall.elsewhere import screen_elsewhere
 from dsh_takeback.handlers.recall.hazards import Hazards, find_hazards, in_use
@@ -26,6 +27,7 @@ from dsh_takeback.handlers.recall.later_writes import LaterWrites
 from dsh_takeback.handlers.recall.repository.plan import RepositoryPlanner
 from dsh_takeback.handlers.recall.repository.result import RepositoryPlan
 from dsh_takeback.handlers.recall.repository.rows import Timeline
+from dsh_takeback.handlers.recall.repository.shelves import Shelves
 from dsh_takeback.handlers.recall.screening import Differences, Reasons, screen, screen_imported
 from dsh_takeback.handlers.recall.selection import Selection
 from dsh_takeback.handlers.recall.target import Target, ready_checkpoint, snapshot_of
@@ -127,7 +129,7 @@ async def make_plan(
         return hazards, in_use(locked.root, hazards)
 
     hazards, open_now = await anyio.to_thread.run_sync(look_at_the_disk)
-    histories = as_wanted(whose.histories, target, checkpoint)
+    histories = {path: as_wanted(edits, target, checkpoint) for path, edits in whose.histories.items()}
     keeps_others = target.choices.only or (
         set(by.values()) != {"unknown"}
         if target.choices.keep_others == "auto"
@@ -165,8 +167,11 @@ async def make_plan(
 async def _plan_repositories(
     locked: Locked, target: Target, checkpoint: Checkpoint, whose: Whose, files: Selection
 ) -> RepositoryPlan:
-    def edits(wanted: Differences, intervals: Sequence[Interval]) -> dict[bytes, list[Edit]]:
-        return as_wanted(trace(wanted, intervals, whose.workers), target, checkpoint)
+    def is_left_behind(path: bytes) -> bool:
+        if path in files.changes:
+            return False
+        edits = files.histories.get(path)
+        return summarise(edits) in ("agent", "mixed") if edits else bool(files.comparison.after.hides(path))
 
     def will_be_folder(path: bytes) -> bool:
         if change := files.changes.get(path):
@@ -177,10 +182,17 @@ async def _plan_repositories(
     return await RepositoryPlanner(
         locked.root,
         files.comparison,
-        Timeline(await locked.open_store(), whose.intervals, edits, files.keeps_others),
+        Timeline(
+            await locked.open_store(),
+            whose.intervals,
+            partial(trace, ours=whose.workers),
+            partial(as_wanted, target=target, checkpoint=checkpoint),
+            files.keeps_others,
+        ),
         checkpoint.time,
         will_be_folder,
         files.hazards.spared,
+        Shelves(locked.root, files.changes.__contains__, is_left_behind),
         Journal.of(target.undoes).repositories if target.undoes else None,
         bool(target.undoes and target.undoes.scope == "both"),
     ).plan(target.choices)

@@ -67,20 +67,18 @@ class Whose:
         return {path: each for path, each in found.items() if each.before != each.after}
 
 
-def as_wanted(
-    histories: dict[bytes, list[Edit]], target: Target, checkpoint: Checkpoint
-) -> dict[bytes, list[Edit]]:
+def as_wanted(edits: list[Edit], target: Target, checkpoint: Checkpoint) -> list[Edit]:
     """To take back one turn, step or recall, only its edits count as the agent's."""
     undoes, step = target.undoes, target.step
+    if not (target.choices.only or (undoes and undoes.scope != "both")):
+        return edits
 
     def is_wanted(author: Author) -> bool:
         if undoes:
             return author.worker == undoes.id
         return author.step_id == step.id if step else author.worker == checkpoint.message_id
 
-    if not (target.choices.only or (undoes and undoes.scope != "both")):
-        return histories
-    return {path: only_those_of(edits, is_wanted) for path, edits in histories.items()}
+    return only_those_of(edits, is_wanted)
 
 
 async def attribute(

@@ -398,7 +398,11 @@ var notices_zh_default = {
   "{workspace} now leads elsewhere through a link.": "{workspace} 现在通过链接指向了别处。",
   "“{label}” goes on running. Its result will go to the original conversation, which stays in the list.": "“{label}”会继续运行，其结果将发往原对话；原对话会保留在列表中。",
   "“{name}” is not a profile name.": "“{name}”不是有效的配置档名称。",
-  "“{title}” was continued after it was deleted, so it has left the trash.": "“{title}”在删除后又被继续使用，因此已移出回收站。"
+  "“{title}” was continued after it was deleted, so it has left the trash.": "“{title}”在删除后又被继续使用，因此已移出回收站。",
+  "It holds changes to {path}, which does not go back.": "它保存着对 {path} 的改动，而该文件不会还原。",
+  "a series of patches": "应用补丁",
+  "Another turn or step has changed it.": "其他轮次或步骤也改动过它。",
+  "the repository deleted (after a push or fetch, so it returns as it last was)": "删除了仓库（此前有过推送或获取，因此将恢复为删除前的状态）"
 };
 
 // src/frame/strings.ts

@@ -33,6 +33,8 @@ def _misfits(rows: Sequence[Row], present: GitState, own: bytes) -> Iterator[tup
     if commit is None:
         yield from ((row, cause) for row in moving if not was_so(row))
     yield from ((row, cause) for row in (index, operation) if row and row.can_go and not was_so(row))
+    if operation and operation.can_go and index and not index.can_go:
+        yield operation, index.summary
     if moving and operation and operation.before and not operation.can_go:
         yield from ((row, operation.summary) for row in moving)
     if commit != commit_of(present, own) and index and not index.can_go:

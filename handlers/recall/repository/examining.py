@@ -9,6 +9,7 @@ from dsh_takeback.adapters.notice import notice
 from dsh_takeback.handlers.recall.repository import words
 from dsh_takeback.handlers.recall.repository.objects import as_file, reachable, with_kept
 from dsh_takeback.handlers.recall.repository.rows import Row, leaving
+from dsh_takeback.handlers.recall.repository.upstreams import branch_settings, in_section, section_of
 from dsh_takeback.handlers.store.entries import Entry
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.git_state import BRANCHES, SYMBOLIC, GitState
@@ -84,15 +85,48 @@ class Examiner:
             row.commits = subjects.decode(errors="replace").split("\n")[:-1]
         # An undo may take off again what its recall put on, unless something has been pushed since.
         is_exempt = self._is_undo and source.remotes == self._present.remotes
-        if (
-            row.before
-            and added
-            and not is_exempt
-            and await self.has_pushed(row.before, self._beside(row, row.after, source))
+        if not (row.before and added) or is_exempt:
+            return
+        if await self.has_pushed(row.before, self._beside(row, row.after, source)) or (
+            await self._has_new_untracked_upstream(row.item.name, source)
         ):
-            row.obstacle = notice(
-                "pushed", "A remote has commits of it, and those are never taken off a branch."
-            )
+            row.obstacle = words.pushed()
+
+    async def _has_new_untracked_upstream(self, branch: bytes, source: GitState) -> bool:
+        """All that `push -u` leaves where no ref tracks the branch, as in a clone of a single branch."""
+        configs = [state.files.get(b"config") for state in (self._present, source)]
+        if configs[0] == configs[1]:
+            return False
+        now, then = [
+            in_section(await branch_settings(self._store, each), section_of(branch)) for each in configs
+        ]
+        is_new = any(name.endswith(b".merge") for name, _ in set(now) - set(then))
+        return is_new and not (await self._git.run("for-each-ref", "--format=%(upstream)", branch)).strip()
+
+    async def has_ever_pushed(self) -> bool:
+        if not await self._git.run("for-each-ref", "--count=1", "refs/remotes/"):
+            return False
+        options = ("--walk-reflogs", "--remotes", "--grep-reflog=^update by push$", "--no-show-signature")
+        return bool(await self._git.run("log", *options, "--max-count=1", "--format=%H"))
+
+    async def files_of(self, row: Row) -> set[bytes]:
+        """Those that a stash entry changes, or the commits of a new branch."""
+        assert row.source.state
+        if row.item.what == "stash":
+            commits = await self._list(row.item.name, [row.item.name + b"^"])
+        else:
+            commits = await self._list(row.before or b"", self._beside(row, None, row.source.state))
+        options = (
+            "--stdin",
+            "-r",
+            "--diff-merges=first-parent",
+            "--root",
+            "--no-commit-id",
+            "--name-only",
+            "--no-renames",
+            "-z",
+        )
+        return set((await self._git.run("diff-tree", *options, feed=commits)).split(b"\0")[:-1])
 
     def _beside(self, row: Row, other: bytes | None, state: GitState) -> set[bytes]:
         """What to count a branch's commits from: its other value, or else all other branches."""

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from dsh_takeback.handlers.recall.repository.examining import Examiner, index_in
 from dsh_takeback.handlers.recall.repository.moves import Index, Move, Part, Settings
-from dsh_takeback.handlers.recall.repository.objects import as_file
 from dsh_takeback.handlers.recall.repository.rows import Row
+from dsh_takeback.handlers.recall.repository.upstreams import branch_settings, in_section, section_of
 from dsh_takeback.handlers.store.entries import Entry
-from dsh_takeback.handlers.store.git_state import BRANCHES, GitState, Stash
+from dsh_takeback.handlers.store.git_state import GitState, Stash
 from dsh_takeback.handlers.store.paths import child
 from dsh_takeback.handlers.store.repository import Store
 
@@ -37,9 +37,9 @@ async def move_of(store: Store, examiner: Examiner, present: GitState, rows: Seq
             _add_worktree(move, present, source, name)
         if what == "branch" and not (row.before and row.after):
             # Git removes a branch's upstream with the branch.
-            section = b"branch." + name.removeprefix(BRANCHES)
+            section = section_of(name)
             for config in {each.files.get(b"config") for each in (present, source)} - settings.keys():
-                settings[config] = await _branch_settings(store, config)
+                settings[config] = await branch_settings(store, config)
             before, after = (
                 in_section(settings[each.files.get(b"config")], section) for each in (present, source)
             )
@@ -90,18 +90,3 @@ def _stash_after(present: list[Stash], rows: Sequence[Row]) -> list[Stash]:
                 places = (index for index, each in enumerate(entries) if each.commit in below)
                 entries.insert(next(places, len(entries)), entry)
     return entries
-
-
-async def _branch_settings(store: Store, config: Entry | None) -> Settings:
-    async with as_file(store, config) as path:
-        return settings_in(
-            await store.git.run("config", "--file", path, "-z", "--get-regexp", r"^branch\.", succeeds=(0, 1))
-        )
-
-
-def settings_in(output: bytes) -> Settings:
-    return [each.partition(b"\n")[::2] for each in output.split(b"\0")[:-1]]
-
-
-def in_section(settings: Settings, section: bytes) -> Settings:
-    return [each for each in settings if each[0].rpartition(b".")[0] == section]

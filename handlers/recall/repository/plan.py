@@ -14,6 +14,7 @@ from dsh_takeback.handlers.recall.repository.moves import Move, Part, Whole
 from dsh_takeback.handlers.recall.repository.parts import move_of
 from dsh_takeback.handlers.recall.repository.result import RepositoryPlan, branch_warnings, sharing_warning
 from dsh_takeback.handlers.recall.repository.rows import WHOLE, Row, Source, Timeline
+from dsh_takeback.handlers.recall.repository.shelves import Shelves
 from dsh_takeback.handlers.recall.wire import Choices
 from dsh_takeback.handlers.store.compare import Comparison
 from dsh_takeback.handlers.store.git import GitFailed
@@ -32,6 +33,7 @@ class RepositoryPlanner:
     will_be_folder: Callable[[bytes], bool]
     spared: Collection[bytes]
     """Folders that the recall leaves as they are."""
+    shelves: Shelves
     undone: Sequence[Move] | None
     """For an undo, what its recall did."""
     undoes_work: bool
@@ -67,7 +69,8 @@ class RepositoryPlanner:
         if isinstance(choices.repository, bool):
             return choices.repository
         is_all_the_agents = bool(rows) and all(row.by == "agent" and row.can_go for row in rows)
-        return bool(self.undone) or (choices.repository == "auto" and is_all_the_agents)
+        is_needed = self.timeline.keeps_others and any(row.is_needed and row.can_go for row in rows)
+        return bool(self.undone) or (choices.repository == "auto" and (is_all_the_agents or is_needed))
 
     def _is_offered(self, row: Row) -> bool:
         """An undo leaves alone what is not its business."""
@@ -111,6 +114,7 @@ class RepositoryPlanner:
             row.is_kept |= row not in offered
             self._place(row, present)
         await examiner.examine(offered)
+        await self.shelves.guard([row for row in offered if not self._was_ours(row)], present, examiner)
         _let_clean_indexes_follow(offered)
         make_coherent(parts, present)
         offered.sort(key=lambda row: (_ORDER.index(row.item.what), row.item.name))
@@ -242,17 +246,23 @@ class RepositoryPlanner:
         is_module = at_or_below(self.comparison.before.repositories or {}, [parent(key)])
         if not (present or is_module or self._was_ours(row) or self.will_be_folder(parent(key))):
             return _no_folder()
-        if present and source and not (present.failure or self._was_ours(row)):
-            examiner = Examiner(store, absolute(self.root, key), present, [source.origin], is_undo=False)
-            for name in (
-                name for name in present.refs.keys() & source.refs.keys() if name.startswith(BRANCHES)
-            ):
-                with suppress(GitFailed):
-                    if await examiner.has_pushed(present.refs[name], [source.refs[name]]):
-                        return notice(
-                            "pushed", "A remote has commits of it, and those are never taken off a branch."
-                        )
+        if present and not (present.failure or self._was_ours(row)):
+            with suppress(GitFailed):
+                return words.pushed() if await self._has_pushed(key, present, source) else None
         return None
+
+    async def _has_pushed(self, key: bytes, present: GitState, source: GitState | None) -> bool:
+        """A clone is new too, but has only fetched."""
+        origins = [source.origin] if source else []
+        examiner = Examiner(self.timeline.store, absolute(self.root, key), present, origins, is_undo=False)
+        if not source:
+            return await examiner.has_ever_pushed()
+        for name in present.refs.keys() & source.refs.keys():
+            if name.startswith(BRANCHES) and await examiner.has_pushed(
+                present.refs[name], [source.refs[name]]
+            ):
+                return True
+        return False
 
 
 _ORDER = ("repository", "worktree", "operation", "head", "branch", "index", "stash", "tag")

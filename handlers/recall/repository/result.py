@@ -27,7 +27,6 @@ class RepositoryPlan:
         return [row for row in self.rows if row.is_listed]
 
     def on_the_wire(self) -> list[RepositoryRow]:
-        kept = notice("kept", "It is not the agent's change alone.")
         return [
             RepositoryRow(
                 path=shown(row.folder) or ".",
@@ -37,7 +36,7 @@ class RepositoryPlan:
                 after=None if row.after is None else shown(row.after),
                 by=row.by,
                 possible=not row.obstacle,
-                reason=row.obstacle or (kept if row.is_kept else None),
+                reason=row.obstacle or (_why_kept(row) if row.is_kept else None),
                 chosen=self.is_chosen and row.can_go,
                 summary=row.summary,
                 commits=row.commits,
@@ -68,6 +67,12 @@ class RepositoryPlan:
             [(row.path, row.before, row.after, row.can_go) for row in each.rows] for each in (self, other)
         )
         return not (self.moves or other.moves) or (mine, self.is_chosen) == (theirs, other.is_chosen)
+
+
+def _why_kept(row: Row) -> Notice:
+    if row.by == "agent":
+        return notice("kept", "Another turn or step has changed it.")
+    return notice("kept", "It is not the agent's change alone.")
 
 
 def _placed(row: Row) -> Notice:

@@ -34,7 +34,10 @@ class Row:
     source: Source
     by: By
     is_kept: bool = False
-    """As somebody else's change."""
+    """As somebody else's change, or another turn's."""
+    is_needed: bool = False
+    """It returns work that the agent has dropped, and that the recall would leave in no file."""
+    is_as_last_seen: bool = False
     obstacle: Notice | None = None
     is_listed: bool = True
     """An index with nothing staged follows its `HEAD` without saying."""
@@ -56,7 +59,8 @@ class Timeline:
     store: Store
     intervals: Sequence[Interval]
     trace: Callable[[dict[bytes, Difference], Sequence[Interval]], dict[bytes, list[Edit]]]
-    """Gives each path's edits, with those that are to be taken back as the agent's."""
+    as_wanted: Callable[[list[Edit]], list[Edit]]
+    """Leaves only those edits as the agent's that are to be taken back."""
     keeps_others: bool
 
     async def rows(self, key: bytes, present: GitState, target: Source) -> list[Row]:
@@ -78,8 +82,9 @@ class Timeline:
             row = Row(
                 key, item, now.get(item), then.get(item), target, summarise(edits) if edits else "agent"
             )
-            if self.keeps_others and row.by != "agent":
+            if self.keeps_others and edits and summarise(edits := self.as_wanted(edits)) != "agent":
                 await self._back_to_last_by_others(row, edits)
+                row.is_needed = not row.is_kept and now.get(item) == then.get(item)
             if row.before != row.after:
                 found.append(row)
         return found
@@ -105,9 +110,12 @@ class Timeline:
             [edit for _, _, edits in part for edit in edits] for part in (since[:first], since[first:])
         )
         row = Row(key, WHOLE, _summed_up(present), None, target, summarise(later) if later else "unknown")
-        row.is_kept = self.keeps_others and row.by != "agent"
-        if self.keeps_others and not row.is_kept and earlier and summarise(earlier) != "agent":
-            row.source = await self._source(key, since[first][0].start) or target
+        row.is_kept = self.keeps_others and not (later and summarise(self.as_wanted(later)) == "agent")
+        if later and not row.is_kept and (last := await self._source(key, since[first][0].start)):
+            if self.keeps_others and earlier and summarise(self.as_wanted(earlier)) != "agent":
+                row.source = last
+            elif not present and _may_have_pushed(target.state, last.state):
+                row.source, row.is_as_last_seen = last, True
         row.after = _summed_up(row.source.state)
         return row
 
@@ -137,6 +145,10 @@ class Timeline:
             return None
         oids = (await self.store.manifest(snapshot_id)).repositories or {}
         return Source(oids, await self.store.git_state(oids.get(key)))
+
+
+def _may_have_pushed(then: GitState | None, last: GitState | None) -> bool:
+    return bool(then and last and then.remotes != last.remotes and then.refs != last.refs)
 
 
 def _summed_up(state: GitState | None) -> bytes | None:

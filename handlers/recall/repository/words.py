@@ -12,6 +12,10 @@ def short_name(ref: bytes) -> str:
     return shown(name.removeprefix(BRANCHES).removeprefix(TAGS) if name.startswith(b"refs/") else name[:8])
 
 
+def pushed() -> Notice:
+    return notice("pushed", "A remote has commits of it, and those are never taken off a branch.")
+
+
 def of_branch(row: Row, added: int, removed: int, is_first: bool) -> Notice:
     """`is_first` if `HEAD` was on it before it had a commit."""
     name = short_name(row.item.name)
@@ -68,6 +72,8 @@ def of_others(row: Row, present: GitState | None) -> Notice:
             return notice("git", "{operation} under way", operation=kind)
         case "worktree":
             return notice("git", "a worktree added") if has_come else notice("git", "a worktree removed")
+    if has_gone and row.is_as_last_seen:
+        return notice("git", "the repository deleted (after a push or fetch, so it returns as it last was)")
     if has_come or has_gone:
         return notice("git", "a new repository") if has_come else notice("git", "the repository deleted")
     if present and present.failure:
@@ -77,6 +83,8 @@ def of_others(row: Row, present: GitState | None) -> Notice:
 
 def _operation(state: GitState, own: bytes) -> Notice:
     names = b" ".join([*state.operation_files(own), *state.checkouts[own].operation_refs])
+    if b"rebase-apply/applying" in names:
+        return notice("git", "a series of patches")
     if b"rebase-" in names:
         return notice("git", "a rebase")
     if b"CHERRY_PICK_HEAD" in names or (b"sequencer/" in names and b"REVERT_HEAD" not in names):

@@ -18,7 +18,7 @@ from dsh_takeback.handlers.recall.repository.folders import (
 )
 from dsh_takeback.handlers.recall.repository.moves import Index, Move, Part, Settings
 from dsh_takeback.handlers.recall.repository.objects import bring_back
-from dsh_takeback.handlers.recall.repository.parts import in_section, settings_in
+from dsh_takeback.handlers.recall.repository.upstreams import in_section, settings_in
 from dsh_takeback.handlers.scan.files import look
 from dsh_takeback.handlers.scan.git_reading import head_of, index_of, resolve, stash_of
 from dsh_takeback.handlers.scan.projects import read_small

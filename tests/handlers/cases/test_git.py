@@ -148,6 +148,97 @@ async def test_a_commit_stays_while_the_persons_staged_work_rests_on_it(engine, 
     assert obstacles(preview) == {"1 commit on main": "tied", "1 file staged": "kept"}
 
 
+AS_THE_DIALOG = {"repository": "auto", "keep_others": "auto"}
+
+
+@pytest.mark.parametrize(
+    ("script", "shelf"),
+    [("git stash", "stash@{0}"), ("git checkout -b x; git commit -am x; git checkout main", "x")],
+)
+async def test_work_that_the_agent_set_aside_stays_there_if_its_file_cannot_go_back(
+    engine, workspace, script, shelf
+):
+    shell(workspace, "echo uncommitted > b")
+    checkpoint = await agent(engine, script)
+    shell(workspace, "echo later > b")
+    preview = await engine.preview(checkpoint, repository=True, keep_others=True)
+    await engine.apply(preview)
+    assert list(obstacles(preview).values()) == ["holds-work"]
+    assert shell(workspace, f"git show {shelf}:b; cat b") == "uncommitted\nlater\n"
+
+
+async def test_a_stash_goes_if_the_person_has_only_edited_other_files(engine, workspace):
+    shell(workspace, "echo uncommitted > b; echo new > new")
+    checkpoint = await agent(engine, "git stash -u")
+    shell(workspace, "echo later > a")
+    await engine.restore(checkpoint, **AS_THE_DIALOG)
+    assert shell(workspace, "git stash list | wc -l; cat a b new") == "2\nlater\nuncommitted\nnew\n"
+
+
+async def test_a_stash_that_holds_other_folders_of_the_repository_stays(home, workspace):
+    shell(workspace, "mkdir part; echo 1 > part/c; git add .; git commit -m part; echo mine | tee b > part/c")
+    async with open_engine(home, workspace / "part") as engine:
+        preview = await engine.preview(await agent(engine, "git stash"), repository=True)
+        await engine.apply(preview)
+    assert preview.repository[0].reason.message == "It holds changes to b, which does not go back."
+    assert shell(workspace, "git show stash:b; cat part/c") == "mine\nmine\n"
+
+
+@pytest.mark.parametrize(
+    ("mine", "script"),
+    [
+        ("echo mine > b; git stash -m mine", "git stash pop"),
+        ("git tag mine", "git stash pop"),
+        ("echo mine > b; git commit -am mine", "git reset --hard HEAD~1"),
+        ("git branch mine", "git branch -D mine"),
+    ],
+)
+async def test_the_persons_work_that_the_agent_dropped_returns_unasked(engine, workspace, mine, script):
+    checkpoint = await agent(engine, "true")
+    shell(workspace, mine)
+    before = seen_in(workspace)
+    await agent(engine, script)
+    await engine.restore(checkpoint, **AS_THE_DIALOG)
+    assert seen_in(workspace) == before
+
+
+async def test_a_merge_stays_with_the_persons_resolution(engine, workspace):
+    checkpoint = await agent(engine, "! git merge side")
+    shell(workspace, "echo mine > a; git add a")
+    await engine.restore(checkpoint, repository=True, keep_others=True)
+    assert len(shell(workspace, "git commit -qm merged; git log -1 --format=%p").split()) == 2
+
+
+async def test_a_later_turns_commit_is_still_the_agents(engine):
+    checkpoint = await agent(engine, COMMIT)
+    await agent(engine, "echo 2 > b; git commit -am later")
+    [row] = (await engine.preview(checkpoint, only=True, **AS_THE_DIALOG)).repository
+    assert (row.by, row.chosen, row.reason.message) == (
+        "agent",
+        False,
+        "Another turn or step has changed it.",
+    )
+
+
+async def test_a_push_that_no_ref_tracks_is_known_by_its_upstream(engine, workspace, remote):
+    shell(workspace, "git remote set-branches origin main")
+    checkpoint = await agent(engine, f"git checkout -b fix; {COMMIT}; git push -u origin fix")
+    assert obstacles(await engine.preview(checkpoint)) == {"new branch fix": "pushed"}
+
+
+async def test_a_deleted_repository_returns_with_what_it_had_pushed(engine, workspace, remote):
+    checkpoint = await agent(engine, f"{COMMIT}; git push")
+    await agent(engine, "rm -rf .git")
+    await engine.restore(checkpoint, **AS_THE_DIALOG)
+    assert shell(workspace, "git fetch; git status -sb") == "## main...origin/main\n M a\n"
+
+
+async def test_a_new_repository_stays_once_it_has_pushed_and_a_clone_goes(engine, workspace, remote):
+    script = "git clone -b main ../remote fetched; git clone -b main ../remote pushed; cd pushed"
+    preview = await engine.preview(await agent(engine, f"{script}; {COMMIT}; git push"))
+    assert {row.path: row.possible for row in preview.repository} == {"fetched": True, "pushed": False}
+
+
 async def test_a_commit_while_the_model_thinks_is_the_persons(engine, workspace):
     async with engine.turn(shell=False) as checkpoint:
         async with engine.step():
