@@ -30,8 +30,8 @@ class MessageSent(SessionEvent, frozen=True):
     """The person's messages of one step have left the inbox. Handled once their checkpoint has settled."""
 
     message_ids: tuple[str, ...]
-    late: bool = False
-    """A tool may have run since, because the sidecar was down or hung."""
+    late: Literal["stopped", "installing"] | None = None
+    """Why a tool may have run since: the sidecar was down or hung, or was not installed yet."""
     folder: str = ""
     """Where the agent is, which need not be in the workspace."""
 

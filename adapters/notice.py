@@ -2,6 +2,8 @@
 
 import msgspec
 
+from dsh_takeback.adapters.system.locations import plain_text
+
 
 class _Nesting(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Apart, so that a subclass of `Notice` can add fields without defaults."""
@@ -27,7 +29,10 @@ def notice(code: str, template: str, /, **values: object) -> Notice:
     given = {name: getattr(value, "notice", value) for name, value in values.items()}
     causes = {name: value for name, value in given.items() if isinstance(value, Notice)}
     given |= {name: cause.message for name, cause in causes.items()}
-    texts = {name: str(value).encode(errors="backslashreplace").decode() for name, value in given.items()}
+    texts = {
+        name: plain_text(str(value)).encode(errors="backslashreplace").decode()
+        for name, value in given.items()
+    }
     return Notice(code, template.format_map(texts), template, texts, causes=causes)
 
 

@@ -1,19 +1,27 @@
-"""A DSH profile on disk. Mounts this package in it as `dsh plugin add link:` would, but without pnpm."""
+"""A DSH profile on disk. Mounts this package in it without pnpm, and without a link."""
 
 import json
 import os
-import shutil
-import sys
 from pathlib import Path
 from typing import Any
 
 from dsh_takeback.adapters.durable import write_durably
 from dsh_takeback.adapters.notice import HostError
+from dsh_takeback.adapters.system.changes import remove_tree
 
 PACKAGE_NAME = "dsh-takeback"
 # A checkout, an unpacked npm tarball and an installed wheel all have package.json at this level.
 PACKAGE_FOLDER = Path(__file__).resolve().parents[1]
 
+# Each file of the small package that stands in a profile, and the file of ours that it is a copy of.
+_FORWARDING_PACKAGE = {
+    "plugin/shim/index.js": "plugin/forward.js",
+    **{
+        name: name
+        for name in ("package.json", "cordis.patch.yml", "plugin/client/client.js", "plugin/icon.svg")
+    },
+    **{name: name for name in ("plugin/listing/en.json", "plugin/listing/zh.json")},
+}
 _STOCK_BUNDLES = {
     "web": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-web-app"],
     "headless": ["@deepseek-ai/dsh-base", "@deepseek-ai/dsh-headless"],
@@ -23,6 +31,10 @@ _STOCK_FILES = {
     "cordis.patch.yml": "[]\n",
     "pnpm-workspace.yaml": "packages:\n  - .\n\nnodeLinker: hoisted\nautoInstallPeers: false\n",
 }
+
+
+def package_version() -> str:
+    return str(json.loads((PACKAGE_FOLDER / "package.json").read_bytes())["version"])
 
 
 def dsh_home() -> Path:
@@ -39,6 +51,7 @@ class Profile:
         self.folder = home / "profiles" / name
         self.patch = self.folder / "cordis.patch.yml"
         self.link = self.folder / "node_modules" / PACKAGE_NAME
+        self._source = self.folder / f".{PACKAGE_NAME}"
         self._manifest = self.folder / "package.json"
 
     def create(self) -> None:
@@ -52,7 +65,7 @@ class Profile:
         self.folder.mkdir(parents=True, exist_ok=True)
         for name, text in _STOCK_FILES.items():
             if not (self.folder / name).exists():
-                (self.folder / name).write_text(text)
+                (self.folder / name).write_text(text, "utf-8")
         profile = {"bundles": _STOCK_BUNDLES[self.name]}
         name = f"dsh-profile-{self.name}"
         self._write({"name": name, "private": True, "dependencies": {}, "dsh": {"profile": profile}})
@@ -70,21 +83,22 @@ class Profile:
         if pointer.exists():
             from urllib.request import url2pathname
 
-            return Path(url2pathname(pointer.read_text().removeprefix("file://")), "package.json").exists()
+            return Path(
+                url2pathname(pointer.read_text("ascii").removeprefix("file://")), "package.json"
+            ).exists()
         return (self.link / "package.json").exists()
 
     def mount(self, package: Path) -> None:
+        """pnpm, if it runs here later, puts a link to the second copy in the place of the first."""
         self.create()
         manifest, dependencies, bundles = self._read()
         self._remove_link()
-        self.link.parent.mkdir(exist_ok=True)
-        if sys.platform == "win32":
-            import _winapi  # a junction, unlike a symbolic link, needs no privilege
-
-            _winapi.CreateJunction(str(package), str(self.link))
-        else:
-            self.link.symlink_to(package)
-        dependencies[PACKAGE_NAME] = f"link:{package.as_posix()}"
+        for folder in (self.link, self._source):
+            for name, source in _FORWARDING_PACKAGE.items():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                write_durably(folder / name, (package / source).read_bytes())
+            write_durably(folder / "installation.url", f"{package.as_uri()}/".encode())
+        dependencies[PACKAGE_NAME] = f"link:{self._source.as_posix()}"
         if PACKAGE_NAME not in bundles:
             bundles.append(PACKAGE_NAME)
         self._write(manifest)
@@ -99,6 +113,7 @@ class Profile:
             bundles[:] = [name for name in bundles if name != PACKAGE_NAME]
             self._write(manifest)
         self._remove_link()
+        remove_tree(self._source)
         return mounted
 
     def _read(self) -> tuple[dict[str, Any], dict[str, str], list[str]]:
@@ -117,9 +132,9 @@ class Profile:
         write_durably(self._manifest.resolve(), text.encode())
 
     def _remove_link(self) -> None:
-        """A real folder here is the copy that pnpm unpacked."""
+        """A real folder here is our copy, or one that pnpm unpacked."""
         if self.link.is_dir() and self.link.resolve() == self.link.parent.resolve() / PACKAGE_NAME:
-            shutil.rmtree(self.link)
+            remove_tree(self.link)
         else:
             self.link.unlink(missing_ok=True)
 

@@ -1,4 +1,4 @@
-// The entry of the small package that `dsh-takeback install` puts in a profile (see install.py). It loads the
+// The entry of the small package that `dsh-takeback install` puts in a profile (see profile.py). It loads the
 // installation, wherever that is. A 0.1 host refuses to start if a package of its profile is missing, so the
 // profile must not point straight at a folder that `pip uninstall` can take away.
 import { readFileSync, writeFileSync } from 'node:fs'
@@ -7,7 +7,8 @@ const CLIENT = 'plugin/client/client.js'
 
 export const name = 'dsh-takeback'
 
-export const { apply } = await loadInstallation().catch(error => ({
+export const { apply, Config } = await loadInstallation().catch(error => ({
+  Config: undefined,
   apply: () => console.error(`dsh-takeback: its installation is gone; run \`dsh-takeback install\` again. (${error.message})`),
 }))
 

@@ -10,15 +10,12 @@ import threading
 import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import TypeVar
 
 import anyio
 import msgspec
 
 from dsh_takeback.adapters.dsh.calls import host_error
 from dsh_takeback.adapters.notice import HostError, Notice
-
-T = TypeVar("T")
 
 EXIT_SECONDS_AFTER_EOF = 5
 _NULL = msgspec.Raw(b"null")
@@ -63,7 +60,7 @@ class Link:
     def refuse(self, request: Line, error: Notice) -> None:
         self._write({"id": request.id, "error": error})
 
-    async def call(self, name: str, answer: type[T], /, **arguments: object) -> T:
+    async def call[T](self, name: str, answer: type[T], /, **arguments: object) -> T:
         call_id = next(self._ids)
         pending = self._unanswered[call_id] = self._loop.create_future()
         try:

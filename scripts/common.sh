@@ -14,13 +14,14 @@ once_for() {
 }
 
 create_venv() {
-    for python in python3 python3.14 python3.13 python3.12 python3.11; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+    wanted=$(cat .python-version)
+    for python in "python$wanted" python3; do
+        if "$python" -c "import sys; sys.exit(sys.version_info < (${wanted%.*}, ${wanted#*.}))" 2>/dev/null; then
             "$python" -m venv --clear .venv
             return
         fi
     done
-    fail "Python 3.11 or later was not found. Install it and try again."
+    fail "Python $wanted or later was not found. Install it and try again."
 }
 
 install_project() {
@@ -30,7 +31,7 @@ install_project() {
 
 # A strict editable install links file by file, so it is repeated when files come or go.
 need_python() {
-    [ -x .venv/bin/pip ] || create_venv
+    once_for .venv/made "$(cat .python-version)" create_venv
     PATH="$PWD/.venv/bin:$PATH"
     [ -d build ] || rm -f .venv/installed
     [ ! -x .venv/bin/pytest ] || set -- test # which includes the other extra
@@ -39,7 +40,9 @@ need_python() {
 }
 
 need_node_packages() {
-    command -v npm >/dev/null || fail "npm was not found. Install Node 20 or later and try again."
+    wanted=$(cat .node-version)
+    command -v npm >/dev/null && node -e "process.exit(parseInt(process.versions.node) < $wanted ? 1 : 0)" ||
+        fail "Node $wanted or later, with npm, was not found. Install it and try again."
     once_for node_modules/.installed "$(cat package.json)" npm install --silent --no-package-lock --ignore-scripts
 }
 
@@ -62,22 +65,26 @@ need_programs() {
     done
 }
 
-# Some tests need a git that is newer than most systems have.
-need_newest_git() {
-    [ -x .venv/newest-git/bin/git ] && return
+# Fails if there is no conda.
+conda_create() {
     for conda in micromamba mamba conda; do
         if command -v "$conda" >/dev/null; then
-            "$conda" create --yes --quiet --prefix "$PWD/.venv/newest-git" --override-channels --channel conda-forge git
+            "$conda" create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
             return
         fi
     done
+    return 1
+}
+
+# Some tests need a git that is newer than most systems have. Without one they say so.
+need_newest_git() {
+    [ -x .venv/newest-git/bin/git ] || conda_create "$PWD/.venv/newest-git" git || true
 }
 
 need_chromium() {
-    command -v chromium >/dev/null || command -v google-chrome >/dev/null && return
     if is_debian; then
-        install_from_debian chromium
-    else
+        command -v chromium-headless-shell >/dev/null || install_from_debian chromium-headless-shell
+    elif ! command -v chromium >/dev/null && ! command -v google-chrome >/dev/null; then
         playwright install chromium
     fi
 }

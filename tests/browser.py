@@ -7,6 +7,8 @@ from playwright.async_api import async_playwright, expect
 
 COMPOSER = "[data-composer-input], [contenteditable=true][role=textbox]"
 PATIENCE_MS = 30_000
+PROGRAMS = ("chromium-headless-shell", "chromium", "google-chrome")
+"""The first draws no window around each page, which makes it much quicker."""
 OFFLINE_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 
 
@@ -15,7 +17,7 @@ async def chromium():
     """The one on PATH, or else the one that `playwright install` fetched."""
     expect.set_options(timeout=PATIENCE_MS)
     async with async_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("google-chrome")
+        path = next(filter(None, map(shutil.which, PROGRAMS)), None)
         async with await playwright.chromium.launch(executable_path=path, args=OFFLINE_FLAGS) as browser:
             yield browser
 

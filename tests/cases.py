@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from tests.folders import state_of
+from tests.systems import WINDOWS, as_on_windows
 
 FILE, FOLDER, LINK = stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK | 0o777
 
@@ -37,6 +38,8 @@ LATER = {
     b"added": (FOLDER | 0o555, None),
 }
 """Between these two lies every kind of change."""
+if WINDOWS:
+    EARLIER, LATER = as_on_windows(EARLIER), as_on_windows(LATER)
 
 
 def remove(path):
@@ -47,6 +50,8 @@ def remove(path):
             remove(os.path.join(path, name))
         os.rmdir(path)
     elif os.path.lexists(path):
+        if WINDOWS:
+            os.chmod(path, stat.S_IWRITE)
         os.unlink(path)
 
 

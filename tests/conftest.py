@@ -5,15 +5,19 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from tests.sampling import is_in_sample, parameters_of
 from tests.support.launcher import Dsh
 from tests.support.model import ScriptedModel
 from tests.support.runtimes import RELEASES, runtime
+from tests.systems import runs_here
 
 
 def pytest_addoption(parser):
     parser.addoption(
         "--hosts", default=",".join(RELEASES), help="DSH versions to test on (default: %(default)s)"
     )
+    parser.addoption("--all", action="store_true", help="also the variants that the usual run only samples")
+    parser.addoption("--half", type=int, choices=(1, 2), help="run every second test, from this one on")
 
 
 def chosen_hosts(config):
@@ -23,6 +27,10 @@ def chosen_hosts(config):
 def pytest_configure(config):
     config.addinivalue_line("markers", "hosts(*versions): run on these DSH versions only")
     config.addinivalue_line("markers", "settings(**values): those of the `engine` fixture")
+    config.addinivalue_line("markers", "either_engine: the usual run takes the scan or the hint, not both")
+    config.addinivalue_line("markers", "long: only with --all")
+    for system in ("linux", "windows"):
+        config.addinivalue_line("markers", f"{system}: run on that system only")
     if unknown := set(chosen_hosts(config)) - set(RELEASES):
         raise pytest.UsageError(f"Unknown host {', '.join(unknown)}. Choose from {', '.join(RELEASES)}.")
 
@@ -34,12 +42,19 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(config, items):
-    def is_chosen(item):
-        version = item.callspec.params.get("host_version") if hasattr(item, "callspec") else None
-        return version is None or version in chosen_hosts(config)
+    is_sampled = not config.getoption("--all")
 
-    config.hook.pytest_deselected(items=[item for item in items if not is_chosen(item)])
-    items[:] = filter(is_chosen, items)
+    def is_chosen(item):
+        version = parameters_of(item).get("host_version")
+        if not runs_here(item) or not (version is None or version in chosen_hosts(config)):
+            return False
+        return not is_sampled or is_in_sample(item, chosen_hosts(config))
+
+    chosen = list(filter(is_chosen, items))
+    if half := config.getoption("--half"):
+        chosen = chosen[half - 1 :: 2]
+    config.hook.pytest_deselected(items=list(set(items) - set(chosen)))
+    items[:] = chosen
 
 
 @pytest.hookimpl(wrapper=True)

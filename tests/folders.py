@@ -18,7 +18,7 @@ def state_of(root):
     while pending:
         folder = pending.pop()
         for name in os.listdir(os.path.join(bytes(root), folder)):
-            path = os.path.join(folder, name)
+            path = folder + b"/" + name if folder else name
             location = os.path.join(bytes(root), path)
             mode, content = os.lstat(location).st_mode, None
             if stat.S_ISDIR(mode):
@@ -33,7 +33,8 @@ def state_of(root):
 
 
 def git(folder, *arguments, **options):
-    environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    environment = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", *arguments]
     options = {"check": True} | options
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, **options).stdout

@@ -2,8 +2,10 @@
 
 A server imports the product once and forks for each command. A step is a call that changes the disk, a
 statement that changes the catalog, or the start of git. The product has no part in counting them.
+Windows cannot fork, so there each command has a server of its own.
 """
 
+import json
 import os
 import pickle
 import re
@@ -12,6 +14,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import contextmanager
 from importlib import import_module
@@ -20,8 +23,14 @@ from pathlib import Path
 SCALE = int(os.environ.get("TAKEBACK_TEST_SCALE", "1"))
 """Multiplies the rounds of the property and crash tests."""
 
+KILL = 9
+KILLED = KILL if os.name == "nt" else -KILL
+"""The exit code of a process that was."""
+
 # Root ignores permissions. In this namespace it is an ordinary user who owns the same files.
-UNPRIVILEGED = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
+UNPRIVILEGED = (
+    ["unshare", "--map-user=1000", "--map-group=1000"] if os.name != "nt" and os.geteuid() == 0 else []
+)
 _CHANGING = {
     "os.rename",
     "os.remove",
@@ -53,15 +62,38 @@ class Server:
         return Path(f"/proc/{self._process.pid}/root{path}")
 
 
+class OneByOne:
+    def run(self, arguments, environment, folder, after=None, **interruption):
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            steps = Path(scratch, "steps")
+            command = [sys.executable, "-P", __file__, steps, json.dumps(interruption), *map(str, arguments)]
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+            environment = environment | {"PYTHONIOENCODING": "utf-8"}
+            with subprocess.Popen(command, env=environment, cwd=folder, encoding="utf-8", **pipes) as process:
+                if after is not None:
+                    threading.Timer(
+                        after, lambda: process.poll() is None and os.kill(process.pid, KILL)
+                    ).start()
+                texts = process.communicate()
+            done = subprocess.CompletedProcess(
+                arguments, -KILL if process.poll() == KILL else process.poll(), *texts
+            )
+            done.steps = steps.read_text().splitlines() if steps.exists() else []
+        return done
+
+
 @contextmanager
 def serving(prefix=UNPRIVILEGED):
+    if os.name == "nt":
+        yield OneByOne()
+        return
     command = [*prefix, sys.executable, "-P", __file__]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdout.read(1), f"{command} did not start"
         yield Server(process)
 
 
-def _watch_steps(log, at=None, matching="", action=signal.SIGKILL):
+def _watch_steps(log, at=None, matching="", action=KILL):
     """Just before the matching step number `at`, send the signal or run the shell command `action`."""
     count = 0
 
@@ -128,5 +160,13 @@ def _serve():
             answers.write(pickle.dumps(_run(cli.main, *pickle.load(sys.stdin.buffer))))
 
 
+def _run_once(steps, interruption, *arguments):
+    from dsh_takeback.plugin import cli
+
+    sys.argv[1:], sys.dont_write_bytecode = arguments, True
+    _watch_steps(os.open(steps, os.O_WRONLY | os.O_CREAT), **json.loads(interruption))
+    cli.main()
+
+
 if __name__ == "__main__":
-    _serve()
+    _run_once(*sys.argv[1:]) if sys.argv[1:] else _serve()

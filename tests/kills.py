@@ -1,9 +1,8 @@
 """Runs a command again and again, killing it one step later each time."""
 
 import itertools
-import signal
 
-from tests.forked import SCALE
+from tests.forked import KILL, SCALE
 
 JOURNALED = "INSERT INTO operations"
 STRIDE = 1 if SCALE > 1 else 4
@@ -15,7 +14,7 @@ def kills(cli, prepare, *arguments, first=1, stride=STRIDE):
     for step in itertools.count(first, stride):
         prepare()
         done = cli.run(*arguments, at=step)
-        if done.returncode != -signal.SIGKILL:
+        if done.returncode != -KILL:
             assert done.returncode == 0, done.stderr
             assert step > first + 2 * stride, "It was hardly ever killed."
             return

@@ -4,7 +4,14 @@ import os
 import subprocess
 from contextlib import contextmanager
 
-_AS_ROOT = [] if os.geteuid() == 0 else ["sudo"]
+
+def _as_root(*command):
+    subprocess.run([*["sudo"] * (os.geteuid() != 0), *command], check=True)
+
+
+def _mount(place):
+    options = f"loop,uid={os.geteuid()},gid={os.getegid()}"
+    _as_root("mount", "-t", "exfat-fuse", "-o", options, place.with_suffix(".img"), place)
 
 
 @contextmanager
@@ -14,10 +21,15 @@ def exfat(scratch):
     image.touch()
     os.truncate(image, 256 << 20)
     subprocess.run(["mkfs.exfat", image], check=True, capture_output=True)
-    options = f"loop,uid={os.geteuid()},gid={os.getegid()}"
-    subprocess.run([*_AS_ROOT, "mount", "-t", "exfat-fuse", "-o", options, image, place], check=True)
+    _mount(place)
     try:
         yield place
     finally:
-        subprocess.run([*_AS_ROOT, "umount", "--lazy", place], check=True)
+        _as_root("umount", "--lazy", place)
         image.unlink()
+
+
+def mount_again(place):
+    _as_root("sync", "--file-system", place)
+    _as_root("umount", place)
+    _mount(place)

@@ -1,8 +1,11 @@
 """Writes session logs as DSH does, for what no host can be made to write: old, huge, many or damaged ones."""
 
+import ctypes
+import hashlib
 import json
+import sys
 import uuid
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import zstandard
 
@@ -77,3 +80,19 @@ def traces(home, *words):
         if any(word in str(path) or word.encode() in content for word in words):
             found.append(path)
     return found
+
+
+@contextmanager
+def locked_by_dsh(folder):
+    """As another DSH process holds a session that it has loaded."""
+    if sys.platform == "win32":
+        kernel, name = ctypes.windll.kernel32, hashlib.sha256(str(folder / "session.lock").lower().encode())
+        taken = kernel.CreateSemaphoreW(None, 0, 1, f"Local\\dsh-session-lock-{name.hexdigest()}")
+        yield
+        kernel.CloseHandle(taken)
+    else:
+        import fcntl
+
+        with (folder / "session.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield

@@ -1,14 +1,12 @@
 """Named calls into the host's process, and how their failures read."""
 
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from dsh_takeback.adapters.notice import HostError
 
-T = TypeVar("T")
-
 
 class HostCalls(Protocol):
-    async def call(self, name: str, answer: type[T], /, **arguments: object) -> T:
+    async def call[T](self, name: str, answer: type[T], /, **arguments: object) -> T:
         """Raises `HostError`."""
 
     def notify(self, name: str, /, **arguments: object) -> None:

@@ -1,4 +1,5 @@
 // Forwards DSH's hooks, which hooks.py reads as the events of adapters/events.py.
+import { readFileSync } from 'node:fs'
 import { isFromPerson, shortValues } from './conversation.js'
 import { presentFolder } from './folders.js'
 import { EMPTY_TURN } from './forks.js'
@@ -18,6 +19,11 @@ import { Steps } from './steps.js'
 const NEW_SESSION_MS = 5_000
 /** Another plugin may hold a tool after the gate. One that waited longer than this passes again. */
 const HELD_MS = 200
+
+/** @param {HostEvent} event of a tool */
+export function onlyReads({ tool }) {
+  return readFileSync(new URL('reading_tools.txt', import.meta.url), 'ascii').split(/\s+/).includes(String(tool))
+}
 
 /**
  * @param {import('./calls.js').Host} host

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from dsh_takeback.adapters.events import Effect
@@ -9,11 +10,8 @@ from dsh_takeback.adapters.events import Effect
 Arguments = Mapping[str, Any]
 
 ASKING = ("ask_user_question", "exit_plan_mode")
-_READING = """
-    read read_image glob grep web_fetch web_search skill present todo_write ask_user_question exit_plan_mode
-    get_goal create_goal update_goal job_list job_output job_kill list_agents list_subagent_models
-    interrupt_agent schedule_create schedule_delete schedule_list schedule_update working_directory
-"""
+# In a file, since the shim has to know them while Python is being installed.
+_READING = Path(__file__).with_name("reading_tools.txt").read_text("ascii")
 _EFFECTS: dict[str, Effect] = {
     **dict.fromkeys(_READING.split(), "reads"),
     **dict.fromkeys(("subagent", "subagent_fork", "send_message"), "delegates"),

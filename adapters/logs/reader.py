@@ -6,15 +6,13 @@ from collections import deque
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import msgspec
 
 from dsh_takeback.adapters.logs import lines
 from dsh_takeback.adapters.logs.lines import UnreadableLog
 from dsh_takeback.adapters.messages import Attachment, Message
-
-T = TypeVar("T")
 
 _LEADING_TYPE = re.compile(rb'\{"type":"([^"\\]*)"')
 _MESSAGES = ("user/message", "assistant/message")
@@ -125,7 +123,7 @@ def _events(run: Iterable[bytes], wanted: Container[str]) -> Iterator[dict[str, 
                 yield event
 
 
-def _checked(value: T, kind: type[T]) -> T:
+def _checked[T](value: T, kind: type[T]) -> T:
     """A field of the wrong type, or one that cannot be stored, would later fail other sessions too."""
     return msgspec.msgpack.decode(msgspec.msgpack.encode(value), type=kind)
 

@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-import sys
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -14,6 +13,8 @@ from dsh_takeback.adapters.logs.lines import UnreadableLog
 from dsh_takeback.adapters.logs.reader import Header, read_header
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.adapters.sessions.protocol import SessionFolder, Survey
+from dsh_takeback.adapters.system.locations import literal
+from dsh_takeback.adapters.system.statuses import is_junction
 
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
 
@@ -25,9 +26,7 @@ def generation(name: str) -> int:
 
 
 def is_link(status: os.stat_result) -> bool:
-    if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
-        return True
-    return stat.S_ISLNK(status.st_mode)
+    return stat.S_ISLNK(status.st_mode) or is_junction(status)
 
 
 def cannot_read(path: object, failure: OSError) -> Notice:
@@ -70,7 +69,7 @@ class Layout:
         found: dict[str, SessionFolder] = {}
         gaps: list[Notice] = []
         known = {}
-        for project in _folders(self.root, gaps):
+        for project in self._projects(gaps):
             for folder in _folders(project.path, gaps):
                 session = known[folder.path] = self._inspect(folder.path)
                 found[session.id] = _twice(found[session.id], session) if session.id in found else session
@@ -79,10 +78,14 @@ class Layout:
 
     def find(self, session_id: str) -> SessionFolder | None:
         name = folder_name(session_id)
-        for project in _folders(self.root, []) if name else ():
+        for project in self._projects([]) if name else ():
             if os.path.isdir(folder := os.path.join(project.path, name)):
                 return self._inspect(folder)
         return None
+
+    def _projects(self, gaps: list[Notice]) -> Iterator[os.DirEntry[str]]:
+        """Each is named after the whole path of its project, which can make for a very long one."""
+        return _folders(os.fsdecode(literal(bytes(self.root))), gaps)
 
     def _inspect(self, path: str) -> SessionFolder:
         try:

@@ -14,6 +14,7 @@ from dsh_takeback.adapters.notice import HostError
 from dsh_takeback.adapters.sessions.layout import LOG_NAME, generation, is_link, names_another
 from dsh_takeback.adapters.sessions.protocol import SessionFolder, error_of
 from dsh_takeback.adapters.sessions.writers import LOCK_NAME, keeping_writers_out
+from dsh_takeback.adapters.system import changes
 
 _TEMPORARY = re.compile(rf"(?:{LOG_NAME.pattern}\.\w+|session\.migration\.[\w.-]+)\.tmp")
 
@@ -29,8 +30,8 @@ def check(tree: Sequence[SessionFolder], locks: ExitStack) -> Checked:
 def remove(checked: Checked) -> None:
     for folder, names in checked:
         for name in names:
-            (folder / name).unlink(missing_ok=True)
-        folder.rmdir()
+            changes.remove(folder / name, missing_ok=True)
+        changes.remove_folder(folder)
     # A folder that came back after a power cut would no longer be in the trash, and so be shown.
     for project in {folder.parent for folder, _ in checked}:
         sync_folder(project)

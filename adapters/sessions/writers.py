@@ -13,12 +13,14 @@ if sys.platform == "win32":
     import hashlib
     from ctypes import wintypes
 
+    from dsh_takeback.adapters.system.locations import plain_text
+
     @contextmanager
     def keeping_writers_out(folder: Path) -> Iterator[bool]:
         """Gives False if another process holds the lock."""
         kernel = ctypes.WinDLL("kernel32", use_last_error=True)
         kernel.CreateSemaphoreW.restype = wintypes.HANDLE
-        digest = hashlib.sha256(os.path.abspath(folder / LOCK_NAME).lower().encode()).hexdigest()
+        digest = hashlib.sha256(plain_text(os.path.abspath(folder / LOCK_NAME)).lower().encode()).hexdigest()
         semaphore = wintypes.HANDLE(kernel.CreateSemaphoreW(None, 1, 1, f"Local\\dsh-session-lock-{digest}"))
         if not semaphore:
             raise ctypes.WinError(ctypes.get_last_error())
@@ -36,8 +38,12 @@ else:
     @contextmanager
     def keeping_writers_out(folder: Path) -> Iterator[bool]:
         """Gives False if another process holds the lock. Unlike filelock, it creates and empties nothing."""
+        lock = folder / LOCK_NAME
         try:
-            descriptor = os.open(folder / LOCK_NAME, os.O_RDONLY | os.O_NONBLOCK)
+            # NFS grants an exclusive lock only on a descriptor that is open for writing.
+            descriptor = os.open(
+                lock, (os.O_RDWR if os.access(lock, os.W_OK) else os.O_RDONLY) | os.O_NONBLOCK
+            )
         except FileNotFoundError:
             yield True
             return

@@ -13,6 +13,7 @@ import filelock
 import msgspec
 
 from dsh_takeback.adapters.durable import write_durably
+from dsh_takeback.adapters.system.locations import plain
 from dsh_takeback.handlers.core.ids import new_id
 
 _RETRY_SECONDS = 0.01
@@ -61,7 +62,7 @@ class Lease(msgspec.Struct, eq=False):
 
 
 def overlap(one: bytes, other: bytes) -> bool:
-    one, other = os.path.join(one, b""), os.path.join(other, b"")
+    one, other = os.path.join(plain(one), b""), os.path.join(plain(other), b"")
     return one.startswith(other) or other.startswith(one)
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 import anyio.to_thread
 
+from dsh_takeback.adapters.system.locations import plain
 from dsh_takeback.handlers.core.context import Core, Endpoint
 from dsh_takeback.handlers.core.errors import NotFound, Refused
 from dsh_takeback.handlers.core.settings import CACHE_FOLDERS
@@ -57,7 +58,7 @@ class Coverage:
         wanted = [each for each in self._core.settings.read().always_cover if each != covered.get(path)]
         if request.treatment == "cover":
             await self._require_room(workspace, policy, path, left_out.get(path))
-            wanted.append(os.fsdecode(location))
+            wanted.append(os.fsdecode(plain(location)))
         if request.treatment == "cover" or path in covered:
             await self._preferences.update(wire.UpdateRequest({"alwaysCover": wanted}))
         if request.treatment == "never":

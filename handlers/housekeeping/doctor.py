@@ -12,12 +12,11 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
-from importlib.metadata import version
 
 import msgspec
 
 from dsh_takeback.adapters.notice import HostError, Notice, notice
-from dsh_takeback.adapters.profile import profiles_in
+from dsh_takeback.adapters.profile import package_version, profiles_in
 from dsh_takeback.handlers.core.catalog.inspection import Inspection
 from dsh_takeback.handlers.core.context import Context
 from dsh_takeback.handlers.core.errors import TakebackError, explain
@@ -94,7 +93,7 @@ class Doctor:
             notice(
                 "doctor",
                 "dsh-takeback {version} on Python {python}, {system}",
-                version=version("dsh-takeback"),
+                version=package_version(),
                 python=platform.python_version(),
                 system=f"{platform.system()} {platform.release()} {platform.machine()}",
             )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from dsh_takeback.adapters.notice import HostError, Notice
 from dsh_takeback.adapters.sessions.protocol import Sessions
+from dsh_takeback.adapters.system.locations import plain_text
 from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.workspaces.forgetting import finish_forgetting, forget_sessions
 from dsh_takeback.handlers.workspaces.registry import Workspaces
@@ -56,5 +57,5 @@ class Orphans:
 
     def _name(self, logs: Path) -> bytes:
         """The same through any link, and after the home has moved."""
-        real = logs.resolve()
+        real = Path(plain_text(str(logs.resolve())))
         return bytes(real.relative_to(self._home) if real.is_relative_to(self._home) else real)

@@ -10,12 +10,13 @@ import anyio.from_thread
 import anyio.to_thread
 
 from dsh_takeback.adapters.durable import sync_folder, write_durably
+from dsh_takeback.adapters.system.changes import remove_tree, rename
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Refused, Unavailable
 from dsh_takeback.handlers.core.processes import file_lock
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES
-from dsh_takeback.handlers.store.kept_objects import KEPT, remove_tree
+from dsh_takeback.handlers.store.kept_objects import KEPT
 from dsh_takeback.handlers.store.locations import StoreRoots
 from dsh_takeback.handlers.store.repository import Store
 from dsh_takeback.handlers.workspaces.compaction import clean_up_lock, discard, disk_usage
@@ -53,7 +54,7 @@ async def relocate(core: Core, roots: StoreRoots, workspace: Workspace) -> None:
                 return
             await anyio.to_thread.run_sync(_mirror, store.path, staging)
             Store(store.git, staging).raise_generation()
-            staging.rename(target)
+            rename(staging, target)
             sync_folder(target.parent)
             core.catalog.workspaces.update({"id": workspace.id}, store=bytes(target))
             discard(store.path)

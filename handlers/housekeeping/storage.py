@@ -10,6 +10,7 @@ import anyio.to_thread
 
 from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.adapters.sessions.protocol import Listed, Sessions
+from dsh_takeback.adapters.system.changes import remove_tree
 from dsh_takeback.handlers.core.catalog.records import Checkpoint
 from dsh_takeback.handlers.core.context import Core, Endpoint, Request
 from dsh_takeback.handlers.core.errors import BadRequest, Busy, NotFound, Refused
@@ -18,7 +19,6 @@ from dsh_takeback.handlers.housekeeping.damaged import damaged_files
 from dsh_takeback.handlers.housekeeping.limits import DROPPED
 from dsh_takeback.handlers.housekeeping.schedule import Schedule
 from dsh_takeback.handlers.housekeeping.traces import clear_traces
-from dsh_takeback.handlers.store.kept_objects import remove_tree
 from dsh_takeback.handlers.store.paths import shown
 from dsh_takeback.handlers.store.reading import path_at, ref
 from dsh_takeback.handlers.workspaces.compaction import compact, disk_usage

@@ -7,6 +7,7 @@ import os
 from collections.abc import Awaitable, Callable
 
 from dsh_takeback.adapters.notice import notice
+from dsh_takeback.adapters.system.locations import real
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.recall.checkpoints import Checkpoints
@@ -99,7 +100,7 @@ def note_folder_of(
 ) -> bytes | None:
     """Gives the agent's folder if it is covered only for being that."""
     workspace = work.workspace
-    path = path_of(workspace.root, os.path.realpath(os.fsencode(folder))) if folder else None
+    path = path_of(workspace.root, real(os.fsencode(folder))) if folder else None
     if not path or path == b"/":
         return None
     is_left_out = latest is not None and latest.manifest.hides(path) in OVER_BUDGET

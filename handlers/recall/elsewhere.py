@@ -6,6 +6,7 @@ A snapshot holds those of every session. A plan has only those that its own conv
 import os
 from collections.abc import Collection, Container
 
+from dsh_takeback.adapters.system.locations import is_real
 from dsh_takeback.handlers.recall.screening import Differences, Reasons
 from dsh_takeback.handlers.scan.files import is_plain_folder
 from dsh_takeback.handlers.store.entries import is_folder
@@ -65,7 +66,7 @@ def _is_reachable(root: bytes, folder: bytes, changing: Container[bytes]) -> boo
         if step not in changing:
             location = absolute(root, step)
             try:
-                return is_plain_folder(os.lstat(location)) and os.path.realpath(location) == location
+                return is_plain_folder(os.lstat(location)) and is_real(location)
             except OSError:
                 return False
     return False

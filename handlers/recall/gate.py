@@ -9,6 +9,7 @@ import anyio
 
 from dsh_takeback.adapters.events import ToolAboutToRun, ToolEnded, ToolEvent
 from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.adapters.system.locations import real
 from dsh_takeback.handlers.core.catalog.records import StepRecord
 from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import TakebackError
@@ -162,9 +163,7 @@ class Gate:
 
 
 def _run_of(event: ToolEvent) -> ToolRun:
-    return ToolRun(
-        UNKNOWN, event.step_id, os.path.realpath(os.fsencode(event.writes)) if event.writes else None
-    )
+    return ToolRun(UNKNOWN, event.step_id, real(os.fsencode(event.writes)) if event.writes else None)
 
 
 def _follows_another(tool: ToolRun, work: Work) -> bool:

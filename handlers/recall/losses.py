@@ -7,17 +7,18 @@ import os
 import stat
 from collections import deque
 from collections.abc import Collection, Container, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import islice
 from typing import NamedTuple, get_args
 
 import anyio.from_thread
 
 from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.adapters.system.statuses import lstat, statuses_in
 from dsh_takeback.handlers.core.settings import CACHE_FOLDERS
 from dsh_takeback.handlers.recall.plan import Plan
 from dsh_takeback.handlers.recall.wire import Since
-from dsh_takeback.handlers.scan.files import changed_at, is_plain_folder
+from dsh_takeback.handlers.scan.files import is_plain_folder
 from dsh_takeback.handlers.store.manifest import OVER_BUDGET, REBUILDABLE, LeftOut
 from dsh_takeback.handlers.store.paths import absolute, child, is_outside, some_of
 
@@ -85,7 +86,7 @@ class Fates:
             or (difference.after if difference else not (hidden_then or hidden_now))
         )
         try:
-            status = os.lstat(absolute(self._root, path))
+            status = lstat(absolute(self._root, path))
         except (FileNotFoundError, NotADirectoryError):
             return "deleted" if existed else "unknown" if hidden_then else "same"
         except OSError:
@@ -106,15 +107,14 @@ class Fates:
         while pending:
             anyio.from_thread.check_cancelled()
             try:
-                with os.scandir(absolute(self._root, folder := pending.popleft())) as listing:
+                with closing(statuses_in(absolute(self._root, folder := pending.popleft()))) as listing:
                     entries = list(islice(listing, self._left[is_data] + 1))
-                statuses = [entry.stat(follow_symlinks=False) for entry in entries]
             except OSError:
                 return "unknown"
-            for entry, status in zip(entries, statuses, strict=True):
-                if changed_at(status) > moment or stat.S_ISDIR(status.st_mode):
-                    path = child(folder, entry.name)
-                    if path not in self._protected and entry.name != b"__pycache__":
+            for name, status in entries:
+                if status.st_ctime_ns > moment or stat.S_ISDIR(status.st_mode):
+                    path = child(folder, name)
+                    if path not in self._protected and name != b"__pycache__":
                         if self._is_newer(path, status):
                             return "changed"
                         pending += [path] * is_plain_folder(status)
@@ -125,11 +125,11 @@ class Fates:
         return "same"
 
     def _is_newer(self, path: bytes, status: os.stat_result) -> bool:
-        return changed_at(status) > self._moment and path not in self._stored
+        return status.st_ctime_ns > self._moment and path not in self._stored
 
     def _inode(self, path: bytes) -> int | None:
         with suppress(OSError):
-            return os.lstat(absolute(self._root, path)).st_ino
+            return lstat(absolute(self._root, path)).st_ino
         return None
 
 

@@ -12,6 +12,7 @@ from functools import partial
 import anyio.from_thread
 import anyio.to_thread
 
+from dsh_takeback.adapters.system.locations import is_real
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import Checkpoint, Operation
 from dsh_takeback.handlers.core.errors import NoCheckpoint
@@ -177,7 +178,7 @@ async def _plan_repositories(
         if change := files.changes.get(path):
             return is_folder(change.after)
         location = absolute(locked.root, path)
-        return path == ROOT or (os.path.isdir(location) and os.path.realpath(location) == location)
+        return path == ROOT or (os.path.isdir(location) and is_real(location))
 
     return await RepositoryPlanner(
         locked.root,

@@ -123,7 +123,10 @@ class Turns:
         for checkpoint in start.checkpoints:
             self._core.publish(CheckpointPending(event.session_id, checkpoint.id, checkpoint.message_id))
         if event.late:
-            self._checkpoints.fail(start.checkpoints, interrupted())
+            installing = notice("interrupted", "dsh-takeback was still installing when a tool had to run.")
+            self._checkpoints.fail(
+                start.checkpoints, installing if event.late == "installing" else interrupted()
+            )
 
     def _needs_snapshot(self, work: Work) -> bool:
         """Steps share one while they only read, unless something else is seen to have changed files."""

@@ -1,6 +1,7 @@
 """Takes snapshots of one workspace against its stat cache."""
 
 import os
+import sys
 import time
 from collections import ChainMap, deque
 from collections.abc import AsyncIterator, Iterable, Iterator
@@ -43,7 +44,7 @@ class StatCache:
         self._publish = publish
         self._umask = store.info().umask
         self._tracked = TrackedFiles(store.git)
-        self._may_scan_beside = use_hint
+        self._may_scan_beside = use_hint and sys.platform != "win32"
         self._second_core: SecondCore | None = None
         self._watching = use_hint and is_local(root)
         self._watcher: Watcher | None = None
@@ -151,7 +152,7 @@ class StatCache:
         folders = self.tree.folders.copy()
         for path in skipping:
             folders.pop(path, None)
-        scan = Scan(self._root, folders)
+        scan = Scan(self._root, folders, self.tree.snapshot.manifest.databases if self.tree.snapshot else ())
         async with anyio.create_task_group() as tasks:
             tasks.start_soon(scan.work, self._second_core)
             yield

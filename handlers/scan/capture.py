@@ -9,11 +9,10 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
+from dsh_takeback.adapters.system.statuses import READ_FLAGS, fstat, lstat
 from dsh_takeback.handlers.scan.databases import HEAD_BYTES, SHARED_MEMORY, is_database_file, members
 from dsh_takeback.handlers.scan.files import (
     DISTRUSTED,
-    READ_FLAGS,
-    changed_at,
     chunks_of,
     hash_file,
     look,
@@ -76,12 +75,12 @@ def capture_file(
         read_at = time.time_ns()
         try:
             if kind == stat.S_IFLNK:
-                status, target = os.lstat(location), os.readlink(location)
+                status, target = lstat(location), os.readlink(location)
                 if (entry := Entry(stat.S_IFLNK, object_id(target))) != stored:
                     yield put_command(path, entry.mode, len(target)) + target
                 return Captured(entry, status, read_at)
             with open_to_read(location) as file:
-                status = os.fstat(file.fileno())
+                status = fstat(file.fileno())
                 mode, size = status.st_mode, status.st_size
                 if not stat.S_ISREG(mode) or size > max_bytes:
                     break
@@ -92,7 +91,7 @@ def capture_file(
                     head = file.read(HEAD_BYTES)
                     file.seek(0)
                     entry = Entry(mode, hash_file(file, size)) if stored and not sent else Entry(0)
-                if stamp(os.fstat(file.fileno())) != stamp(status):
+                if stamp(fstat(file.fileno())) != stamp(status):
                     continue
                 if sent or not stored or (git_mode(mode), entry.oid) != (git_mode(stored.mode), stored.oid):
                     sent = True
@@ -102,7 +101,7 @@ def capture_file(
                         file.seek(0)
                         yield put_command(path, mode, size)
                         entry = yield from _stream(mode, size, chunks_of(file, size))
-                        if stamp(os.fstat(file.fileno())) != stamp(status):
+                        if stamp(fstat(file.fileno())) != stamp(status):
                             continue
                 return Captured(entry, status, read_at, head)
         except (FileNotFoundError, NotADirectoryError):
@@ -156,7 +155,7 @@ def capture(
                 location, place, kind, folder.files.get(name), walk.policy.max_bytes_at(child(path, name))
             )
             if walk.tree.snapshot and isinstance(outcome, Captured) and outcome.entry != old.files.get(name):
-                walk.change_times[child(path, name)] = changed_at(outcome.status)
+                walk.change_times[child(path, name)] = outcome.status.st_ctime_ns
             _note(folder, name, outcome)
             report(done, total)
         if in_whole:
@@ -185,7 +184,7 @@ def _note(folder: Folder, name: bytes, outcome: Captured | LeftOut | None) -> No
     if isinstance(outcome, Captured):
         folder.files[name] = outcome.entry
         folder.stamps[name] = trusted_stamp(outcome.status, outcome.read_at)
-        if outcome.read_at - (changed := changed_at(outcome.status)) < SETTLING_NS:
+        if outcome.read_at - (changed := outcome.status.st_ctime_ns) < SETTLING_NS:
             folder.unsettled = min(folder.unsettled or changed, changed)
     else:
         folder.files.pop(name, None)
@@ -246,4 +245,4 @@ def _is_as_read(root: bytes, path: bytes, folder: Folder, name: bytes) -> bool:
         return True
     if name not in folder.files:
         return name in dict(folder.left_out) or not os.path.lexists(location)
-    return stamp(os.lstat(location)) == folder.stamps.get(name) or look(location) == folder.files[name]
+    return stamp(lstat(location)) == folder.stamps.get(name) or look(location) == folder.files[name]

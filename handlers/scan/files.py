@@ -5,11 +5,15 @@ import stat
 import struct
 import sys
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import BinaryIO
 
+from dsh_takeback.adapters.system.file_systems import is_on_fat
+from dsh_takeback.adapters.system.locations import is_real, literal
+from dsh_takeback.adapters.system.statuses import descriptor_to_read, is_junction, lstat
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.scan.stamps import stamp
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES, Entry, Hasher, Inode, ObjectId, object_id
@@ -17,15 +21,15 @@ from dsh_takeback.handlers.store.entries import CHUNK_BYTES, Entry, Hasher, Inod
 DISTRUSTED = 0
 
 
-def changed_at(status: os.stat_result) -> int:
-    # Windows has the time of creation in place of ctime.
-    return max(status.st_mtime_ns, status.st_ctime_ns) if sys.platform == "win32" else status.st_ctime_ns
+def _is_coarse(time_ns: int) -> bool:
+    """As all times are on FAT and exFAT."""
+    return time_ns % 10_000_000 == 0
 
 
 def trusted_stamp(status: os.stat_result, seen_at: int | None = None) -> int:
     """A second change within one tick of the file system's clock would leave the stamp as it is."""
-    changed = changed_at(status)
-    is_coarse = changed % 10_000_000 == 0
+    changed = status.st_ctime_ns
+    is_coarse = _is_coarse(changed)
     if is_coarse and stat.S_ISDIR(status.st_mode):
         return DISTRUSTED  # FAT and exFAT do not date a folder anew when a name in it changes.
     tick = 2_000_000_000 if is_coarse else 20_000_000
@@ -33,18 +37,11 @@ def trusted_stamp(status: os.stat_result, seen_at: int | None = None) -> int:
 
 
 def is_plain_folder(status: os.stat_result) -> bool:
-    """A junction is a folder to `stat`, but leads elsewhere."""
-    if sys.platform == "win32" and status.st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT:
-        return False
-    return stat.S_ISDIR(status.st_mode)
-
-
-READ_FLAGS = os.O_RDONLY | sum(getattr(os, flag, 0) for flag in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+    return stat.S_ISDIR(status.st_mode) and not is_junction(status)
 
 
 def open_to_read(location: bytes) -> BinaryIO:
-    """Neither follows a link nor waits for a FIFO that has taken the file's place."""
-    return open(location, "rb", buffering=0, opener=lambda path, _: os.open(path, READ_FLAGS))
+    return open(location, "rb", buffering=0, opener=lambda *_: descriptor_to_read(location))
 
 
 def chunks_of(file: BinaryIO, size: int) -> Iterator[bytes]:
@@ -66,7 +63,7 @@ def hash_file(file: BinaryIO, size: int) -> ObjectId:
 def look(location: bytes) -> Entry | None:
     """What is there now, by content. Anything that we cannot store equals no stored entry."""
     try:
-        status = os.lstat(location)
+        status = lstat(location)
     except (FileNotFoundError, NotADirectoryError):
         return None
     if stat.S_ISLNK(status.st_mode):
@@ -74,7 +71,7 @@ def look(location: bytes) -> Entry | None:
     if stat.S_ISREG(status.st_mode):
         with open_to_read(location) as file:
             oid = hash_file(file, status.st_size)
-        if stamp(os.lstat(location)) == stamp(status):
+        if stamp(lstat(location)) == stamp(status):
             return Entry(status.st_mode, oid)
     return Entry(status.st_mode if is_plain_folder(status) else 0)
 
@@ -85,15 +82,16 @@ _AT_FDCWD, _AT_SYMLINK_NOFOLLOW, _STATX_BTIME = -100, 0x100, 0x800
 _STATX = struct.Struct("I76xqI164x")
 
 
-def identify(root: bytes) -> str | None:
+def identify(root: bytes, bound_for: bytes | None = None) -> str | None:
     """Tells this folder from another that is put at its path. None if there is none."""
-    if os.path.realpath(root) != root:
+    if not is_real(root):
         raise Refused("{workspace} now leads elsewhere through a link.", workspace=os.fsdecode(root))
-    if not os.path.isdir(root):
+    if not os.path.isdir(root := literal(root)):
         return None
-    status = os.stat(root)
+    status = lstat(root)
     # A new folder often gets the inode of one just removed, so its birth or generation counts too.
-    birth: object = getattr(status, "st_birthtime", "")
+    # NTFS has the generation in the number itself.
+    birth: object = "" if sys.platform == "win32" else getattr(status, "st_birthtime", "")
     if sys.platform == "linux":
         import fcntl
 
@@ -101,6 +99,9 @@ def identify(root: bytes) -> str | None:
         with suppress(OSError):
             birth = fcntl.ioctl(descriptor, _FS_IOC_GETVERSION, bytes(8))[:4].hex()
         os.close(descriptor)
+    if _is_coarse(status.st_ctime_ns) and is_on_fat(root):
+        # Its number is made up at each mount. Without a birth, only its path tells it from others.
+        return f"fat-{born_at(root, status) or zlib.crc32(bound_for or root)}"
     return f"{status.st_ino}-{birth}"
 
 
@@ -112,8 +113,13 @@ def born_at(location: bytes, status: os.stat_result) -> int:
     """In nanoseconds, or 0 where the file system does not say."""
     if sys.platform == "linux":
         return _statx_birth()(location)
+    elif sys.platform == "win32":
+        with suppress(OSError):
+            pythons = os.lstat(location)
+            return int(getattr(pythons, "st_birthtime_ns", pythons.st_ctime_ns))
+        return 0
     else:
-        return int(getattr(status, "st_birthtime", status.st_ctime if sys.platform == "win32" else 0) * 1e9)
+        return int(getattr(status, "st_birthtime", 0) * 1e9)
 
 
 @cache

@@ -11,6 +11,8 @@ import anyio.from_thread
 import anyio.to_thread
 import msgspec
 
+from dsh_takeback.adapters.system.changes import remove_tree
+from dsh_takeback.adapters.system.statuses import lstat, stat_through_links
 from dsh_takeback.handlers.scan.capture import Captured, capture_file, delete_command, put_command
 from dsh_takeback.handlers.scan.files import DISTRUSTED, identify, is_plain_folder, trusted_stamp
 from dsh_takeback.handlers.scan.git_reading import interpret
@@ -25,7 +27,6 @@ from dsh_takeback.handlers.store.kept_objects import (
     origin_of,
     origins_in,
     prune,
-    remove_tree,
 )
 from dsh_takeback.handlers.store.paths import absolute, child, path_of, relative
 from dsh_takeback.handlers.store.project_git import ProjectGit
@@ -181,7 +182,7 @@ class GitRecorder:
         """Git has perhaps packed it with all the rest. Until it next packs, new objects are loose."""
         location = absolute(self._root, key)
         if self._packs_seen.get(key) == (
-            packs := os.stat(os.path.join(location, b"objects/pack")).st_ctime_ns
+            packs := stat_through_links(absolute(location, b"objects/pack")).st_ctime_ns
         ):
             return
         git = ProjectGit(self._store.git, location)
@@ -217,7 +218,7 @@ def _files_in(location: bytes, record: Recorded) -> Iterator[tuple[bytes, os.sta
     for name in (b"objects", b"objects/pack", _ALTERNATES):
         record.probes[absolute(location, name)] = source_stamp(absolute(location, name))
     with suppress(OSError):
-        yield _ALTERNATES, os.lstat(absolute(location, _ALTERNATES))
+        yield _ALTERNATES, lstat(absolute(location, _ALTERNATES))
     while pending:
         place = absolute(location, folder := pending.pop())
         if not folder.startswith((b"logs/", b"rr-cache/")):
@@ -231,7 +232,7 @@ def _files_in(location: bytes, record: Recorded) -> Iterator[tuple[bytes, os.sta
             with suppress(OSError):
                 if name.rpartition(b"/")[2].lower() in _REFUSED_BY_GIT:
                     record.state.has_more = True
-                elif is_plain_folder(status := os.lstat(absolute(location, name))):
+                elif is_plain_folder(status := lstat(absolute(location, name))):
                     if name.rpartition(b"/")[2] == b"modules" and not name.startswith((b"refs/", b"logs/")):
                         _note_modules(absolute(location, name), record)
                     elif folder or name in _RECORDED:

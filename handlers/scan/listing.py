@@ -6,6 +6,7 @@ import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
+from dsh_takeback.adapters.system.statuses import lstat
 from dsh_takeback.handlers.scan.budget import Budget
 from dsh_takeback.handlers.scan.files import DISTRUSTED, inode_of, is_plain_folder, trusted_stamp
 from dsh_takeback.handlers.scan.ignore import is_ignored
@@ -63,7 +64,7 @@ class FolderListing:
         changed: list[tuple[bytes, os.stat_result]] = []
         for name in sorted(names):
             try:
-                status = os.lstat(self._prefix + name)
+                status = lstat(self._prefix + name)
             except OSError as failure:
                 folder.stamp = DISTRUSTED
                 if not isinstance(failure, FileNotFoundError | NotADirectoryError):

@@ -9,6 +9,8 @@ from contextlib import suppress
 import anyio.from_thread
 import msgspec
 
+from dsh_takeback.adapters.system.locations import literal, plain
+from dsh_takeback.adapters.system.statuses import stat_through_links
 from dsh_takeback.handlers.scan.files import DISTRUSTED, open_to_read, trusted_stamp
 from dsh_takeback.handlers.scan.ignore import Layer, is_on_ignored_way
 from dsh_takeback.handlers.store.git import Git, GitFailed
@@ -32,7 +34,7 @@ class Project(msgspec.Struct, array_like=True, frozen=True):
 
 def source_stamp(location: bytes) -> int:
     try:
-        return trusted_stamp(os.stat(location))
+        return trusted_stamp(stat_through_links(location))
     except (OSError, ValueError):  # Also a loop of links, or a `.git` file that holds no path.
         return ABSENT
 
@@ -40,7 +42,7 @@ def source_stamp(location: bytes) -> int:
 def read_small(location: bytes) -> bytes:
     """A file of rules or a pointer of git's. Like git, take a link, an unreadable or a huge file for none."""
     try:
-        if not os.path.isfile(location) or os.path.islink(location):
+        if not os.path.isfile(literal(location)) or os.path.islink(literal(location)):
             return b""
         with open_to_read(location) as file:
             content = file.read(min(os.fstat(file.fileno()).st_size, MAX_RULES_BYTES + 1))
@@ -58,7 +60,8 @@ class Sources(dict[bytes, int]):
 
 
 def project_at(folder: bytes, cut: int, lead: bytes, sources: Sources) -> Project | None:
-    git_dir = os.path.join(folder, b".git")
+    # The paths in git's own files are relative, which the literal form does not allow.
+    git_dir = os.path.join(folder := plain(folder), b".git")
     if not os.path.isdir(git_dir):
         # A submodule or a linked worktree names its repository in a file.
         pointer = sources.read(git_dir)
@@ -90,7 +93,7 @@ def _rules_everywhere(own_config: bytes, sources: Sources) -> bytes:
 def project_around(root: bytes, cut: int, sources: Sources) -> Project | None:
     """The repository that holds the workspace, with the rules of the folders in between."""
     between: list[Layer] = []
-    folder = root
+    folder = root = plain(root)
     while (above := os.path.dirname(folder)) != folder:
         folder = above
         lead = (relative(folder, root) or b"") + b"/"

@@ -5,18 +5,20 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Mapping
 from contextlib import suppress
 
 import anyio.from_thread
 import anyio.to_thread
 
+from dsh_takeback.adapters.system.statuses import lstat, statuses_in
 from dsh_takeback.handlers.core.problems import log_event
 from dsh_takeback.handlers.scan import stamps
-from dsh_takeback.handlers.scan.files import changed_at
-from dsh_takeback.handlers.scan.stamps import Probe, differing
+from dsh_takeback.handlers.scan.stamps import Probe, differing, stamp
 from dsh_takeback.handlers.scan.tree import Folder, Suspects
-from dsh_takeback.handlers.store.paths import absolute, child
+from dsh_takeback.handlers.store.paths import absolute, at_or_below, child, parent
+
+Share = list[tuple[bytes, Folder]]
 
 _LEAST_FOLDERS_IN_A_SHARE = 32
 _MOST_FOLDERS_IN_A_SHARE = 1024
@@ -64,12 +66,36 @@ class SecondCore:
             pass  # Leaving closes the pipes and waits.
 
 
+def _differing_by_listing(root: bytes, share: Share, exact: Container[bytes]) -> list[bytes]:
+    """For Windows, where to look at a file is to open it, and a listing has the same to tell.
+
+    But a listing lags behind a file that is kept open, as those of the `exact` and unsettled folders may be.
+    """
+    found = []
+    for path, folder in share:
+        location = absolute(root, path)
+        try:
+            own = stamp(lstat(location))
+            if path in exact or folder.unsettled:
+                statuses = {name: lstat(os.path.join(location, name)) for name in folder.stamps}
+            else:
+                statuses = dict(statuses_in(location))
+            if own != folder.stamp or any(
+                stamp(statuses[name]) != each for name, each in folder.stamps.items()
+            ):
+                found.append(path)
+        except (OSError, KeyError):
+            found += [path, parent(path)]
+    return found
+
+
 class Scan:
     """One pass over the folders, in shares that any number of workers take."""
 
-    def __init__(self, root: bytes, folders: Mapping[bytes, Folder]) -> None:
+    def __init__(self, root: bytes, folders: Mapping[bytes, Folder], databases: Collection[bytes]) -> None:
         self._root = root
         self._left = list(folders.items())
+        self._databases = databases
         self._taking = threading.Lock()
         self.found = Suspects()
 
@@ -79,11 +105,14 @@ class Scan:
     def _work(self, scan: Callable[[bytes, list[Probe]], list[bytes]]) -> None:
         while share := self._take():
             anyio.from_thread.check_cancelled()
-            self.found.folders.update(
-                scan(self._root, [(path, each.stamp, each.stamps) for path, each in share])
-            )
+            if sys.platform == "win32":
+                exact = {*map(parent, self._databases), *at_or_below(self._databases, dict(share))}
+                self.found.folders.update(_differing_by_listing(self._root, share, exact))
+            else:
+                probes = [(path, each.stamp, each.stamps) for path, each in share]
+                self.found.folders.update(scan(self._root, probes))
 
-    def _take(self) -> list[tuple[bytes, Folder]]:
+    def _take(self) -> Share:
         """Shares shrink towards the end, so that the workers finish together."""
         with self._taking:
             count = min(max(len(self._left) // 4, _LEAST_FOLDERS_IN_A_SHARE), _MOST_FOLDERS_IN_A_SHARE)
@@ -100,7 +129,7 @@ def unsettled_files(root: bytes, folders: Iterable[tuple[bytes, Folder]]) -> Sus
         suspects.settling.add(path)
         for name in folder.files:
             try:
-                if changed_at(os.lstat(absolute(root, child(path, name)))) >= folder.unsettled:
+                if lstat(absolute(root, child(path, name))).st_ctime_ns >= folder.unsettled:
                     suspects.files.add(child(path, name))
             except OSError:
                 continue

@@ -6,8 +6,10 @@ import stat
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
+from dsh_takeback.adapters.system.locations import is_real
+from dsh_takeback.adapters.system.statuses import lstat
 from dsh_takeback.handlers.scan.capture import Captured, capture_file, delete_command
-from dsh_takeback.handlers.scan.files import changed_at, is_plain_folder
+from dsh_takeback.handlers.scan.files import is_plain_folder
 from dsh_takeback.handlers.scan.policy import Policy, is_bare_repository
 from dsh_takeback.handlers.store.manifest import STORED_ON_DEMAND, LeftOut, Manifest, name_hash
 from dsh_takeback.handlers.store.paths import absolute, child, parent, way_to
@@ -61,11 +63,11 @@ class Supplement:
             manifest.unchanged_since[path] = 1
         try:
             # Below a link there is nothing of the workspace's, wherever the link leads.
-            if os.path.realpath(os.path.dirname(location)) != os.path.normpath(os.path.dirname(location)):
+            if not is_real(os.path.dirname(location)):
                 raise NotADirectoryError
             if self._was_absent(path):
                 raise FileNotFoundError
-            status = os.lstat(location)
+            status = lstat(location)
             reason = "mounted" if path in self._policy.mounts and hidden_as != "outside" else None
             reason = reason or self._policy.forbids(path, name, is_plain_folder(status))
             if not reason and is_plain_folder(status):
@@ -115,18 +117,18 @@ class Supplement:
 
     def _is_as_it_was(self, path: bytes, status: os.stat_result) -> bool:
         if self._moment:
-            if changed_at(status) >= self._moment.ns:
+            if status.st_ctime_ns >= self._moment.ns:
                 return False
-            self.manifest.unchanged_since[path] = changed_at(status) // 1_000_000
+            self.manifest.unchanged_since[path] = status.st_ctime_ns // 1_000_000
         return True
 
     def _open_folder(self, path: bytes, names: set[bytes], hidden_as: LeftOut) -> None:
         """The folder itself is now known, and the names in it still are not."""
-        status = os.lstat(self._locate(path))
-        if self._moment and changed_at(status) < self._moment.ns:
-            self._moment.listings[path] = names, changed_at(status) // 1_000_000
+        status = lstat(self._locate(path))
+        if self._moment and status.st_ctime_ns < self._moment.ns:
+            self._moment.listings[path] = names, status.st_ctime_ns // 1_000_000
             if len(names) <= _MOST_LISTED:
-                self.manifest.listings[path] = changed_at(status) // 1_000_000, sorted(map(name_hash, names))
+                self.manifest.listings[path] = status.st_ctime_ns // 1_000_000, sorted(map(name_hash, names))
         self.manifest.seen.add(path)
         self.manifest.bare.add(path)
         self.manifest.set_mode(path, status.st_mode)

@@ -2,12 +2,15 @@
 
 import heapq
 import os
+import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 
 import anyio.from_thread
 
+from dsh_takeback.adapters.system.locations import is_real
+from dsh_takeback.adapters.system.statuses import lstat
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.scan.budget import Budget
 from dsh_takeback.handlers.scan.databases import is_database_folder
@@ -107,7 +110,7 @@ class Walk:
         for path in self.policy.roots:
             if path not in self.tree.folders:
                 with suppress(OSError):
-                    status = os.lstat(absolute(self.root, path))
+                    status = lstat(absolute(self.root, path))
                     if not self._budget.admits(path, "covered", status, at_once=True):
                         continue
                     self._admitted[path] = "covered"
@@ -183,15 +186,16 @@ class Walk:
         self._watch(path)
         folder = Folder(standing=self._standings.get(path, old.standing))
         try:
-            status = os.lstat(location)
+            status = lstat(location)
             if not is_plain_folder(status):
                 return None
-            if path in self.roots and os.path.realpath(location) != location:
+            if path in self.roots and not is_real(location):
                 raise PermissionError  # A folder above it has become a link.
             folder.mode, folder.stamp = status.st_mode, trusted_stamp(status)
             names = set(os.listdir(location))
-            # A folder may be listable, and yet refuse all access to what is in it.
-            os.lstat(os.path.join(location, b"."))
+            if sys.platform != "win32":
+                # A folder may be listable, and yet refuse all access to what is in it.
+                lstat(os.path.join(location, b"."))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError:

@@ -2,22 +2,27 @@
 
 import os
 import re
-import shutil
-import signal
 import subprocess
 import sys
 import time
 from collections.abc import AsyncIterator, Callable, Container, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 import anyio
 import anyio.to_thread
 from anyio.abc import ByteReceiveStream, Process
 
+from dsh_takeback.adapters.system.locations import plain
+from dsh_takeback.adapters.system.programs import (
+    apart,
+    command_that_installs_git,
+    find_git,
+    give_way,
+    kill_with_children,
+)
 from dsh_takeback.handlers.core.errors import TakebackError, Unavailable, disk_full
 
-T = TypeVar("T")
 Argument = str | bytes | os.PathLike[str]
 
 OLDEST_VERSION = (2, 36)
@@ -27,6 +32,7 @@ _SLOWEST_DISK_BYTES_PER_SECOND = 5_000_000
 _CONFIG = {
     "core.fsmonitor": "false",
     "core.fsync": "committed,reference,pack-metadata",
+    "core.fsyncMethod": "fsync",  # On macOS the default leaves the data in the drive's cache.
     "core.hooksPath": os.devnull,
     "core.longpaths": "true",
     "core.logAllRefUpdates": "false",
@@ -48,9 +54,12 @@ class GitFailed(TakebackError):
     """Git ran and reported an error, which may mean that the store is damaged."""
 
 
-def _locate() -> str:
-    if not (program := shutil.which("git")):
-        raise Unavailable("git was not found. Install git 2.36 or later to recall messages.")
+def locate_git() -> str:
+    if not (program := find_git()):
+        raise Unavailable(
+            "git was not found. To recall messages, install it: {command}",
+            command=command_that_installs_git(),
+        )
     return program
 
 
@@ -121,7 +130,7 @@ class Git:
 
     @classmethod
     def find(cls, patience: Callable[[], float]) -> "Git":
-        return cls(_locate(), patience)
+        return cls(locate_git(), patience)
 
     def with_variables(self, **variables: str) -> "Git":
         return Git(self.program, self._patience, {**self._variables, **variables})
@@ -145,9 +154,8 @@ class Git:
         stdin = subprocess.DEVNULL if feed is None else subprocess.PIPE
         with anyio.move_on_after(None if long else self._patience()):
             async with self._started(arguments, stdin, subprocess.PIPE, succeeds) as process:
-                if long and sys.platform != "win32":
-                    with suppress(OSError):
-                        os.setpriority(os.PRIO_PROCESS, process.pid, 19)
+                if long:
+                    give_way(process.pid)
                 async with anyio.create_task_group() as tasks:
                     tasks.start_soon(_drain, process.stdout, output)
                     if process.stdin and feed is not None:
@@ -157,7 +165,7 @@ class Git:
             return bytes(output)
         raise _hung()
 
-    async def converse(self, *arguments: Argument, talk: Callable[[Pipe], T]) -> T:
+    async def converse[T](self, *arguments: Argument, talk: Callable[[Pipe], T]) -> T:
         """Run `talk` in a worker thread against git, which has exited when this returns."""
         (git_in, our_out), (our_in, git_out) = os.pipe(), os.pipe()
         result: list[T] = []
@@ -205,15 +213,15 @@ class Git:
         self, arguments: Sequence[Argument], stdin: int, stdout: int, succeeds: Container[int] = (0,)
     ) -> AsyncIterator[Process]:
         if not os.path.exists(self.program):
-            self.program = _locate()
+            self.program = locate_git()
         try:
             process = await anyio.open_process(
-                [self.program, *self._options, *arguments],
+                [self.program, *self._options, *(plain(os.fsencode(each)) for each in arguments)],
                 stdin=stdin,
                 stdout=stdout,
                 env=_environment() | dict(self._variables),
                 cwd=os.path.abspath(os.sep),
-                start_new_session=True,
+                **apart(),
             )
         except OSError as failure:
             # As an OSError, a caller would take it for one about the store's own files.
@@ -246,12 +254,8 @@ async def _drain(stream: ByteReceiveStream | None, into: bytearray) -> None:
 
 def _kill(process: Process) -> None:
     if process.returncode is None:
-        with suppress(ProcessLookupError):
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                # The whole group: git starts helpers, which would keep the pipes open.
-                os.killpg(process.pid, signal.SIGKILL)
+        # Git starts helpers, which would keep the pipes open.
+        kill_with_children(process.pid)
 
 
 def _widen(descriptor: int) -> None:

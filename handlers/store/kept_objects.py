@@ -6,8 +6,6 @@ earlier snapshots need. Each step is one link or rename, so no lock is needed.
 
 import os
 import re
-import shutil
-import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +13,8 @@ from pathlib import Path
 import anyio.from_thread
 
 from dsh_takeback.adapters.durable import sync_folder, write_durably
+from dsh_takeback.adapters.system.changes import remove_tree, rename
+from dsh_takeback.adapters.system.statuses import descriptor_to_read, stat_through_links
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.store.entries import CHUNK_BYTES
 from dsh_takeback.handlers.store.git_state import digest
@@ -42,7 +42,9 @@ class KeptObjects:
     def follow(self, objects: Path, limit: int, *, quickly: bool) -> None:
         """Loose objects come first and then the smallest packs, since unpushed work is mostly there."""
         self._live.mkdir(parents=True, exist_ok=True)
-        times = {name: os.stat(objects / name).st_ctime_ns for name in _names(objects, _FOLDER)}
+        times = {
+            name: stat_through_links(bytes(objects / name)).st_ctime_ns for name in _names(objects, _FOLDER)
+        }
         changed = {name for name in times if self._settled.get(name) != times[name]}
         changed |= set(_names(self._live, _FOLDER)) - times.keys()
         gone, missing = self.path / f"{_GONE}{now()}", []
@@ -52,7 +54,7 @@ class KeptObjects:
             for name in kept - present.keys():
                 (gone / folder).mkdir(parents=True, exist_ok=True)
                 with suppress(FileNotFoundError):
-                    (self._live / folder / name).rename(gone / folder / name)
+                    rename(self._live / folder / name, gone / folder / name)
             missing += [(folder, name) for name in present.keys() - kept]
         room = limit - sum(sum(each.values()) for each in list(self._sizes.values()))
         room += sum(self._sizes[folder][name] for folder, name in missing)
@@ -98,7 +100,7 @@ class KeptObjects:
 
     def _retire(self, folder: Path) -> None:
         with suppress(FileNotFoundError):
-            folder.rename(self.path / f"{_GONE}{now()}-{os.urandom(4).hex()}")
+            rename(folder, self.path / f"{_GONE}{now()}-{os.urandom(4).hex()}")
 
     def folders(self, since: int = 0) -> list[Path]:
         """Those with objects that the repository had at that time, or later."""
@@ -171,15 +173,6 @@ def bytes_in(folder: Path) -> int:
     return total
 
 
-def remove_tree(folder: Path) -> None:
-    if os.name == "nt":
-        # Git makes its objects read-only, and Windows does not remove such files.
-        for path in folder.rglob("*"):
-            path.chmod(stat.S_IWRITE)
-    with suppress(FileNotFoundError):
-        shutil.rmtree(folder)
-
-
 def _time_of(path: Path) -> int:
     return int(path.name.split("-")[1])
 
@@ -213,7 +206,7 @@ def _link(source: Path, copy: Path) -> bool:
 
 def _copy(source: Path, copy: Path) -> None:
     def chunks() -> Iterator[bytes]:
-        with open(source, "rb") as file:
+        with open(descriptor_to_read(os.fsencode(source.resolve())), "rb") as file:
             while chunk := file.read(CHUNK_BYTES):
                 anyio.from_thread.check_cancelled()
                 yield chunk

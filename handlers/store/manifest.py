@@ -5,7 +5,7 @@ import stat
 import zlib
 from collections.abc import Collection
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -14,8 +14,6 @@ from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.core.state import FORMAT
 from dsh_takeback.handlers.store.entries import Difference, Inode, ObjectId
 from dsh_takeback.handlers.store.paths import ancestors, folders_of, is_outside, parent
-
-T = TypeVar("T")
 
 LeftOut = Literal[
     "excluded",
@@ -196,7 +194,7 @@ class _Versioned(msgspec.Struct):
     version: int
 
 
-def _decode(content: bytes, kind: type[T]) -> T:
+def _decode[T](content: bytes, kind: type[T]) -> T:
     try:
         return msgspec.msgpack.decode(content, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as failure:

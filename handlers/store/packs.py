@@ -42,7 +42,7 @@ def pack_names(store: Store) -> set[str]:
 def raw_packs(store: Store) -> set[str]:
     """One for each snapshot since the last clean-up."""
     try:
-        return pack_names(store) - set((store.path / COMPRESSED).read_text().split())
+        return pack_names(store) - set((store.path / COMPRESSED).read_text("ascii").split())
     except FileNotFoundError:
         return pack_names(store)
 

@@ -1,12 +1,15 @@
 """Paths within a workspace: bytes, relative, with `/`. The workspace itself is the empty path.
 
-A path outside the workspace is absolute, and begins with `/` on Windows too.
+A path outside the workspace is absolute, and begins with `/` on Windows too, where its first part is the
+drive or share.
 """
 
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+
+from dsh_takeback.adapters.system.locations import literal, plain
 
 ROOT = b""
 _NAMED_PATHS = 5
@@ -58,24 +61,26 @@ def is_outside(path: bytes) -> bool:
 
 
 def as_outside(location: bytes) -> bytes:
-    return b"/" + location.replace(os.sep.encode(), b"/").strip(b"/")
+    drive, rest = os.path.splitdrive(plain(location))
+    return b"/" + (drive + rest.replace(os.sep.encode(), b"/")).removesuffix(b"/").lstrip(b"/")
 
 
 def path_of(root: bytes, location: bytes) -> bytes:
     """Within the workspace or outside it."""
     inside = relative(root, location)
-    return ROOT if location == root else as_outside(location) if inside is None else inside
+    return ROOT if plain(location) == root else as_outside(location) if inside is None else inside
 
 
 def absolute(root: bytes, path: bytes) -> bytes:
-    if sys.platform == "win32" and is_outside(path):
-        return os.path.normpath(path[1:] + b"/")
+    """In the form for the system's calls."""
+    if sys.platform == "win32":
+        return literal(path[1:] + b"/" if is_outside(path) else os.path.join(root, path) if path else root)
     return os.path.join(root, path) if path else root
 
 
 def relative(root: bytes, location: bytes) -> bytes | None:
     """None unless `location` lies below `root`."""
-    prefix = os.path.join(root, b"")
+    prefix, location = os.path.join(plain(root), b""), plain(location)
     return location[len(prefix) :].replace(os.sep.encode(), b"/") if location.startswith(prefix) else None
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Container, Iterable
 
+from dsh_takeback.adapters.system.locations import plain_text
 from dsh_takeback.handlers.store.git import Argument, Git
 
 _OPTIONS = (
@@ -38,7 +39,7 @@ class ProjectGit:
 
     def also_reading(self, folders: Iterable[os.PathLike[str]]) -> "ProjectGit":
         """Folders of objects. Only for commands that write no object, which would date those anew."""
-        quoted = ('"' + re.sub(r'["\\]', r"\\\g<0>", os.fspath(each)) + '"' for each in folders)
+        quoted = ('"' + re.sub(r'["\\]', r"\\\g<0>", plain_text(os.fspath(each))) + '"' for each in folders)
         return self.with_variables(GIT_ALTERNATE_OBJECT_DIRECTORIES=os.pathsep.join(quoted))
 
     async def for_writing(self) -> "ProjectGit":

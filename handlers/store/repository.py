@@ -1,27 +1,23 @@
 """A workspace's bare git repository. Each snapshot is a commit with no parent, under a ref of its own."""
 
 import os
-import shutil
-import stat
 from collections.abc import Callable, Collection, Container, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import anyio.from_thread
 import anyio.to_thread
 import msgspec
 
 from dsh_takeback.adapters.durable import sync_folder, write_durably
+from dsh_takeback.adapters.system.changes import remove, remove_tree, rename
 from dsh_takeback.handlers.core.ids import SnapshotId, new_id, new_snapshot_id, now
 from dsh_takeback.handlers.store.entries import ObjectId
 from dsh_takeback.handlers.store.git import Argument, Git, GitFailed, Pipe
 from dsh_takeback.handlers.store.git_state import GitState, decode_git_state
 from dsh_takeback.handlers.store.manifest import GIT_FOLDER, Manifest, Snapshot
 from dsh_takeback.handlers.store.reading import REFS, InGit, Objects, in_git, lost, name_in_tree, path_at, ref
-
-T = TypeVar("T")
 
 _CACHED_MANIFESTS = 8
 _ID_LENGTH = 40
@@ -59,9 +55,9 @@ class Store:
     async def create(self, root: bytes) -> None:
         self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         staging = self.path.with_suffix(".new")
-        shutil.rmtree(staging, ignore_errors=True)
+        remove_tree(staging, if_possible=True)
         await Store(self.git, staging).lay_out(root)
-        staging.rename(self.path)
+        rename(staging, self.path)
         sync_folder(self.path.parent)
 
     async def lay_out(self, root: bytes) -> bool:
@@ -105,7 +101,7 @@ class Store:
     ) -> bytes:
         return await self.git.run("--git-dir", self.path, *arguments, feed=feed, succeeds=succeeds, long=long)
 
-    async def read(self, reader: Callable[[Objects], T]) -> T:
+    async def read[T](self, reader: Callable[[Objects], T]) -> T:
         """Run `reader` in a worker thread."""
         return await self.git.converse(
             "--git-dir", self.path, "cat-file", "--batch-command", talk=lambda pipe: reader(Objects(pipe))
@@ -170,7 +166,7 @@ class Store:
             while self._scaffolds:
                 oid = self._scaffolds.pop()
                 with suppress(OSError):
-                    (self.path / "objects" / oid[:2] / oid[2:]).unlink()
+                    remove(self.path / "objects" / oid[:2] / oid[2:])
         self._trees[snapshot_id] = snapshot.tree
         self._remember(snapshot_id, snapshot.manifest)
         return snapshot
@@ -212,10 +208,7 @@ class Store:
         leftovers = [path for pattern in patterns for path in self.path.glob(pattern)]
         # An index goes before its pack, so that git never sees one without the other.
         for path in leftovers + sorted(self.packs / name for name in pack_files):
-            with suppress(FileNotFoundError):
-                if os.name == "nt":
-                    path.chmod(stat.S_IWRITE)
-                path.unlink()
+            remove(path, missing_ok=True)
 
     async def descriptions(self) -> dict[SnapshotId, bytes]:
         """Of every snapshot, oldest first."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from dsh_takeback.adapters.durable import sync_folder, write_durably
+from dsh_takeback.adapters.system.changes import remove_tree, rename
 from dsh_takeback.handlers.core.ids import SnapshotId, new_id
 from dsh_takeback.handlers.store.git import GitFailed
 from dsh_takeback.handlers.store.reading import Objects, ref
@@ -70,7 +71,7 @@ async def keep_only_whole(store: Store, whole: Collection[SnapshotId], aside: Pa
     objects, commits = store.path / "objects", store.commits()
     old = sorted(path for path in objects.glob("*/*") if path.is_file())
     staging = store.path / "salvage.scratch"
-    shutil.rmtree(staging, ignore_errors=True)
+    remove_tree(staging, if_possible=True)
     staging.mkdir()
     try:
         wanted = b"".join(commits[each] + b"\n" for each in whole)
@@ -81,11 +82,11 @@ async def keep_only_whole(store: Store, whole: Collection[SnapshotId], aside: Pa
         # Under a name of its own, for it may equal that of the damaged pack. Git finds a pack by its index.
         mark = new_id()
         for path in sorted(staging.iterdir(), reverse=True):
-            path.rename(store.packs / f"{path.stem}-{mark}{path.suffix}")
+            rename(path, store.packs / f"{path.stem}-{mark}{path.suffix}")
         sync_folder(store.packs)
     finally:
-        shutil.rmtree(staging, ignore_errors=True)
+        remove_tree(staging, if_possible=True)
     await store.keep_only(whole)
     for path in old:
         (moved := aside / path.relative_to(store.path)).parent.mkdir(parents=True, exist_ok=True)
-        path.rename(moved)
+        rename(path, moved)

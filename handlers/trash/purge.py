@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import batched
 
 import msgspec
 
@@ -145,8 +145,7 @@ class Purge:
         return [*staying, unscrubbed] if unscrubbed else staying
 
     async def forget_in_host(self, session_ids: Collection[str], *, tasks: bool) -> None:
-        remaining = iter(session_ids)
-        while some := list(islice(remaining, _SESSIONS_PER_HOST_CALL)):
+        for some in batched(session_ids, _SESSIONS_PER_HOST_CALL):
             await self._sessions.forget(some, tasks=tasks)
 
 

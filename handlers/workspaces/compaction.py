@@ -4,13 +4,13 @@ A large store is rewritten piece by piece, so that the copy being written is nev
 """
 
 import os
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from pathlib import Path
 
 import anyio
 
+from dsh_takeback.adapters.system.changes import remove_tree
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import TakebackError, Unavailable
@@ -18,7 +18,7 @@ from dsh_takeback.handlers.core.events import Progress
 from dsh_takeback.handlers.core.processes import file_lock
 from dsh_takeback.handlers.core.state import StateFolder
 from dsh_takeback.handlers.store.git import GitFailed
-from dsh_takeback.handlers.store.kept_objects import KEPT, prune, remove_tree
+from dsh_takeback.handlers.store.kept_objects import KEPT, prune
 from dsh_takeback.handlers.store.manifest import Snapshot
 from dsh_takeback.handlers.store.packs import COMPRESSED, Pack, pack_names, packs_in, raw_packs, weigh
 from dsh_takeback.handlers.store.repository import Store
@@ -243,7 +243,7 @@ async def _drop_unused(catalog: Catalog, workspace: Workspace, store: Store, spa
     if used:
         store.sweep()
         for leftover in store.path.glob("*.scratch"):
-            shutil.rmtree(leftover, ignore_errors=True)
+            remove_tree(leftover, if_possible=True)
         if stored - used:
             (store.path / _UNFINISHED).touch()
         await store.keep_only(used)

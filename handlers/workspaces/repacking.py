@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from contextlib import AbstractAsyncContextManager, suppress
 
 from dsh_takeback.adapters.durable import sync_folder, write_durably
+from dsh_takeback.adapters.system.changes import remove, remove_tree
 from dsh_takeback.handlers.core.errors import Unavailable
 from dsh_takeback.handlers.core.ids import SnapshotId, new_id
 from dsh_takeback.handlers.store.git import GitFailed
@@ -38,7 +39,7 @@ class Repacker:
         for earlier in store.path.glob("staging*"):
             # Renamed first, since its git may still put a pack into it and so keep it from being removed.
             with suppress(FileNotFoundError):
-                shutil.rmtree(earlier.rename(store.path / f"staging-{new_id()}"), ignore_errors=True)
+                remove_tree(earlier.rename(store.path / f"staging-{new_id()}"), if_possible=True)
         self._staging = store.path / f"staging-{new_id()}"
         self._staging.mkdir()
 
@@ -47,7 +48,7 @@ class Repacker:
             raise Overtaken
 
     def close(self) -> None:
-        shutil.rmtree(self._staging, ignore_errors=True)
+        remove_tree(self._staging, if_possible=True)
 
     async def replace(self, packs: Collection[Pack], largest: int) -> None:
         """By packs of about `largest` bytes at most."""
@@ -106,7 +107,7 @@ class Repacker:
             # The name is a digest of the content, and a pack with a new time would be taken for damaged.
             if (packs / path.name).exists():
                 path.chmod(stat.S_IWRITE)
-                path.unlink()
+                remove(path)
             else:
                 path.replace(packs / path.name)
         sync_folder(packs)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from dsh_takeback.adapters.notice import Notice, notice
+from dsh_takeback.adapters.system.changes import rename
 from dsh_takeback.handlers.core.catalog import Catalog
 from dsh_takeback.handlers.core.catalog.records import WorkspaceRecord
 from dsh_takeback.handlers.core.context import Core
@@ -35,7 +36,7 @@ async def repair(core: Core, root: bytes, workspace_id: str, store: Store) -> bo
         path=aside,
     )
     if not store.path.is_dir():
-        store.path.rename(aside)
+        rename(store.path, aside)
         _give_up(core, workspace_id, told, None)
         return True
     was_mended = await store.lay_out(root)

@@ -35,9 +35,9 @@ COMMANDS = {
 
 def _version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
+        from dsh_takeback.adapters.profile import package_version
 
-        output.say(f"dsh-takeback {version('dsh-takeback')}")
+        output.say(f"dsh-takeback {package_version()}")
         raise typer.Exit
 
 

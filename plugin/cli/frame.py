@@ -4,7 +4,7 @@ import asyncio
 import signal
 import sys
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import anyio
 import typer
@@ -23,7 +23,6 @@ from dsh_takeback.plugin.row_settings import recorded_row_settings
 if TYPE_CHECKING:
     import rich.progress
 
-T = TypeVar("T")
 
 _TASK_NAMES = {"snapshot": "Storing files", "recall": "Writing files", "clean-up": "Cleaning up"}
 
@@ -61,7 +60,7 @@ def _new_bar() -> "rich.progress.Progress":
     return bar
 
 
-def run(command: Callable[[App], Awaitable[T]], *, show_problems: bool = True) -> T:
+def run[T](command: Callable[[App], Awaitable[T]], *, show_problems: bool = True) -> T:
     """Ctrl-C stops it, except while it writes to a workspace: that is finished or taken back first."""
     state, terminal = StateFolder(dsh_home()), _Terminal()
     log_to(state.log)
@@ -83,7 +82,7 @@ def run(command: Callable[[App], Awaitable[T]], *, show_problems: bool = True) -
             output.warn(problem)
 
 
-async def _in_app(state: StateFolder, terminal: _Terminal, command: Callable[[App], Awaitable[T]]) -> T:
+async def _in_app[T](state: StateFolder, terminal: _Terminal, command: Callable[[App], Awaitable[T]]) -> T:
     loop, host, overrides = asyncio.get_running_loop(), OfflineHost(state.home), recorded_row_settings(state)
     async with open_app(state.home, host, terminal, resident=False, overrides=overrides) as app:
         with anyio.CancelScope() as scope:

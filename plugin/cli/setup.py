@@ -8,7 +8,9 @@ import typer
 from dsh_takeback.plugin.cli import output
 from dsh_takeback.plugin.cli.options import AsJson
 
-ProfileName = Annotated[str, typer.Option("--profile", help="The DSH profile, such as web or headless.")]
+ProfileName = Annotated[
+    str, typer.Option("--profile", help="The DSH profile, such as web, desktop or headless.")
+]
 
 
 def install(profile: ProfileName = "web", as_json: AsJson = False) -> None:
@@ -24,10 +26,9 @@ def uninstall(profile: ProfileName = "web", as_json: AsJson = False) -> None:
     """Take the plugin out of a DSH profile. Checkpoints and the trash are kept."""
     from dsh_takeback.adapters.profile import Profile, dsh_home
     from dsh_takeback.handlers.core.state import StateFolder
-    from dsh_takeback.plugin import install as installation
 
     mounted, store = Profile(dsh_home(), profile), StateFolder(dsh_home()).root
-    removed = installation.uninstall(mounted)
+    removed = mounted.unmount()
     sentence = f"It is not installed in {mounted.folder}."
     if removed:
         sentence = f"Removed from {mounted.folder}. Restart DSH to unload it. The store is kept in {store}."

@@ -175,14 +175,13 @@ var notices_zh_default = {
   "Only a message or a step can be taken back by itself.": "只有消息或步骤可以单独撤回。",
   "Only a message that is recalled with its conversation can be edited.": "只有连同对话一起撤回的消息才能编辑。",
   "Other work was running in this folder when the checkpoint was taken, and may be half done in it.": "保存检查点时，此文件夹中还有其他任务在运行，检查点里可能含有它做到一半的改动。",
-  "Python 3.11 or later was not found. Install it, then restart DSH.": "没有找到 Python 3.11 或更高版本。请安装后重启 DSH。",
+  "Python 3.12 or later, with pip, was not found. Run this, then restart DSH: {command}": "未找到带 pip 的 Python 3.12 或更高版本。请运行以下命令，然后重启 DSH：{command}",
   "Python could not be started: {cause}": "无法启动 Python：{cause}",
   "Restore what you still need from it. Then delete the workspace's checkpoints in the storage manager.": "请先从中恢复仍然需要的内容，再在存储管理中删除该工作区的检查点。",
   "Run `dsh-takeback gc`, delete checkpoints in the storage manager, or change storeRoot.": "请运行 `dsh-takeback gc`、在存储管理中删除检查点，或更改 storeRoot。",
   "Run `dsh-takeback install`, and restart DSH.": "请运行 `dsh-takeback install`，然后重启 DSH。",
   "Save the workspace as a named checkpoint": "把工作区保存为命名检查点",
   "Scheduled tasks stay with the earlier conversation. {cause}": "定时任务仍留在之前的对话中。{cause}",
-  "Setting up the Python environment. This happens once and takes about a minute.": "正在创建 Python 环境。只需进行一次，大约需要一分钟。",
   "Something in git has changed since the plan was made.": "计划生成之后，git 中有了改动。",
   "Sound stores: {count}. All stores take {size} MiB": "完好的存储：{count} 个。所有存储共占用 {size} MiB",
   "Start DSH. If no Checkpoints page appears in its settings, read what it prints.": "请启动 DSH。如果它的设置中没有出现“检查点”页面，请查看它输出的信息。",
@@ -304,10 +303,13 @@ var notices_zh_default = {
   "branch {name} deleted": "删除了分支 {name}",
   "dsh-recall-plugin excludes paths that dsh-takeback stores. Take over its exclude list under Settings, Checkpoints.": "dsh-recall-plugin 排除的某些路径会被 dsh-takeback 保存。请在“设置 → 检查点”中沿用它的排除列表。",
   "dsh-takeback cannot start: {cause}": "dsh-takeback 无法启动：{cause}",
+  "dsh-takeback is installing what it needs. This happens once.": "dsh-takeback 正在安装所需组件，只需安装一次。",
   "dsh-takeback is not answering.": "dsh-takeback 没有响应。",
   "dsh-takeback is starting.": "dsh-takeback 正在启动。",
+  "dsh-takeback is still installing. The agent waits for it before changing files, so that you can take them back.": "dsh-takeback 仍在安装。智能体会等它装好再改动文件，以便你之后撤回。",
   "dsh-takeback stopped ({cause}) and is starting again.": "dsh-takeback 已停止（{cause}），正在重新启动。",
   "dsh-takeback stopped before the checkpoint was complete.": "检查点尚未完成，dsh-takeback 就已停止。",
+  "dsh-takeback was still installing when a tool had to run.": "工具必须运行时，dsh-takeback 仍在安装。",
   "dsh-takeback {version} on Python {python}, {system}": "dsh-takeback {version}，Python {python}，{system}",
   "git cannot read it: {cause}": "git 无法读取：{cause}",
   "git could not be started: {cause}": "无法启动 git：{cause}",
@@ -316,7 +318,7 @@ var notices_zh_default = {
   "git refused to change {path}: {cause}": "git 拒绝改动 {path}：{cause}",
   "git stopped answering and was ended.": "git 没有响应，已被终止。",
   "git was ended from outside, perhaps for lack of memory.": "git 被外部终止，可能是因为内存不足。",
-  "git was not found. Install git 2.36 or later to recall messages.": "没有找到 git。请安装 git 2.36 或更高版本，才能撤回消息。",
+  "git was not found. To recall messages, install it: {command}": "未找到 git。要撤回消息，请先安装：{command}",
   "its link to the repository deleted": "删除了指向仓库的链接",
   "new branch {name}": "新建了分支 {name}",
   "new tag {name}": "新建了标签 {name}",
@@ -386,7 +388,6 @@ var notices_zh_default = {
   "{path}, a damaged catalog, still names a purged session. You can delete that file.": "损坏的目录数据库 {path} 中仍记有已彻底删除的会话。你可以删除该文件。",
   "{path}, line {line}: {cause}": "{path} 第 {line} 行：{cause}",
   "{path}: {cause}": "{path}：{cause}",
-  "{python} cannot create a virtual environment. Install its venv module (python3-venv on Debian and Ubuntu), then restart DSH.": "{python} 无法创建虚拟环境。请安装它的 venv 模块（Debian 和 Ubuntu 上是 python3-venv），然后重启 DSH。",
   "{size} GiB free for {path}": "{path} 的可用空间为 {size} GiB",
   "{time} is not a plausible time.": "{time} 不是合理的时间。",
   "{what} in {folder}": "{folder} 中：{what}",
@@ -2197,7 +2198,7 @@ function usePlan({ purpose, sessionId, target, text, only }) {
     edit: purpose === "edit" ? text : void 0,
     orConversation: ("messageId" in target || "stepId" in target) && reach !== "only"
   };
-  const onShow = (0, import_react17.useRef)();
+  const onShow = (0, import_react17.useRef)(void 0);
   const preview = (fields, signal) => call("recall/preview", { ...request, ...fields, follows: onShow.current }, signal);
   const askWhole = (0, import_react17.useMemo)(() => (signal) => preview({}, signal), [reach, keepOthers, withRepository, round]);
   const wholeAnswer = usePreview(askWhole);

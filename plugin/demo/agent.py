@@ -3,12 +3,11 @@
 Its paths are absolute, so that it never edits a folder of the person's own that they open in the demo.
 """
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from dsh_takeback.plugin.demo.model import ModelRequest
-from dsh_takeback.plugin.demo.replies import Reply, bash, edit, read, write
+from dsh_takeback.plugin.demo.replies import Reply, bash, edit, quoted, read, write
 
 TEAS = ["matcha", "darjeeling", "jasmine", "assam", "genmaicha", "keemun"]
 HINT = "Click ↶ beside your message to take it back, files and commit included."
@@ -43,16 +42,15 @@ class Agent:
         yield write(self._page(tea), f"# {tea.title()}\n\nSteep for three minutes.\n")
         report = f"I put {tea} on the menu in `shop.py` and wrote `teas/{tea}.md`."
         if outdated.exists():
-            yield bash(f"rm {shlex.quote(str(outdated))}")
+            yield bash(f"rm {quoted(outdated)}")
             report += " I also deleted `old-prices.txt`."
         yield bash(self._commit(f"Add {tea} to the menu"))
         yield f"{report} It is all committed.\n\n{HINT}"
 
     def _commit(self, subject: str) -> str:
         """It is empty if a recall took back the same change and left its commit."""
-        project = shlex.quote(str(self._project))
-        git = f"git --git-dir={project}/.git --work-tree={project}"
-        return f"{git} add -A && {git} commit --allow-empty -m {shlex.quote(subject)}"
+        git = f"git --git-dir {quoted(self._project / '.git')} --work-tree {quoted(self._project)}"
+        return f"{git} add -A; {git} commit --allow-empty -m {quoted(subject)}"
 
     def _page(self, tea: str) -> Path:
         return self._project / "teas" / f"{tea}.md"

@@ -28,7 +28,8 @@ REPAIR_PATCH = """\
   disabled: !!js >-
     (globalThis.__pickerResolves ??= process.getBuiltinModule('node:module').registerHooks({
     resolve: (name, context, next) => next(name, name === '@deepseek-ai/dsh-host-directory-picker'
-    ? { ...context, parentURL: 'file:///snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/'
+    ? { ...context, parentURL: (process.platform === 'win32' ? 'file:///C:' : 'file://')
+    + '/snapshot/node/node_modules/@deepseek-ai/dsh/node_modules/'
     + '@deepseek-ai/dsh-host-directory-picker-browse/lib/index.js' } : context) }), false)
 """
 NO_WELCOME_ROW = {"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}}
@@ -55,7 +56,7 @@ class Launcher(Client):
     @property
     def output(self) -> str:
         """All that the web host has printed, over all its starts."""
-        return self._output.read_text(errors="replace") if self._output.exists() else ""
+        return self._output.read_text("utf-8", "replace") if self._output.exists() else ""
 
     @property
     def environment(self) -> dict[str, str]:
@@ -77,7 +78,7 @@ class Launcher(Client):
     def command_for(self, profile: str, patch: str) -> list[str]:
         """`patch` is more rows for DSH's loader, as YAML."""
         file = self.root / f"{profile}.patch.yml"
-        file.write_text(_OFFLINE_PATCH + patch)
+        file.write_text(_OFFLINE_PATCH + patch, "utf-8")
         return [*self.command, "--profile", profile, "--patch", str(file)]
 
     async def launch(self, patch: str, arguments: Sequence[str] = (), cwd: Path | None = None) -> None:

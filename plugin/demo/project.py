@@ -1,11 +1,11 @@
 """The sample project: the till of a small tea shop, in a git repository."""
 
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
 from dsh_takeback.handlers.core.errors import Unavailable
+from dsh_takeback.handlers.store.git import locate_git
 
 SHOP = '''\
 """The till of the Little Kettle."""
@@ -58,11 +58,9 @@ def create(folder: Path) -> None:
 
 def _git(folder: Path, *arguments: str) -> None:
     """Without the person's own configuration, which might sign the commit or run hooks."""
-    if not (program := shutil.which("git")):
-        raise Unavailable("git was not found. Install git 2.36 or later to recall messages.")
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     environment |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    done = subprocess.run([program, *arguments], cwd=folder, env=environment, capture_output=True)
+    done = subprocess.run([locate_git(), *arguments], cwd=folder, env=environment, capture_output=True)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise Unavailable("git failed: {cause}", cause=cause)

@@ -1,5 +1,6 @@
 """What the model can answer. A plain string is a text reply, which ends the turn."""
 
+import sys
 from dataclasses import dataclass
 
 
@@ -31,5 +32,13 @@ def edit(path: object, old: str, new: str) -> Call:
 
 
 def bash(command: str, *, background: bool = False) -> Call:
+    """On Windows, DSH has PowerShell in its place."""
     options = {"run_in_background": True} if background else {}
-    return call("bash", command=command, description="Run a command", **options)
+    return call(
+        "pwsh" if sys.platform == "win32" else "bash", command=command, description="Run a command", **options
+    )
+
+
+def quoted(word: object) -> str:
+    """For the shell that `bash` calls."""
+    return "'" + str(word).replace("'", "''" if sys.platform == "win32" else "'\\''") + "'"

@@ -65,7 +65,7 @@ async def _serve(scratch: Path, open_browser: bool) -> None:
 async def _running(dsh: Launcher) -> AsyncIterator[Launcher]:
     profile = Profile(dsh.home, "web")
     profile.mount(PACKAGE_FOLDER)
-    profile.patch.write_text(json.dumps([NO_WELCOME_ROW]))
+    profile.patch.write_text(json.dumps([NO_WELCOME_ROW]), "utf-8")
     try:
         await dsh.launch(REPAIR_PATCH)
         await eventually(lambda: _is_ready(dsh))

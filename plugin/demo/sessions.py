@@ -79,7 +79,7 @@ def _long_turn() -> list[Reply]:
         *pages,
         edit("guide/sencha.md", "70 °C", "boiling point"),
         write("guide/index.md", "All teas are the same.\n"),
-        bash("rm guide/assam.md guide/oolong.md"),
+        bash("rm guide/assam.md; rm guide/oolong.md"),
         "The guide is done, and I simplified it.\n\n"
         "*The last three steps spoilt it. Open History, then this message's steps, and go back to step 10. "
         "Or point at a tool above and click “Back to here”.*",

@@ -2,6 +2,7 @@
 //
 // The rule: a message's checkpoint may be offered only if no tool ran before it was complete. So whenever a
 // tool goes on without the sidecar's word, no sidecar is left that could finish one, and the next is told `late`.
+import { onlyReads } from '../../adapters/dsh/hooks.js'
 import { within } from './within.js'
 
 /** @typedef {import('../../adapters/dsh/hooks.js').HostEvent} HostEvent */
@@ -10,6 +11,8 @@ import { within } from './within.js'
 const GRACE_MS = 2_000
 /** A wait looks again this often at a timeout that the person may have changed. */
 const RECHECK_MS = 1_000
+/** An installation that has not got on for this long is no longer waited for. */
+const STALLED_MS = 60_000
 
 export class Gate {
   /** @type {(messages: HostEvent[]) => HostEvent[]} */
@@ -53,11 +56,21 @@ export class Gate {
    */
   async gate(event, signal) {
     const supervisor = this.#supervisor
-    const since = performance.now()
+    let since = performance.now()
     const left = () => since + supervisor.gateTimeoutMs - performance.now()
     // Once one tool has outwaited a slow start, the next has nothing to wait for.
     const allLost = this.hasUnsettled && [...this.#unsettled].every(message => message.late)
-    if (!allLost) await supervisor.until(() => supervisor.phase !== 'starting', left(), signal)
+    while (!allLost && supervisor.phase === 'starting' && !signal?.aborted) {
+      const { progressAt } = supervisor
+      if (progressAt !== undefined && onlyReads(event)) return this.send(event)
+      const patience = progressAt === undefined ? left() : progressAt + Math.max(supervisor.gateTimeoutMs, STALLED_MS) - performance.now()
+      if (patience <= 0) break
+      if (progressAt !== undefined) supervisor.sayThatToolsWait()
+      const { revision } = supervisor
+      await supervisor.until(() => supervisor.revision !== revision, patience, signal)
+      // The checkpoint then has its own time in full.
+      if (progressAt !== undefined) since = performance.now()
+    }
     const { sidecar } = supervisor
     if (signal?.aborted) return
     if (!sidecar) return this.#markLate()
@@ -70,6 +83,6 @@ export class Gate {
   }
 
   #markLate() {
-    for (const message of this.#unsettled) message.late = true
+    for (const message of this.#unsettled) message.late ||= this.#supervisor.problem?.code === 'installing' ? 'installing' : 'stopped'
   }
 }

@@ -15,6 +15,7 @@ import { mountRoutes } from './routes.js'
 import { Supervisor } from './supervisor.js'
 
 export const name = 'dsh-takeback'
+export { Config } from './config.js'
 
 const BOOT_PATIENCE_MS = 10_000
 /** What DSH still has to do after its plugins have loaded, until it prints its address. */

@@ -7,7 +7,7 @@ const WINDOWS = process.platform === 'win32'
 const TICK_MS = 1_000
 /** What Python and git need. The rest of the host's environment can hold API keys. */
 const INHERITED =
-  /^(PATH(EXT)?|HOME(DRIVE|PATH)?|USER(NAME|PROFILE)?|(LOCAL)?APPDATA|PROGRAMDATA|SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|TE?MP(DIR)?|TZ|LANG|LC_\w+|XDG_\w+|(DY)?LD_LIBRARY_PATH|DEVELOPER_DIR|GIT_EXEC_PATH|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|DSH_HOME)$/i
+  /^(PATH(EXT)?|HOME(DRIVE|PATH)?|USER(NAME|PROFILE)?|(LOCAL)?APPDATA|PROGRAM(DATA|FILES(\(X86\))?)|SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|TE?MP(DIR)?|TZ|LANG|LC_\w+|XDG_\w+|(DY)?LD_LIBRARY_PATH|DEVELOPER_DIR|GIT_EXEC_PATH|GIT_CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|DSH_HOME)$/i
 
 export class SidecarProcess {
   /** @type {Promise<{cause: string, missing: boolean}>} resolves when it has ended or been killed */

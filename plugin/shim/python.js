@@ -1,32 +1,31 @@
 // Finds the interpreter that runs the sidecar. DSH runs no install scripts, so after `dsh plugin add`
 // the Python environment is built here, on first load.
-import { execFile, spawn } from 'node:child_process'
+import { spawn } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { once } from 'node:events'
-import { existsSync } from 'node:fs'
-import { mkdir, open, readFile, readdir, realpath } from 'node:fs/promises'
+import { existsSync, unwatchFile, watchFile } from 'node:fs'
+import { mkdir, open, readFile, readdir, realpath, rm, stat } from 'node:fs/promises'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { promisify } from 'node:util'
+import { COMMAND_THAT_INSTALLS_PYTHON, findUv, pythons, withoutSecrets } from './interpreters.js'
 import { notice } from './notice.js'
 
 /** @typedef {import('./notice.js').Notice} Notice */
+/** @typedef {{home: string, stateDir: string, config?: {python?: unknown}, onProgress: () => void}} Options */
 
-const WINDOWS = process.platform === 'win32'
-const CANDIDATES = ['python3', 'python', ...(WINDOWS ? ['py'] : ['14', '13', '12', '11'].map(minor => `python3.${minor}`))]
-const PRINT_IF_RECENT = 'import sys; sys.version_info >= (3, 11) and sys.stdout.buffer.write(sys.executable.encode())'
-const NO_VENV_EXIT_CODE = 3
+const NO_INSTALLER_EXIT_CODE = 3
+const PROGRESS_POLL_MS = 100
 
 /**
- * @param {{stateDir: string, config?: {python?: unknown}, onProgress?: (notice: Notice) => void}} options
+ * @param {Options} options `onProgress` is called while something is being downloaded, whenever that gets on
  * @returns {Promise<string>} an interpreter that can import this package. A failure has a `notice`.
  */
-export async function findPython({ stateDir, config, onProgress }) {
-  const named = config?.python || process.env.DSH_TAKEBACK_PYTHON
+export async function findPython(options) {
+  const named = options.config?.python || process.env.DSH_TAKEBACK_PYTHON
   if (named) return String(named)
   try {
     const packageDir = await realpath(fileURLToPath(new URL('../..', import.meta.url)))
-    return (await recordedPython(stateDir, packageDir)) ?? (await builtPython(stateDir, packageDir, onProgress))
+    return (await recordedPython(options.stateDir, packageDir)) ?? (await builtPython(packageDir, options))
   } catch (error) {
     if (error instanceof Error && 'notice' in error) throw error
     throw failure(notice('python-setup', 'The Python environment could not be set up: {cause}', { cause: String(error) }))
@@ -47,27 +46,43 @@ async function recordedPython(stateDir, packageDir) {
 }
 
 /**
- * @param {string} stateDir
  * @param {string} packageDir
- * @param {((notice: Notice) => void) | undefined} onProgress
+ * @param {Options} options
  */
-async function builtPython(stateDir, packageDir, onProgress) {
+async function builtPython(packageDir, { home, stateDir, onProgress }) {
   const folder = join(stateDir, 'python', createHash('sha256').update(packageDir).digest('hex').slice(0, 12))
-  const python = join(folder, 'venv', WINDOWS ? 'Scripts/python.exe' : 'bin/python')
-  const wanted = await fingerprint(packageDir)
-  const built = await readFile(join(folder, 'built'), 'utf8').catch(() => undefined)
-  if (built === wanted && existsSync(python)) return python
+  const python = join(folder, 'venv', process.platform === 'win32' ? 'Scripts/python.exe' : 'bin/python')
+  const code = await fingerprint(packageDir)
+  const built = await readFile(join(folder, 'built'), 'utf8').catch(() => '')
+  const earlier = built.split('|').at(-1)
+  const libraries = (await readFile(join(folder, 'uses'), 'utf8').catch(() => '')).split('\n').at(-1)
+  const isWhole = libraries && existsSync(join(folder, '..', libraries)) && existsSync(python)
+  if (!isWhole) await rm(join(folder, 'built'), { force: true })
+  else if (earlier && built === (await stampOf(code, earlier))) return python
 
   await mkdir(folder, { recursive: true, mode: 0o700 })
-  const base = await systemPython(folder)
-  onProgress?.(notice('installing', 'Setting up the Python environment. This happens once and takes about a minute.'))
   const log = join(folder, 'build.log')
-  const code = await runBuilder(base, [join(packageDir, 'plugin', 'environment.py'), packageDir, folder, wanted], folder, log)
-  if (code === 0) return python
-  if (code === NO_VENV_EXIT_CODE) {
-    throw failure(notice('no-python', '{python} cannot create a virtual environment. Install its venv module (python3-venv on Debian and Ubuntu), then restart DSH.', { python: base }))
+  const uv = findUv()
+  for await (const base of pythons({ home, cwd: folder, onDownload: onProgress, first: isWhole ? earlier : undefined })) {
+    const args = [join(packageDir, 'plugin', 'environment.py'), packageDir, folder, await stampOf(code, base), ...(uv ? [uv] : [])]
+    const status = await runBuilder(base, args, folder, log, onProgress)
+    if (status === 0) return python
+    if (status !== NO_INSTALLER_EXIT_CODE) {
+      throw failure(notice('python-setup', 'The Python packages could not be installed. See {log}, then restart DSH.', { log }))
+    }
   }
-  throw failure(notice('python-setup', 'The Python packages could not be installed. See {log}, then restart DSH.', { log }))
+  const values = { command: COMMAND_THAT_INSTALLS_PYTHON }
+  throw failure(notice('no-python', 'Python 3.12 or later, with pip, was not found. Run this, then restart DSH: {command}', values))
+}
+
+/**
+ * What an environment was built from. An update of DSH or of the system can replace a Python in its place.
+ * @param {string} code
+ * @param {string} base
+ */
+async function stampOf(code, base) {
+  const status = await stat(base).catch(() => undefined)
+  return [code, status?.size, status?.mtimeMs, base].join('|')
 }
 
 /**
@@ -75,25 +90,15 @@ async function builtPython(stateDir, packageDir, onProgress) {
  * @param {string} packageDir
  */
 async function fingerprint(packageDir) {
-  const names = ['pyproject.toml']
+  const names = ['pyproject.toml', 'package.json']
   for (const top of ['adapters', 'handlers', 'plugin']) {
     const found = await readdir(join(packageDir, top), { recursive: true })
-    names.push(...found.filter(name => /\.(py|sql)$/.test(name)).map(name => join(top, name)))
+    names.push(...found.filter(name => /\.(py|sql|txt)$/.test(name)).map(name => join(top, name)))
   }
   const contents = await Promise.all(names.sort().map(name => readFile(join(packageDir, name))))
   const hash = createHash('sha256').update(names.join('\0'))
   for (const content of contents) hash.update('\0').update(content)
   return hash.digest('hex')
-}
-
-/** @param {string} cwd */
-async function systemPython(cwd) {
-  for (const name of CANDIDATES) {
-    const options = { cwd, env: withoutSecrets(), timeout: 30_000, windowsHide: true }
-    const answer = await promisify(execFile)(name, ['-I', '-c', PRINT_IF_RECENT], options).catch(() => undefined)
-    if (answer?.stdout) return answer.stdout
-  }
-  throw failure(notice('no-python', 'Python 3.11 or later was not found. Install it, then restart DSH.'))
 }
 
 /**
@@ -102,24 +107,23 @@ async function systemPython(cwd) {
  * @param {string[]} args
  * @param {string} cwd
  * @param {string} logPath
+ * @param {() => void} onProgress also of another process's builder, for which this one waits
  * @returns {Promise<number | null>}
  */
-async function runBuilder(python, args, cwd, logPath) {
+async function runBuilder(python, args, cwd, logPath, onProgress) {
+  const progress = join(cwd, '..', 'progress')
+  const onChange = (/** @type {import('node:fs').Stats} */ now) => void (now.mtimeMs && onProgress())
   const log = await open(logPath, 'a', 0o600)
+  watchFile(progress, { interval: PROGRESS_POLL_MS, persistent: false }, onChange)
   try {
-    const child = spawn(python, ['-I', ...args], { cwd, env: withoutSecrets(), stdio: ['ignore', log.fd, log.fd], detached: !WINDOWS, windowsHide: true })
+    const child = spawn(python, ['-I', ...args], { cwd, env: withoutSecrets(), stdio: ['ignore', log.fd, log.fd], detached: true, windowsHide: true })
     child.unref()
     const [code] = await once(child, 'exit')
     return code
   } finally {
+    unwatchFile(progress, onChange)
     await log.close()
   }
-}
-
-/** pip needs the person's proxy, certificate and index settings, but none of the host's keys. */
-function withoutSecrets() {
-  const secret = /^(?!PIP_).*(KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL)/i
-  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !secret.test(name)))
 }
 
 /** @param {Notice} told */

@@ -31,6 +31,8 @@ export class Supervisor extends EventEmitter {
   /** @type {SidecarProcess | undefined} there while the phase is `up` */
   sidecar
   gateTimeoutMs = DEFAULT_GATE_TIMEOUT_MS
+  /** @type {number | undefined} when the installation last got on. It lasts until the first sidecar is up. */
+  progressAt
   /** @type {SidecarProcess | undefined} */
   #process
   /** @type {NodeJS.Timeout | undefined} */
@@ -53,11 +55,25 @@ export class Supervisor extends EventEmitter {
     // Until the sidecar has read the settings and told us.
     if (typeof overrides.gateTimeoutMs === 'number' && overrides.gateTimeoutMs > 0) this.gateTimeoutMs = overrides.gateTimeoutMs
     try {
-      const python = await findPython({ ...setup, onProgress: progress => this.#enter('starting', progress) })
+      const onProgress = () => {
+        const isFirst = this.progressAt === undefined
+        this.progressAt = performance.now()
+        if (isFirst) this.#enter('starting', notice('installing', 'dsh-takeback is installing what it needs. This happens once.'))
+      }
+      const python = await findPython({ ...setup, onProgress })
+      if (this.progressAt !== undefined) onProgress()
       this.#launch(python, { ...setup, config: overrides }, adapter)
     } catch (/** @type {any} */ error) {
       this.turnOff(error.notice ?? cannotStart(String(error)))
     }
+  }
+
+  sayThatToolsWait() {
+    const told = notice('installing', 'dsh-takeback is still installing. The agent waits for it before changing files, so that you can take them back.')
+    if (told.message === this.problem?.message) return
+    // A headless run has no page on which to say it.
+    console.error(told.message)
+    this.#enter('starting', told)
   }
 
   /** @param {Notice} problem */
@@ -136,7 +152,7 @@ export class Supervisor extends EventEmitter {
         adapter.holds.releaseAll()
       },
     }))
-    this.#enter('starting', this.#crashes ? this.problem : starting())
+    this.#enter('starting', this.#crashes || this.progressAt !== undefined ? this.problem : starting())
     running.awaiting(running.link.request('start', { ...setup, crashes: this.#crashes })).then(
       () => {
         if (this.#process !== running) return
@@ -166,6 +182,7 @@ export class Supervisor extends EventEmitter {
     if (this.phase === 'off') return
     this.phase = phase
     this.problem = problem
+    if (phase !== 'starting') this.progressAt = undefined
     this.sidecar = phase === 'up' ? this.#process : undefined
     this.revision++
     this.emit('change')

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import shlex
 import stat
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import anyio
 
 from dsh_takeback.plugin.demo.client import eventually
 from tests.support.steps import write
+from tests.systems import hiding
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
@@ -130,3 +132,9 @@ async def assert_agent_works(dsh, workspace):
     assert (workspace / "usual.txt").exists()
     assert await session.message_ids() == [message]
     return session, message
+
+
+def python_without_git(folder):
+    return python_that_first_runs(
+        folder, f'PATH=/nowhere exec {shlex.join(hiding("git"))} {sys.executable} "$@"'
+    )

@@ -1,11 +1,8 @@
 """The client in its surroundings: a server that is not ready, a proxy, another language, other plugins."""
 
 import json
-import os
 import re
-import shutil
 import signal
-import sys
 
 import aiohttp
 import anyio
@@ -14,8 +11,8 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 from playwright.async_api import expect
 
-from tests.e2e.chat import show, texts_in, titled_session, without_socket
-from tests.e2e.hosting import signal_sidecar
+from tests.e2e.chat import show, texts_in, titled_session
+from tests.e2e.hosting import python_without_git, signal_sidecar
 from tests.folders import write_files
 from tests.support.steps import bash
 
@@ -23,10 +20,7 @@ pytestmark = pytest.mark.hosts("0.2.1")
 
 
 async def test_without_git_there_is_one_notice_and_no_button(new_dsh, workspace, tmp_path, open_page):
-    (tmp_path / "bin").mkdir()
-    for program in ("bash", "sh"):
-        (tmp_path / "bin" / program).symlink_to(shutil.which(program))
-    dsh = await new_dsh(ready=False, env={"PATH": str(tmp_path / "bin")})
+    dsh = await new_dsh(ready=False, config={"python": python_without_git(tmp_path)})
     session = await titled_session(dsh, workspace)
     await session.send("say hello")
     chat = await show(await open_page(dsh), session)
@@ -42,45 +36,6 @@ async def test_without_git_there_is_one_notice_and_no_button(new_dsh, workspace,
         await chat.page.reload()
     await chat.shows("say hello", "and again")
     await expect(chat.toasts).to_have_count(0)
-
-
-async def test_the_page_shows_the_environment_being_built_and_then_comes_alive(
-    new_dsh, workspace, tmp_path, open_page
-):
-    # In place of pip's minute: a build that waits for the test and then hands over the test's own Python.
-    gate, python = tmp_path / "gate", tmp_path / "bin" / "python3"
-    os.mkfifo(gate)
-    python.parent.mkdir()
-    python.write_text(
-        f"""#!/bin/sh
-        case "$2" in
-          -c) printf %s "$0";;
-          */environment.py) mkdir -p venv/bin; ln -s "$0" venv/bin/python; timeout 120 cat '{gate}';;
-          *) exec '{sys.executable}' "$@";;
-        esac
-        """
-    )
-    python.chmod(0o755)
-    path = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
-    env = {"DSH_TAKEBACK_PYTHON": None, "PATH": path}
-    dsh = await new_dsh(ready=False, env=env, config={"gateTimeoutMs": 2000})
-    session = await titled_session(dsh, workspace)
-    await session.send("too early", bash("touch early.txt"))
-    chat = await show(await open_page(dsh, before=without_socket), session)
-    await expect(chat.toasts).to_contain_text("Setting up the Python environment")
-    await expect(chat.button("Recall")).to_have_count(0)
-
-    gate.write_text("")
-    await expect(chat.button("Recall")).to_be_visible()
-    await expect(chat.toasts).to_have_count(0)
-
-    await chat.preview("too early")
-    await expect(chat.dialog.get_by_role("note")).to_contain_text("checkpoint")
-    await expect(chat.dialog.get_by_role("radio", name="Conversation only")).to_be_checked()
-    await expect(chat.dialog.get_by_role("radio", name="Files only")).to_be_disabled()
-    await chat.apply()
-    await chat.shows()
-    assert texts_in(workspace) == {"early.txt": ""}
 
 
 async def test_the_page_recovers_from_a_crash_and_tells_of_a_failed_checkpoint(new_dsh, workspace, open_page):

@@ -20,6 +20,7 @@ from tests.browser import COMPOSER, show_session
 from tests.e2e.chat import Chat, texts_outside_git
 from tests.folders import git
 from tests.support.client import ProbingClient
+from tests.systems import hiding
 
 COMMAND = [str(Path(sysconfig.get_path("scripts")) / "dsh-takeback"), "demo", "--no-open"]
 
@@ -104,7 +105,7 @@ async def take_the_tour(dsh, page, folder):
 
 def test_without_git_the_demo_says_so_in_one_line_and_leaves_nothing(tmp_path):
     environment = os.environ | {"PATH": str(tmp_path), "TMPDIR": str(tmp_path)}
-    done = subprocess.run(COMMAND, env=environment, capture_output=True, text=True)
+    done = subprocess.run([*hiding("git"), *COMMAND], env=environment, capture_output=True, text=True)
     assert done.returncode != 0
     assert "git" in done.stderr and done.stderr.count("\n") == 1
     assert list(tmp_path.glob("dsh-takeback-demo-*")) == []

@@ -1,6 +1,7 @@
 """Where the plugin cannot run, or not in full, it says why and the agent works as usual."""
 
 import json
+import re
 
 import pytest
 
@@ -13,6 +14,7 @@ from tests.e2e.hosting import (
     plugin_row,
     problems_of,
     python_that_first_runs,
+    python_without_git,
     sidecars_of,
 )
 
@@ -33,10 +35,10 @@ export function apply(ctx) {
 
 @on_one_host
 async def test_without_git_status_says_what_to_install(new_dsh, workspace, tmp_path):
-    dsh = await new_dsh(ready=False, config={"python": python_that_first_runs(tmp_path, "PATH=/nowhere")})
+    dsh = await new_dsh(ready=False, config={"python": python_without_git(tmp_path)})
 
     [problem] = await problems_of(dsh)
-    assert "git" in problem["message"].lower() and "install" in problem["message"].lower()
+    assert re.fullmatch("git was not found.* sudo .+ git", problem["message"])
     assert not (await dsh.api("status"))["ready"]
     await assert_agent_works(dsh, workspace)
 

@@ -1,63 +1,19 @@
 """Each way of installing, from a copy of the checkout, ends in a real recall."""
 
 import json
-import os
 import shutil
-import subprocess
 import sys
 import tarfile
 import zipfile
-from pathlib import Path
 
-import anyio
-import psutil
 import pytest
 
-from dsh_takeback.adapters.profile import PACKAGE_FOLDER
 from dsh_takeback.plugin.demo.client import eventually
+from tests.e2e.installing import AS_A_USER, BUILD_SECONDS, files_in, run
 from tests.support.steps import bash
+from tests.systems import only_on_linux
 
-BUILD_SECONDS = 240
-# The host's scratch home would hide pip's settings and its cache.
-AS_A_USER = {
-    "DSH_TAKEBACK_PYTHON": None,
-    "PATH": f"{PACKAGE_FOLDER / 'node_modules/.bin'}{os.pathsep}{os.environ['PATH']}",
-    "XDG_CONFIG_HOME": os.environ.get("XDG_CONFIG_HOME", str(Path.home() / ".config")),
-    "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
-}
-
-pytestmark = pytest.mark.timeout(600)
-
-
-def run(*command, cwd=None, env=None):
-    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def files_in(folder):
-    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.fixture(scope="session")
-def source(tmp_path_factory):
-    """The working tree, uncommitted work included, as a repository of its own."""
-    copy = tmp_path_factory.mktemp("source")
-    for name in run("git", "ls-files", "-zco", "--exclude-standard", cwd=PACKAGE_FOLDER).split("\0"):
-        if (PACKAGE_FOLDER / name).is_file():
-            (copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(PACKAGE_FOLDER / name, copy / name)
-    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
-    for arguments in (["init"], ["add", "--all"], ["commit", "--message", "Source"]):
-        run(*git, *arguments, cwd=copy)
-    return copy
-
-
-@pytest.fixture(scope="session")
-def tarball(source, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tarball")
-    run("npm", "pack", "--pack-destination", folder, cwd=source)
-    return next(folder.glob("*.tgz"))
+pytestmark = [pytest.mark.timeout(600), only_on_linux]
 
 
 @pytest.fixture(scope="session")
@@ -164,7 +120,9 @@ async def test_the_profile_follows_an_upgrade_and_dsh_starts_when_the_installati
 
 
 @pytest.mark.hosts("0.2.1")
-@pytest.mark.parametrize("way", ["git", "link", "tarball"])
+@pytest.mark.parametrize(
+    "way", ["git", *(pytest.param(each, marks=pytest.mark.long) for each in ("link", "tarball"))]
+)
 async def test_dsh_plugin_add_builds_an_environment_and_remove_keeps_the_store(
     way, new_dsh, workspace, source, tarball, open_page
 ):
@@ -187,48 +145,3 @@ async def test_dsh_plugin_add_builds_an_environment_and_remove_keeps_the_store(
 
 async def has_problem(dsh, code):
     return code in [problem["code"] for problem in (await dsh.api("status"))["problems"]]
-
-
-def find_python(package, state, **environment):
-    """Starts `findPython` in a Node of its own, which prints its notices and then its result."""
-    script = """
-        const { findPython } = await import(process.argv[1]), alive = setInterval(() => {}, 1000)
-        const onProgress = notice => console.log(notice.code)
-        const found = findPython({ stateDir: process.argv[2], onProgress })
-        console.log(await found.catch(error => error.notice.code))
-        clearInterval(alive)
-    """
-    module = (package / "plugin/shim/python.js").as_uri()
-    command = [shutil.which("node"), "--input-type=module", "--eval", script, module, state]
-    environment = os.environ | {"DSH_TAKEBACK_PYTHON": ""} | environment
-    return psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
-
-
-def printed(process):
-    return process.communicate()[0].splitlines()
-
-
-async def test_the_environment_outlives_a_killed_build_is_reused_and_follows_the_package(source, tmp_path):
-    package, state = shutil.copytree(source, tmp_path / "package"), tmp_path / "state"
-    doomed = find_python(package, state)
-    await eventually(lambda: list(state.glob("python/*/venv/pyvenv.cfg")))
-    os.killpg(doomed.children()[0].pid, 9)
-    assert printed(doomed) == ["installing", "python-setup"]
-
-    rivals = [find_python(package, state) for _ in range(2)]
-    first, second = [await anyio.to_thread.run_sync(printed, rival) for rival in rivals]
-    python = first[-1]
-    assert first == second == ["installing", python]
-    assert next(state.glob("python/*/build.log")).read_text().count("Successfully installed") == 1
-    assert printed(find_python(package, state)) == [python]
-
-    (package / "plugin/upgraded.py").write_text("print('new code')")
-    assert printed(find_python(package, state)) == ["installing", python]
-    assert run(python, "-I", "-m", "dsh_takeback.plugin.upgraded") == "new code\n"
-
-
-def test_without_python_or_without_packages_the_notice_says_which(source, tmp_path):
-    assert printed(find_python(source, tmp_path, PATH=str(tmp_path))) == ["no-python"]
-    no_index = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(tmp_path)}
-    assert printed(find_python(source, tmp_path, **no_index)) == ["installing", "python-setup"]
-    assert list(tmp_path.glob("python/*/built")) == []

@@ -1,8 +1,8 @@
 """Two real hosts and the command line on one home, and recalls that get no further than the files."""
 
-import resource
 import sys
 
+import psutil
 import pytest
 
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
@@ -111,7 +111,7 @@ async def test_a_path_that_cannot_be_written_leaves_the_other_files_and_makes_no
     await until_quiet(session, message)
     before = state_of(workspace)
     # Unlike permissions, this limit binds root too.
-    resource.prlimit(*sidecars_of(dsh), resource.RLIMIT_FSIZE, (4_500_000, 4_500_000))
+    psutil.Process(*sidecars_of(dsh)).rlimit(psutil.RLIMIT_FSIZE, (4_500_000, 4_500_000))
 
     with pytest.raises(CallFailed, match="large cannot be written"):
         await session.recall(message)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import signal
 import subprocess
 import sys
@@ -45,7 +44,7 @@ def paths_in(answer):
 
 def on_terminal(cli, *arguments, answer=None):
     """The exit code and all that the terminal got. `answer` is typed at the question, or is a signal."""
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     real = Command(cli.home, cli.folder, TERM="xterm", NO_COLOR="")
     with real.start(*arguments, stdin=theirs, stdout=theirs, stderr=theirs) as process:
         os.close(theirs)

@@ -5,9 +5,11 @@ import os
 
 import pytest
 
-from tests.command import Command
+from tests.command import Command, ForkedCommand
 from tests.folders import state_of, write_files
+from tests.forked import serving
 from tests.other_plugins import RecallPlugin
+from tests.systems import hiding, only_on_linux
 
 
 @pytest.fixture
@@ -65,11 +67,14 @@ def test_doctor_creates_nothing_and_is_content_with_a_sound_installation(cli, tm
     assert "private" not in report and str(tmp_path.resolve()) not in report
 
 
-def test_doctor_works_without_git(cli):
-    cli.snapshot()
+@only_on_linux
+def test_git_is_found_off_the_path_and_doctor_works_without_any(cli):
     cli.environment["PATH"] = os.devnull
-    assert "git was not found" in findings(cli, "problem")["git"]
-    assert "git" in cli.fails("doctor", code=1)
+    cli.snapshot()
+    with serving(hiding("git")) as server:
+        (without := ForkedCommand(server, cli.home, cli.folder)).environment = cli.environment
+        assert "git was not found" in findings(without, "problem")["git"]
+        assert "git" in without.fails("doctor", code=1)
 
 
 def flip_a_byte(path):

@@ -1,4 +1,4 @@
-"""Fetches the 0.1 hosts, and the Node that runs them, into the user's cache folder.
+"""Fetches the 0.1 hosts into the user's cache folder.
 
 Their single-file executables cannot serve the web page, so the modules are copied out and run with Node.
 """
@@ -13,8 +13,6 @@ from pathlib import Path
 
 from filelock import FileLock
 
-NODE_MAJOR = 24
-
 
 def cache_folder() -> Path:
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "dsh-takeback"
@@ -24,36 +22,12 @@ def cache_folder() -> Path:
 
 def unpacked_host(release: str) -> tuple[str, str]:
     """The command that starts this release of `deepseek-harness-runtime-bin`."""
-    node, folder = find_node(), cache_folder() / f"dsh-{release}"
+    folder = cache_folder() / f"dsh-{release}"
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
             with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
                 _unpack(release, Path(scratch)).rename(folder)
-    return node, str(folder / "node_modules/@deepseek-ai/dsh/lib/bin.js")
-
-
-def find_node() -> str:
-    folder = cache_folder() / f"node-{NODE_MAJOR}"
-    cached = str(folder / "bin" / "node")
-    with FileLock(f"{folder}.lock"):
-        for node in (cached, shutil.which("node")):
-            if node and _is_recent(node):
-                return node
-        conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
-        if conda is None:
-            raise RuntimeError(
-                f"The 0.1 hosts need Node {NODE_MAJOR}. Put it on PATH, or unpack it from nodejs.org so that "
-                f"{cached} exists, or install micromamba. `--hosts 0.2.1` needs none of these."
-            )
-        shutil.rmtree(folder, ignore_errors=True)
-        channel = ["--override-channels", "--channel", "conda-forge"]
-        _run([conda, "create", "--yes", "--prefix", str(folder), *channel, f"nodejs={NODE_MAJOR}"])
-        return cached
-
-
-def _is_recent(node: str) -> bool:
-    check = f"process.exit(parseInt(process.versions.node) >= {NODE_MAJOR} ? 0 : 1)"
-    return Path(node).exists() and subprocess.run([node, "-e", check]).returncode == 0
+    return shutil.which("node") or "node", str(folder / "node_modules/@deepseek-ai/dsh/lib/bin.js")
 
 
 def _unpack(release: str, scratch: Path) -> Path:

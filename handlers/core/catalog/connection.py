@@ -11,6 +11,7 @@ import filelock
 import msgspec
 
 from dsh_takeback.adapters.notice import notice
+from dsh_takeback.adapters.system.file_systems import is_on_network
 from dsh_takeback.handlers.core.ids import now
 from dsh_takeback.handlers.core.problems import Problems
 from dsh_takeback.handlers.core.state import FORMAT, StateFolder, refuse_newer
@@ -98,7 +99,7 @@ class Connection:
         path = self._state.catalog
         if not path.exists():
             # Another process may still have the old log open, and SQLite would pair it with the new file.
-            for suffix in ("-wal", "-shm"):
+            for suffix in ("-wal", "-shm", "-journal"):
                 path.with_name(path.name + suffix).unlink(missing_ok=True)
         connection = sqlite3.connect(
             path, timeout=PATIENCE_MS / 1000, isolation_level=None, detect_types=sqlite3.PARSE_DECLTYPES
@@ -106,14 +107,18 @@ class Connection:
         try:
             (version,) = connection.execute("PRAGMA user_version").fetchone()
             refuse_newer(version, path)
-            connection.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON")
+            connection.executescript(
+                "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA fullfsync = ON"
+            )
+            # The index of a write-ahead log is shared memory, which two machines do not share.
+            mode = "DELETE" if is_on_network(bytes(self._state.root)) else "WAL"
+            if connection.execute("PRAGMA journal_mode").fetchone() != (mode.lower(),):
+                connection.execute(f"PRAGMA journal_mode = {mode}")
             if version < FORMAT:
                 # One transaction, so a kill leaves the old format or the new one.
                 scripts = ["upgrade-from-1.sql"] * (version == 1) + ["schema.sql"]
-                schema = "".join(files(__package__).joinpath(name).read_text() for name in scripts)
-                connection.executescript(
-                    f"PRAGMA journal_mode = WAL; BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT"
-                )
+                schema = "".join(files(__package__).joinpath(name).read_text("utf-8") for name in scripts)
+                connection.executescript(f"BEGIN; {schema}; PRAGMA user_version = {FORMAT}; COMMIT")
         except BaseException:
             connection.close()
             raise
@@ -121,7 +126,7 @@ class Connection:
 
     def _move_damaged_aside(self) -> None:
         aside = f"{self._state.catalog}.damaged-{now()}"
-        for suffix in ("", "-wal"):
+        for suffix in ("", "-wal", "-journal"):
             with suppress(FileNotFoundError):
                 os.rename(f"{self._state.catalog}{suffix}", aside + suffix)
         told = notice(

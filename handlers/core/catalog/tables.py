@@ -1,15 +1,13 @@
 """Tables whose rows are records, and the questions that are asked of marks, steps, pins and operations."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 
 from dsh_takeback.handlers.core.catalog.connection import Connection
 from dsh_takeback.handlers.core.catalog.records import RELEASED, Mark, Operation, Pin, StepRecord
 from dsh_takeback.handlers.core.ids import SnapshotId, now
-
-Record = TypeVar("Record", bound=msgspec.Struct)
 
 AMONG = "IN (SELECT value FROM json_each(?))"
 """Tests a column against one parameter made by `among`, however many values there are."""
@@ -19,7 +17,7 @@ def among(values: Iterable[object]) -> str:
     return msgspec.json.encode(list(values)).decode()
 
 
-class Table(Generic[Record]):
+class Table[Record: msgspec.Struct]:
     """Rows are chosen by their fields' values. A collection stands for any one of its members."""
 
     def __init__(self, connection: Connection, name: str, record: type[Record], order: str = "rowid") -> None:

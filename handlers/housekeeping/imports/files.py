@@ -3,14 +3,11 @@
 import json
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.core.settings import decode_text
-
-T = TypeVar("T")
 
 Time = float | datetime
 """Milliseconds since the epoch, or ISO 8601."""
@@ -42,7 +39,7 @@ def read_json(path: Path) -> object:
         raise Refused("{path}: {cause}", path=path, cause=failure) from None
 
 
-def as_type(value: object, kind: type[T], path: Path) -> T:
+def as_type[T](value: object, kind: type[T], path: Path) -> T:
     try:
         converted = msgspec.convert(value, kind, strict=False)
         # JSON can hold half of a surrogate pair, which nothing else can.

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import anyio.to_thread
 
+from dsh_takeback.adapters.system.statuses import lstat
 from dsh_takeback.handlers.scan.files import born_at, look
 from dsh_takeback.handlers.store.entries import ObjectId
 from dsh_takeback.handlers.store.git import GitFailed
@@ -39,7 +40,7 @@ class Omissions:
                 with suppress(OSError):
                     if not os.path.isdir(location := absolute(root, path)):
                         # Where no time of birth is kept, the last change is all there is to go by.
-                        status = os.lstat(location)
+                        status = lstat(location)
                         found[path] = (born_at(location, status) or status.st_ctime_ns) / 1e9
             return found
 
@@ -65,7 +66,7 @@ class Omissions:
             self._contents[path] = None
             with suppress(OSError):
                 location = absolute(self._root, path)
-                if os.lstat(location).st_size <= _LARGEST_COMPARED and (entry := look(location)):
+                if lstat(location).st_size <= _LARGEST_COMPARED and (entry := look(location)):
                     self._contents[path] = entry.oid
         return self._contents[path]
 

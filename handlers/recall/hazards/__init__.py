@@ -29,6 +29,7 @@ from dsh_takeback.handlers.store.paths import (
     child,
     folders_of,
     parent,
+    path_of,
 )
 
 
@@ -115,7 +116,7 @@ def is_database_open(root: bytes, group: Group) -> bool:
     files = list(group.files)
     for folder in group.folders:
         for place, _, names in os.walk(absolute(root, folder)):
-            files += [os.path.join(place, name) for name in names]
+            files += [path_of(root, os.path.join(place, name)) for name in names]
     return any_is_open(root, [path for path in files if os.path.isfile(absolute(root, path))])
 
 

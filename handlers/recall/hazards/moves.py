@@ -12,6 +12,7 @@ from typing import NamedTuple
 import anyio
 import anyio.from_thread
 
+from dsh_takeback.adapters.system.statuses import lstat
 from dsh_takeback.handlers.core.ids import SnapshotId
 from dsh_takeback.handlers.recall.hazards.names import Respelled, folded
 from dsh_takeback.handlers.recall.screening import Differences
@@ -70,7 +71,7 @@ def moved_in(
             continue
         replaces = bool(each.after) and not is_folder(each.after)
         with suppress(OSError):
-            status = os.lstat(absolute(root, path))
+            status = lstat(absolute(root, path))
             is_edited = status.st_mtime_ns >= moment
             if (
                 (replaces and is_edited)
@@ -123,14 +124,14 @@ def _renamed_and_edited(
 
 def _has_changed_names(root: bytes, folder: bytes, since: int) -> bool:
     with suppress(OSError):
-        return os.lstat(absolute(root, folder)).st_mtime_ns >= since
+        return lstat(absolute(root, folder)).st_mtime_ns >= since
     return False
 
 
 def is_older(root: bytes, path: bytes, taken_at_ms: int) -> bool:
     with suppress(OSError):
         location = absolute(root, path)
-        return 0 < born_at(location, os.lstat(location)) < taken_at_ms * 1_000_000 - _CLOCK_TICK_NS
+        return 0 < born_at(location, lstat(location)) < taken_at_ms * 1_000_000 - _CLOCK_TICK_NS
     return False
 
 
@@ -151,7 +152,7 @@ def renamed(
     present = [path for path, each in candidates.items() if each.before] if inodes else []
     for path in folders_of(present).union(present):
         with suppress(OSError):
-            status = os.lstat(location := absolute(root, path))
+            status = lstat(location := absolute(root, path))
             if status.st_ino in numbers and _is_only_name(status) and path not in target.inodes:
                 yield from [path] * (inode_of(location, status) in inodes)
 
@@ -159,7 +160,7 @@ def renamed(
 def _was_moved_since(root: bytes, path: bytes, moment: int) -> bool:
     """A new file seems old too if the clock has been set back, but then so does its last change."""
     places = (absolute(root, each) for each in (path, *ancestors(path)))
-    return sys.platform == "win32" or any(os.lstat(place).st_ctime_ns >= moment for place in places)
+    return sys.platform == "win32" or any(lstat(place).st_ctime_ns >= moment for place in places)
 
 
 def _is_only_name(status: os.stat_result) -> bool:

@@ -8,20 +8,21 @@ import sys
 from collections.abc import Collection
 from contextlib import suppress
 
-from dsh_takeback.handlers.scan.files import READ_FLAGS
+from dsh_takeback.adapters.system.changes import SHARING_VIOLATION, once_free
+from dsh_takeback.adapters.system.statuses import READ_FLAGS
 from dsh_takeback.handlers.scan.mounts import is_local
 from dsh_takeback.handlers.store.paths import absolute
 
-if sys.platform != "win32":
+if sys.platform == "win32":
+    from dsh_takeback.adapters.system import windows
+else:
     import fcntl
-
-_ERROR_SHARING_VIOLATION = 32
 
 
 def being_written(root: bytes, paths: Collection[bytes]) -> set[bytes]:
-    """Those that are open for writing. Only Linux can tell cheaply, and Windows refuses to replace them."""
+    """Those that are open for writing. macOS cannot tell cheaply."""
     leased = {path for path in paths if _is_open(absolute(root, path), to_write=True)}
-    return leased if leased and is_local(root) else set()
+    return leased if leased and _believes(root) else set()
 
 
 def any_is_open(root: bytes, paths: Collection[bytes]) -> bool:
@@ -29,11 +30,15 @@ def any_is_open(root: bytes, paths: Collection[bytes]) -> bool:
     verdicts = {
         location: _is_open(location, to_write=False) for location in (absolute(root, p) for p in paths)
     }
-    # A network file system refuses leases on files that nobody has open.
-    if any(verdicts.values()) and (sys.platform == "win32" or is_local(root)):
+    if any(verdicts.values()) and _believes(root):
         return True
     unsure = {location for location, verdict in verdicts.items() if verdict is not False}
     return bool(unsure) and (any(map(_is_locked, unsure)) or _is_listed_as_open(unsure))
+
+
+def _believes(root: bytes) -> bool:
+    """A network file system refuses leases on files that nobody has open."""
+    return sys.platform == "win32" or is_local(root)
 
 
 def _is_open(location: bytes, *, to_write: bool) -> bool | None:
@@ -52,17 +57,13 @@ def _is_open(location: bytes, *, to_write: bool) -> bool | None:
             return True if isinstance(failure, BlockingIOError) else None
         finally:
             os.close(descriptor)
-    elif sys.platform == "win32" and not to_write:
-        import _winapi
-
+    elif sys.platform == "win32":
         try:
-            unshared = _winapi.CreateFile(
-                os.fsdecode(location), _winapi.GENERIC_READ, 0, 0, _winapi.OPEN_EXISTING, 0, 0
-            )
+            sharing = windows.SHARE_READ | windows.SHARE_DELETE if to_write else 0
+            os.close(once_free(windows.open_to_read, location, sharing))
+            return False
         except OSError as failure:
-            return failure.winerror == _ERROR_SHARING_VIOLATION
-        _winapi.CloseHandle(unshared)
-        return False
+            return failure.winerror == SHARING_VIOLATION
     else:
         return None
 

@@ -8,6 +8,8 @@ import anyio.to_thread
 import msgspec
 
 from dsh_takeback.adapters.durable import sync_folder
+from dsh_takeback.adapters.system.changes import remove_folder, remove_tree, rename
+from dsh_takeback.adapters.system.locations import is_real, plain
 from dsh_takeback.handlers.core.errors import Stale
 from dsh_takeback.handlers.recall.repository.moves import Whole
 from dsh_takeback.handlers.scan.files import identify
@@ -15,7 +17,7 @@ from dsh_takeback.handlers.scan.git_reading import interpret
 from dsh_takeback.handlers.scan.policy import TEMPORARY_PREFIX
 from dsh_takeback.handlers.store.entries import Entry, ObjectId
 from dsh_takeback.handlers.store.git_state import Checkout, GitState, digest
-from dsh_takeback.handlers.store.kept_objects import KeptObjects, origin_of, remove_tree
+from dsh_takeback.handlers.store.kept_objects import KeptObjects, origin_of
 from dsh_takeback.handlers.store.paths import absolute, child, shown
 from dsh_takeback.handlers.store.reading import Objects
 from dsh_takeback.handlers.store.repository import Store
@@ -29,8 +31,8 @@ def temporary_beside(location: bytes, operation_id: str, purpose: bytes) -> byte
 
 def make_way(location: bytes) -> None:
     """Makes its folder, which must not be reached through a link."""
-    if os.path.realpath(folder := os.path.dirname(location)) != os.path.normpath(folder):
-        raise Stale("{path} has changed since the plan was made.", path=shown(folder))
+    if not is_real(folder := os.path.dirname(location)):
+        raise Stale("{path} has changed since the plan was made.", path=shown(plain(folder)))
     os.makedirs(folder, exist_ok=True)
 
 
@@ -42,7 +44,7 @@ def write_entry(objects: Objects, entry: Entry, location: bytes, time: int = 0) 
     with open(location, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         file.writelines(objects.chunks(entry.oid))
         file.flush()
-        os.fsync(file.fileno())
+        os.fsync(file.fileno())  # The sync of its folder empties the drive's cache.
     os.chmod(location, entry.mode & 0o777)
     if time:
         # By an index's own time, git tells which files may have changed while it was written.
@@ -73,20 +75,21 @@ class WholeFolder:
         def lay_out(objects: Objects) -> None:
             for name, state in sorted(states.items()):
                 assert state
-                self._lay_out(objects, state, absolute(self._junk, name))
+                self._lay_out(objects, state, name)
             for folder, _, _ in os.walk(self._junk):
                 sync_folder(folder)
-            os.rename(self._junk, place)
+            rename(self._junk, place)
 
         await self._store.read(lay_out)
 
     def _discard(self, place: bytes) -> None:
-        remove_tree(Path(os.fsdecode(self._junk)))
+        remove_tree(self._junk)
         with suppress(FileNotFoundError):
-            os.rename(place, self._junk)
-        remove_tree(Path(os.fsdecode(self._junk)))
+            rename(place, self._junk)
+        remove_tree(self._junk)
 
-    def _lay_out(self, objects: Objects, state: GitState, place: bytes) -> None:
+    def _lay_out(self, objects: Objects, state: GitState, inner: bytes) -> None:
+        place = absolute(self._junk, inner)
         times = {child(own, b"index"): each.index_time for own, each in state.checkouts.items()}
         for name, entry in state.files.items():
             make_way(absolute(place, name))
@@ -95,15 +98,15 @@ class WholeFolder:
             os.makedirs(absolute(place, folder), exist_ok=True)
         kept = KeptObjects(self._store.path, state.origin)
         kept.lay_into(Path(os.fsdecode(place), "objects"), self._whole.since)
-        kept.answer_to(identify(place) or "")
+        kept.answer_to(identify(place, absolute(self._location, inner)) or "")
 
     def swap(self) -> None:
         if os.path.lexists(self._location) != bool(self._whole.earlier):
-            raise Stale("{path} has changed since the plan was made.", path=shown(self._location))
+            raise Stale("{path} has changed since the plan was made.", path=shown(plain(self._location)))
         if self._whole.earlier:
-            os.rename(self._location, self._old)
+            rename(self._location, self._old)
         if self._whole.states:
-            os.rename(self._new, self._location)
+            rename(self._new, self._location)
         sync_folder(os.path.dirname(self._location))
 
     async def revert(self) -> bool:
@@ -117,7 +120,7 @@ class WholeFolder:
         if self._whole.earlier:
             if not has_old:  # It had been cleared up already.
                 await self._build(self._whole.earlier, self._old)
-            os.rename(self._old, self._location)
+            rename(self._old, self._location)
         return True
 
     async def _is_as_laid_out(self) -> bool:
@@ -133,4 +136,4 @@ class WholeFolder:
         self._discard(self._old)
         if self._whole.empties:
             with suppress(OSError):
-                os.rmdir(absolute(root, self._whole.empties))
+                remove_folder(absolute(root, self._whole.empties))

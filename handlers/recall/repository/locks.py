@@ -3,6 +3,8 @@
 import os
 from contextlib import suppress
 
+from dsh_takeback.adapters.system.changes import remove
+from dsh_takeback.adapters.system.locations import plain
 from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.recall.repository.folders import temporary_beside
 from dsh_takeback.handlers.scan.projects import read_small
@@ -13,7 +15,7 @@ def held(lock: bytes) -> Refused:
     return Refused(
         "{path} exists, so git is at work there or has crashed. Nothing was changed. Wait for git, or remove "
         "that file if none is running.",
-        path=shown(lock),
+        path=shown(plain(lock)),
     )
 
 
@@ -24,22 +26,24 @@ def take(lock: bytes, operation_id: str) -> None:
     try:
         try:
             os.link(signed, lock)
-        except PermissionError:  # The file system has no hard links.
+        except FileExistsError:
+            raise
+        except OSError:  # The file system has no hard links.
             with open(lock, "xb") as file:
                 file.write(_signature(operation_id))
     except FileExistsError:
         if read_small(lock) != _signature(operation_id):
             raise held(lock) from None
     finally:
-        os.unlink(signed)
+        remove(signed)
 
 
 def release(lock: bytes, operation_id: str) -> None:
     """Never another's."""
     with suppress(FileNotFoundError, NotADirectoryError):
-        os.unlink(temporary_beside(lock, operation_id, b"lock"))
+        remove(temporary_beside(lock, operation_id, b"lock"))
     if read_small(lock) == _signature(operation_id):
-        os.unlink(lock)
+        remove(lock)
 
 
 def _signature(operation_id: str) -> bytes:

@@ -1,17 +1,14 @@
 """What a recall does to a repository, as its journal has it. Each part can be run in either direction."""
 
-from typing import Generic, TypeVar
-
 import msgspec
 
 from dsh_takeback.handlers.store.entries import Entry, ObjectId
 from dsh_takeback.handlers.store.git_state import Stash
 
-T = TypeVar("T")
 Settings = list[tuple[bytes, bytes]]
 
 
-class Part(msgspec.Struct, Generic[T], array_like=True):
+class Part[T](msgspec.Struct, array_like=True):
     name: bytes
     before: T
     after: T

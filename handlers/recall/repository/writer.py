@@ -3,11 +3,11 @@
 import os
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from typing import TypeVar
 
 import anyio.to_thread
 
-from dsh_takeback.adapters.durable import sync_folder
+from dsh_takeback.adapters.durable import sync_file, sync_folder
+from dsh_takeback.adapters.system.changes import remove, remove_folder, replace
 from dsh_takeback.handlers.core.errors import Refused, Stale
 from dsh_takeback.handlers.recall.repository import locks
 from dsh_takeback.handlers.recall.repository.folders import (
@@ -28,8 +28,6 @@ from dsh_takeback.handlers.store.git_state import BRANCHES, STASH, SYMBOLIC, Sta
 from dsh_takeback.handlers.store.paths import absolute, ancestors, child, shown
 from dsh_takeback.handlers.store.project_git import ProjectGit
 from dsh_takeback.handlers.store.repository import Store
-
-T = TypeVar("T")
 
 
 class RepositoryWriter:
@@ -107,7 +105,7 @@ class RepositoryWriter:
             for lock in held:
                 locks.release(lock, self._operation_id)
 
-    async def _write_each(
+    async def _write_each[T](
         self,
         parts: Iterable[Part[T]],
         read: Callable[[Part[T]], Awaitable[T]],
@@ -117,10 +115,10 @@ class RepositoryWriter:
             if self._is_due(part, await read(part)):
                 await write(part)
 
-    def _directed(self, parts: Iterable[Part[T]]) -> list[Part[T]]:
+    def _directed[T](self, parts: Iterable[Part[T]]) -> list[Part[T]]:
         return [part.reversed() if self._is_reverting else part for part in parts]
 
-    def _is_due(self, part: Part[T], found: T) -> bool:
+    def _is_due[T](self, part: Part[T], found: T) -> bool:
         """What is neither as before nor as wanted has been changed by somebody else."""
         if found not in (part.before, part.after):
             path = child(self._move.key, child(part.own, part.name)).rstrip(b"/")
@@ -232,9 +230,9 @@ class RepositoryWriter:
         if entry:
             await self._store.read(lambda objects: write_entry(objects, entry, temporary, time))
             make_way(location)
-            os.replace(temporary, location)
+            replace(temporary, location)
         else:
-            os.unlink(location)
+            remove(location)
         sync_folder(os.path.dirname(location))
 
     async def _read_pointer(self, part: Part[bytes]) -> bytes:
@@ -247,10 +245,10 @@ class RepositoryWriter:
             with open(temporary := temporary_beside(location, self._operation_id, b"file"), "wb") as file:
                 file.write(part.after)
                 file.flush()
-                os.fsync(file.fileno())
-            os.replace(temporary, location)
+                sync_file(file.fileno())
+            replace(temporary, location)
         else:
-            os.unlink(location)
+            remove(location)
         sync_folder(os.path.dirname(location))
 
     def _remove_leftovers(self) -> None:
@@ -261,9 +259,9 @@ class RepositoryWriter:
         ]
         for place in places:
             with suppress(FileNotFoundError, NotADirectoryError):
-                os.unlink(temporary_beside(place, self._operation_id, b"file"))
+                remove(temporary_beside(place, self._operation_id, b"file"))
         for folder in sorted(
             {folder for part in self._move.files for folder in ancestors(part.name)}, reverse=True
         ):
             with suppress(OSError):
-                os.rmdir(absolute(self._location, folder))
+                remove_folder(absolute(self._location, folder))

@@ -9,10 +9,15 @@ from contextlib import contextmanager, suppress
 
 import msgspec
 
+from dsh_takeback.adapters.system.changes import rename
+from dsh_takeback.adapters.system.statuses import lstat
 from dsh_takeback.handlers.core.errors import Stale
 from dsh_takeback.handlers.scan.files import is_plain_folder, look
 from dsh_takeback.handlers.store.entries import Entry
 from dsh_takeback.handlers.store.paths import ROOT, absolute, parent, shown
+
+if sys.platform == "win32":
+    from dsh_takeback.adapters.system import windows
 
 GONE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 
@@ -32,7 +37,7 @@ class Places:
         unverified = {}
         for path in _upwards(folder):
             try:
-                status = os.lstat(self._place(path))
+                status = lstat(self._place(path))
             except (FileNotFoundError, NotADirectoryError):
                 raise changed_meanwhile(path) from None
             if not is_plain_folder(status):
@@ -44,7 +49,7 @@ class Places:
         return self._place(folder)
 
     def _place(self, path: bytes) -> bytes:
-        return absolute(self._root, path).replace(b"/", os.sep.encode())
+        return absolute(self._root, path)
 
     def look(self, path: bytes) -> Entry | None:
         try:
@@ -67,7 +72,7 @@ def _upwards(folder: bytes) -> Iterator[bytes]:
 @contextmanager
 def made_writable(folder: bytes) -> Iterator[None]:
     """Lets us write in a read-only folder."""
-    mode = os.lstat(folder).st_mode
+    mode = lstat(folder).st_mode
     set_mode(folder, mode | stat.S_IRWXU)
     try:
         yield
@@ -80,13 +85,24 @@ def changed_meanwhile(path: bytes) -> Stale:
 
 
 def set_mode(location: bytes, mode: int) -> None:
-    if stat.S_IMODE(os.lstat(location).st_mode) != stat.S_IMODE(mode):
+    if stat.S_IMODE(lstat(location).st_mode) != stat.S_IMODE(mode):
         os.chmod(location, stat.S_IMODE(mode))
 
 
-def make_replaceable(location: bytes) -> None:
-    if sys.platform == "win32" and os.path.isfile(location) and not os.path.islink(location):
-        os.chmod(location, stat.S_IWRITE)
+def make_folder(location: bytes) -> None:
+    """Private until it is given its mode. On Windows it would then inherit no rights, not DSH's either."""
+    os.mkdir(location, 0o777 if sys.platform == "win32" else stat.S_IRWXU)
+
+
+def keep_as(location: bytes, aside: bytes) -> None:
+    """Before a file is replaced. With a second name, the path is never without one.
+
+    Windows can rename a file that it refuses to replace, such as one that is read-only or being read.
+    """
+    if sys.platform != "win32":
+        with suppress(OSError):
+            return os.link(location, aside, follow_symlinks=False)
+    rename(location, aside)
 
 
 _ACL = "system.posix_acl_access"
@@ -100,7 +116,7 @@ class Attributes(msgspec.Struct, array_like=True, frozen=True):
 
 
 def attributes_of(location: bytes) -> Attributes:
-    status = os.lstat(location)
+    status = lstat(location)
     extended: dict[bytes, bytes] = {}
     if sys.platform == "linux":
         with suppress(OSError):
@@ -108,13 +124,17 @@ def attributes_of(location: bytes) -> Attributes:
                 if name not in _OF_THE_CONTENT:
                     with suppress(OSError):
                         extended[os.fsencode(name)] = os.getxattr(location, name, follow_symlinks=False)
+    if sys.platform == "win32" and not stat.S_ISLNK(status.st_mode):
+        extended = windows.own_attributes(location)
     return Attributes((status.st_uid, status.st_gid), extended)
 
 
 def give_attributes(location: bytes, attributes: Attributes) -> None:
     """As far as this user and this file system allow. The mode is set afterwards, and adjusts the ACL."""
-    if sys.platform != "win32":
-        status = os.lstat(location)
+    if sys.platform == "win32":
+        windows.give_own_attributes(location, attributes.extended)
+    else:
+        status = lstat(location)
         if (status.st_uid, status.st_gid) != attributes.owner:
             user, group = attributes.owner
             with suppress(OSError):
@@ -135,6 +155,6 @@ def give_attributes(location: bytes, attributes: Attributes) -> None:
 def give_to_owner_of_folder(location: bytes) -> None:
     """For what root puts back where nothing was."""
     if sys.platform != "win32" and os.geteuid() == 0:
-        folder = os.lstat(os.path.dirname(location))
+        folder = lstat(os.path.dirname(location))
         with suppress(OSError):
             os.chown(location, folder.st_uid, folder.st_gid, follow_symlinks=False)

@@ -2,11 +2,12 @@
 
 import errno
 import os
+import sys
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
-from dsh_takeback.adapters.durable import sync_folder
-from dsh_takeback.handlers.scan.files import READ_FLAGS
+from dsh_takeback.adapters.durable import empty_drive_cache, sync_folder
+from dsh_takeback.adapters.system.statuses import READ_FLAGS
 from dsh_takeback.handlers.scan.mounts import is_local
 
 _THREADS = 8
@@ -44,13 +45,8 @@ class EachFile:
             os.close(descriptor)
 
 
-class WholeFileSystems(EachFile):
-    """One `syncfs` in place of hundreds of syncs. It waits for the writes of others too.
-
-    Without it, a recall of 300 files takes 1.2 times as long, and one of 5,000 files 1.8 times.
-    """
-
-    batch = 1024
+class _ByDevice(EachFile):
+    """Keeps one descriptor of each device, for a call that syncs all of it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -65,35 +61,66 @@ class WholeFileSystems(EachFile):
             self.add(os.open(location, READ_FLAGS))
 
     def wait(self) -> None:
-        while self._by_device:
-            super().add(self._by_device.popitem()[1])
         super().wait()
+        while self._by_device:
+            descriptor = self._by_device.popitem()[1]
+            try:
+                self._sync_device(descriptor)
+            finally:
+                os.close(descriptor)
 
     def close(self) -> None:
         while self._by_device:
             os.close(self._by_device.popitem()[1])
         super().close()
 
-    def _sync(self, descriptor: int) -> None:
+    def _sync_device(self, descriptor: int) -> None:
+        raise NotImplementedError
+
+
+class WholeFileSystems(_ByDevice):
+    """For Linux: one `syncfs` in place of hundreds of syncs. It waits for the writes of others too.
+
+    Without it, a recall of 300 files takes 1.2 times as long, and one of 5,000 files 1.8 times.
+    """
+
+    batch = 1024
+
+    def _sync_device(self, descriptor: int) -> None:
         import ctypes
 
-        try:
-            if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
-                raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-        finally:
-            os.close(descriptor)
+        if ctypes.CDLL(None, use_errno=True).syncfs(descriptor):
+            raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+class OneFlush(_ByDevice):
+    """For macOS: each file is handed to the drive, which is then told once to empty its cache."""
+
+    def add(self, descriptor: int) -> None:
+        EachFile.add(self, os.dup(descriptor))
+        super().add(descriptor)
+
+    def add_folder(self, location: bytes) -> None:
+        EachFile.add_folder(self, location)
+        with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
+            super().add(os.open(location, READ_FLAGS))
+
+    def _sync_device(self, descriptor: int) -> None:
+        empty_drive_cache(descriptor)
 
 
 def _sync_if_possible(folder: bytes) -> None:
-    """It may have gone, and some network file systems cannot sync a folder."""
+    """It may have gone."""
     try:
-        sync_folder(folder)
+        sync_folder(folder, os.fsync)
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         pass
     except OSError as failure:
-        if failure.errno not in (errno.ELOOP, errno.EINVAL, errno.ENOTSUP):
+        if failure.errno != errno.ELOOP:
             raise
 
 
 def syncer_for(root: bytes, count: int) -> EachFile:
+    if sys.platform == "darwin":
+        return OneFlush()
     return WholeFileSystems() if count > _WORTH_SYNCING_ALL and is_local(root) else EachFile()

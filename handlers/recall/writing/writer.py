@@ -10,6 +10,8 @@ import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 
+from dsh_takeback.adapters.system.changes import remove, remove_folder, rename, replace
+from dsh_takeback.adapters.system.statuses import lstat
 from dsh_takeback.handlers.core.errors import Refused, Stale, explain
 from dsh_takeback.handlers.recall.hazards import is_database_open
 from dsh_takeback.handlers.recall.hazards.names import merge_twins
@@ -22,8 +24,9 @@ from dsh_takeback.handlers.recall.writing.places import (
     changed_meanwhile,
     give_attributes,
     give_to_owner_of_folder,
+    keep_as,
     made_writable,
-    make_replaceable,
+    make_folder,
     set_mode,
 )
 from dsh_takeback.handlers.recall.writing.syncing import EachFile, syncer_for
@@ -41,7 +44,7 @@ def locked_folders(root: bytes, changes: Sequence[Difference]) -> list[Differenc
     found = []
     for path in {parent(change.path) for change in changes} - {change.path for change in changes}:
         with suppress(OSError):
-            if (mode := os.lstat(absolute(root, path)).st_mode) & stat.S_IRWXU != stat.S_IRWXU:
+            if (mode := lstat(absolute(root, path)).st_mode) & stat.S_IRWXU != stat.S_IRWXU:
                 found.append(Difference(path, Entry(mode), Entry(mode)))
     return found
 
@@ -144,11 +147,10 @@ class Writer:
     def _discard(self, temporary: bytes) -> None:
         location = self._places.of(temporary)
         with suppress(OSError, Stale):
-            if not is_plain_folder(os.lstat(location)):
-                make_replaceable(location)
-                os.unlink(location)
+            if not is_plain_folder(lstat(location)):
+                remove(location)
             elif not os.listdir(location):
-                os.rmdir(location)
+                remove_folder(location)
             else:
                 # A program that works in the folder has put something there since it was emptied.
                 for path in (path for path, aside in self._aside.items() if aside == temporary):
@@ -202,14 +204,14 @@ class Writer:
             path = old if self._reverting else new
             with self._naming(path):
                 if path.rpartition(b"/")[2] not in os.listdir(self._places.of_folder(parent(path))):
-                    os.rename(self._places.of(new if self._reverting else old), self._places.of(third))
-                    os.rename(self._places.of(third), self._places.of(path))
+                    rename(self._places.of(new if self._reverting else old), self._places.of(third))
+                    rename(self._places.of(third), self._places.of(path))
 
     def _end_respelling(self) -> None:
         for old, _, third in self._respellings():
             with suppress(FileNotFoundError, Stale):
                 if not os.path.lexists(self._places.of(old)):
-                    os.rename(self._places.of(third), self._places.of(old))
+                    rename(self._places.of(third), self._places.of(old))
 
     def _remove(self, change: Difference) -> None:
         location = self._places.of(change.path)
@@ -218,19 +220,18 @@ class Writer:
         elif os.listdir(location):
             raise changed_meanwhile(change.path)
         if not self._reverting:
-            os.rename(location, self._places.of(self._aside[change.path]))
+            rename(location, self._places.of(self._aside[change.path]))
         elif is_folder(change.before):
-            os.rmdir(location)
+            remove_folder(location)
         else:
-            make_replaceable(location)
-            os.unlink(location)
+            remove(location)
 
     def _make_folder(self, path: bytes) -> None:
         location = self._places.of(path)
         if self._reverting and self._is_aside(path):
-            os.rename(self._places.of(self._aside[path]), location)
+            rename(self._places.of(self._aside[path]), location)
         else:
-            os.mkdir(location, stat.S_IRWXU)
+            make_folder(location)
             self._give_attributes(location, path, replaces=False)
 
     def _write(self, changes: Sequence[Difference], syncing: EachFile) -> int:
@@ -248,7 +249,7 @@ class Writer:
                 temporary = self._places.of(child(parent(change.path), self._prefix + b"new-%d" % number))
                 self._stage(change, temporary, syncing)
                 staged.append((change, temporary))
-                size += os.lstat(temporary).st_size
+                size += lstat(temporary).st_size
         syncing.wait()
         for change, temporary in staged:
             with self._naming(change.path):
@@ -265,13 +266,8 @@ class Writer:
         self._expect(change.path, replaced)
         if replaced and not self._reverting:
             aside = self._places.of(self._aside[change.path])
-            try:
-                # With a second name, the path is never without a file.
-                os.link(location, aside, follow_symlinks=False)
-            except (OSError, NotImplementedError):
-                os.rename(location, aside)
-        make_replaceable(location)
-        os.replace(temporary, location)
+            keep_as(location, aside)
+        replace(temporary, location)
 
     def _stage(self, change: Difference, temporary: bytes, syncing: EachFile) -> None:
         assert change.after
@@ -331,7 +327,7 @@ class Writer:
 
 
 def _size_and_time(location: bytes) -> tuple[int, int]:
-    status = os.lstat(location)
+    status = lstat(location)
     return status.st_size, status.st_mtime_ns
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.cases import EARLIER, FILE, LATER, lay_out, stores_in
 from tests.folders import git, state_of
-from tests.forked import SCALE
+from tests.forked import KILL, SCALE
 from tests.kills import JOURNALED, STRIDE, first_step, kills
 
 pytestmark = pytest.mark.timeout(300 * SCALE)
@@ -79,7 +79,7 @@ def test_a_recovery_killed_at_any_step_is_taken_up_again(cli, workspace, checkpo
     def interrupt_restore():
         lay_out(workspace, LATER)
         killed = cli.run("restore", checkpoint, "--yes", matching=JOURNALED, at=2)
-        assert killed.returncode == -signal.SIGKILL and state_of(workspace) == EARLIER
+        assert killed.returncode == -KILL and state_of(workspace) == EARLIER
 
     for round, _ in enumerate(kills(cli, interrupt_restore, "list")):
         assert recovered(cli, workspace, round) is LATER
@@ -132,7 +132,7 @@ def test_kills_at_random_moments_lose_nothing(cli, workspace, checkpoint):
         started = time.monotonic()
         done = cli.run(*command, after=chance.random() * durations[command] if command in durations else None)
         durations.setdefault(command, time.monotonic() - started)
-        assert done.returncode in (0, -signal.SIGKILL), done.stderr
+        assert done.returncode in (0, -KILL), done.stderr
         killed += done.returncode != 0
         if recovered(cli, workspace, killed) is EARLIER:
             cli("undo", "--yes", "--force")

@@ -1,7 +1,6 @@
 """A database goes back whole or not at all, and SQLite says whether it is sound."""
 
 import os
-import signal
 import threading
 
 import pytest
@@ -12,6 +11,7 @@ from tests.cases import refused, stores_in
 from tests.databases import insert, rows_in
 from tests.engine import actions, open_engine, reasons
 from tests.folders import git, state_of, write_files
+from tests.forked import KILL
 
 LARGE = 2000
 """Rows that take more than 2 MB."""
@@ -193,7 +193,7 @@ def test_recovery_leaves_a_database_that_has_been_used_since_the_crash(cli, work
     program().add(LARGE).close()
     program().add(5).crash()
     killed = cli.run("restore", checkpoint, "--yes", matching="os.remove.*-old-", at=1)
-    assert killed.returncode == -signal.SIGKILL
+    assert killed.returncode == -KILL
     program().add(1).close()
     assert "app.db" in cli.run("list").stderr
     assert (rows_in(workspace / "app.db"), os.listdir(workspace)) == (6, ["app.db"])

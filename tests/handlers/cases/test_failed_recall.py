@@ -1,7 +1,6 @@
 """A recall that fails leaves the very same files, and one that succeeds loses nothing that they carried."""
 
 import os
-import signal
 import subprocess
 
 import pytest
@@ -10,6 +9,7 @@ from dsh_takeback.handlers.core.errors import Stale
 from tests.cases import EARLIER, LATER, lay_out, refused, restore_and_undo
 from tests.engine import actions, reasons
 from tests.folders import state_of, write_files
+from tests.forked import KILL
 
 LAST_WRITE = "os.rename.*read-only/edited"
 
@@ -26,7 +26,7 @@ def test_after_a_failed_recall_the_very_same_files_and_folders_are_in_place(cli,
     before = inodes_of(workspace)
     # Held open, so that no new file can get the number of an old one.
     held = [os.open(os.path.join(bytes(workspace), path), os.O_PATH | os.O_NOFOLLOW) for path in before]
-    action = "echo raced > added" if failure == "stale" else signal.SIGKILL
+    action = "echo raced > added" if failure == "stale" else KILL
     done = cli.run("restore", checkpoint, "--yes", matching=LAST_WRITE, at=1, action=action)
     if failure == "stale":
         assert done.returncode == 5, done.stderr

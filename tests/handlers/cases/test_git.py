@@ -21,6 +21,8 @@ from tests.repositories import (
     there_and_back,
 )
 
+pytestmark = pytest.mark.either_engine
+
 
 @pytest.fixture(autouse=True)
 def repository(workspace):

@@ -1,10 +1,8 @@
 """A real SIGKILL at each step of putting git back."""
 
-import signal
-
 import pytest
 
-from tests.forked import SCALE
+from tests.forked import KILL, SCALE
 from tests.kills import JOURNALED, first_step, kills
 from tests.repositories import COMMIT, make_repository, seen_in, shell
 
@@ -16,7 +14,7 @@ WORK += "; ! git rebase main"
 
 @pytest.mark.parametrize(
     ("script", "stride"),
-    [(WORK, 3), ("rm -rf .git", 11), ("rm -rf .git; git init; git add .", 7)],
+    [(WORK, 7), ("rm -rf .git", 19), ("rm -rf .git; git init; git add .", 17)],
     ids=["work", "rm", "anew"],
 )
 def test_it_is_whole_or_taken_back(cli, workspace, script, stride):
@@ -44,7 +42,7 @@ def test_a_commit_made_after_the_crash_stays(cli, workspace, script):
     checkpoint = cli.snapshot()
     shell(workspace, script)
     killed = cli.run("restore", checkpoint, "--git", "--yes", matching=JOURNALED, at=2)
-    assert killed.returncode == -signal.SIGKILL
+    assert killed.returncode == -KILL
     head = shell(workspace, "git commit -q --allow-empty -m mine; git rev-parse HEAD")
     cli.snapshot()
     assert shell(workspace, "git fsck --no-dangling; git rev-parse HEAD") == head

@@ -20,6 +20,8 @@ from tests.repositories import (
     there_and_back,
 )
 
+pytestmark = pytest.mark.either_engine
+
 NEWEST_GIT = Path(__file__).parents[3] / ".venv/newest-git/bin"
 WORK = f"git checkout -b fix; {COMMIT}; git branch -D side; git stash drop; echo 2 > b; git add b"
 

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import signal
 import subprocess
 import time
 import unicodedata
@@ -14,7 +13,7 @@ from tests.cases import lay_out, restore_and_undo, stores_in
 from tests.command import ForkedCommand
 from tests.engine import PAST_ONE_TICK, actions, open_engine, reasons, without_budget
 from tests.folders import git, state_of, write_files
-from tests.forked import serving
+from tests.forked import KILL, serving
 
 
 def respell(path, name):
@@ -83,7 +82,7 @@ def test_a_kill_at_any_step_of_a_respelling_loses_nothing(server, home, caseless
     later = state_of(caseless)
     for step in itertools.count(1):
         done = cli.run("restore", checkpoint, "--yes", matching=r"\.takeback-", at=step)
-        if done.returncode != -signal.SIGKILL:
+        if done.returncode != -KILL:
             break
         cli("list")
         assert state_of(caseless) == later, done.steps[-1]

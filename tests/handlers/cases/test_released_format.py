@@ -5,7 +5,6 @@ import itertools
 import json
 import os
 import shutil
-import signal
 import sqlite3
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from tests.cases import EARLIER, FILE, LATER, lay_out
 from tests.databases import rows_in
 from tests.engine import open_engine
 from tests.folders import git, state_of, write_files
+from tests.forked import KILL
 
 FORMAT_1 = "f29500f"
 BY_HAND = {b"by-hand": (FILE | 0o644, b"mine")}
@@ -107,7 +107,7 @@ def test_a_kill_at_any_step_of_the_upgrade_loses_nothing(cli, home, workspace, i
         shutil.rmtree(home)
         shutil.copytree(tmp_path / "as-released", home)
         lay_out(workspace, EARLIER)
-        was_killed = cli.run("list", at=step).returncode == -signal.SIGKILL
+        was_killed = cli.run("list", at=step).returncode == -KILL
         cli("undo", "--yes")
         assert state_of(workspace) == LATER | BY_HAND
         if not was_killed:

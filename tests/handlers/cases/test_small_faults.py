@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from dsh_takeback.adapters.notice import HostError
+from dsh_takeback.adapters.system import programs
 from dsh_takeback.handlers.core.errors import NoCheckpoint, Unavailable
 from dsh_takeback.handlers.scan import cache
 from tests.cases import EARLIER, LATER, git_that_first_runs, lay_out, restore_and_undo, stores_in
@@ -41,6 +42,7 @@ async def test_a_git_that_cannot_start_for_one_message_costs_that_checkpoint(
     home, workspace, tmp_path, monkeypatch, fault
 ):
     monkeypatch.setenv("PATH", git_that_first_runs(tmp_path / "bin", "").partition(os.pathsep)[0])
+    monkeypatch.setattr(programs, "_GIT_ELSEWHERE", ())
     lay_out(workspace, EARLIER)
     async with open_engine(home, workspace) as engine:
         checkpoint = await engine.snapshot()

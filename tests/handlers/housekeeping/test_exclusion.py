@@ -2,7 +2,6 @@
 
 import itertools
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +12,7 @@ from dsh_takeback.adapters.events import SessionOpened
 from dsh_takeback.handlers.core.errors import Stale
 from tests.engine import actions, reasons
 from tests.folders import write_files
+from tests.forked import KILLED
 from tests.housekeeping import open_keeper
 from tests.traces import files_holding
 
@@ -130,7 +130,7 @@ async def main(home, folder, step):
         version, steps = (await keeper.call("excludes/held"))["version"], itertools.count(1)
         def kill_at_step(event, arguments):
             if event in ("os.rename", "subprocess.Popen") and next(steps) == int(step):
-                os.kill(os.getpid(), signal.SIGKILL)
+                os.kill(os.getpid(), 9)
         sys.addaudithook(kill_at_step)
         await keeper.call("excludes/remove", version=version)
 
@@ -150,7 +150,7 @@ async def test_a_killed_removal_harms_no_checkpoint_and_the_next_finishes_it(hom
         shutil.rmtree(home)
         shutil.copytree(start, home)
         command = [sys.executable, "-c", KILLED_REMOVAL, home, workspace, str(step)]
-        if (code := subprocess.run(command, cwd=Path(__file__).parents[3]).returncode) != -signal.SIGKILL:
+        if (code := subprocess.run(command, cwd=Path(__file__).parents[3]).returncode) != KILLED:
             assert code == 0 and step > 8
             return
         async with open_keeper(home, workspace) as keeper:

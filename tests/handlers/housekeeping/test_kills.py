@@ -4,13 +4,12 @@ import itertools
 import json
 import os
 import shutil
-import signal
 
 import pytest
 
 from tests.command import ForkedCommand
 from tests.folders import write_files
-from tests.forked import serving
+from tests.forked import KILL, serving
 from tests.housekeeping import bytes_in
 from tests.other_plugins import RecallPlugin
 
@@ -34,7 +33,7 @@ def killed_at_each_step(cli, command):
     for step in itertools.count(1):
         shutil.rmtree(cli.home)
         shutil.copytree(start, cli.home)
-        if cli.run(command, at=step, matching=STEPS).returncode != -signal.SIGKILL:
+        if cli.run(command, at=step, matching=STEPS).returncode != -KILL:
             assert step > 5
             return
         yield

@@ -60,7 +60,7 @@ async def test_the_messages_of_one_step_share_a_snapshot(engine):
 
 async def test_a_message_told_late_fails_unless_its_checkpoint_was_complete(engine):
     await engine.recall.handle(sent(engine, "m"))
-    await engine.recall.handle(sent(engine, "m", "n", late=True))
+    await engine.recall.handle(sent(engine, "m", "n", late="stopped"))
     assert [checkpoint_of(engine, each).state for each in "mn"] == ["ready", "failed"]
 
 

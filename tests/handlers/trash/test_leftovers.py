@@ -1,6 +1,6 @@
 """What a purge cannot remove at once is said, and goes later."""
 
-import signal
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -9,8 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from dsh_takeback.handlers.workspaces import compaction
 from dsh_takeback.plugin.demo.client import eventually
+from tests.forked import KILLED
 from tests.housekeeping import open_keeper
 from tests.stored_sessions import store_session, titled, traces, turn
 
@@ -69,8 +69,8 @@ async def test_they_stay_for_good_if_that_log_turns_out_to_hold_them(keeper):
 
 async def test_a_store_that_cannot_be_packed_is_named_and_the_next_purge_packs_it(keeper, monkeypatch):
     with monkeypatch.context() as full_disk:
-        usage = compaction.shutil.disk_usage(keeper.home)._replace(free=0)
-        full_disk.setattr(compaction.shutil, "disk_usage", lambda path: usage)
+        usage = shutil.disk_usage(keeper.home)._replace(free=0)
+        full_disk.setattr(shutil, "disk_usage", lambda path: usage)
         assert await purge(keeper, "soup") == ["contents-stay"]
     assert keeper.holds(SECRET)
     store_session(keeper.home, keeper.folder, turn("Hello"), id="unrelated")
@@ -108,7 +108,7 @@ home, step = pathlib.Path(sys.argv[1]), sys.argv[2]
 scrub = Catalog.scrub
 
 def die(*arguments):
-    os.kill(os.getpid(), signal.SIGKILL)
+    os.kill(os.getpid(), 9)
 
 if step == "packing":
     forgetting.compact = die
@@ -129,7 +129,7 @@ anyio.run(main)
 async def test_the_next_start_finishes_a_purge_that_was_killed_before(keeper, step):
     await keeper.call("trash/delete", sessionIds=["soup"])
     killed = subprocess.run([sys.executable, "-c", KILLED_BEFORE, keeper.home, step], timeout=60)
-    assert killed.returncode == -signal.SIGKILL
+    assert killed.returncode == KILLED
     await keeper.app.trash.start()
 
     def is_gone():

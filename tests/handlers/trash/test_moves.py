@@ -1,4 +1,3 @@
-import fcntl
 import json
 
 import pytest
@@ -7,7 +6,7 @@ from dsh_takeback.adapters.sessions.protocol import HIDDEN_FILE, Placement
 from dsh_takeback.handlers.core.errors import BadRequest
 from dsh_takeback.handlers.core.processes import Presence
 from dsh_takeback.handlers.core.trash_records import TrashEntry, TrashRecords
-from tests.stored_sessions import files_under
+from tests.stored_sessions import files_under, locked_by_dsh
 
 
 def hidden(home):
@@ -77,8 +76,7 @@ async def test_subagents_that_name_each_other_as_parent_are_one_finite_tree(home
 
 async def test_a_session_that_another_process_has_open_is_not_deleted(home):
     home.store("root")
-    with (home.subagent("child", of="root").parent / "session.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked_by_dsh(home.subagent("child", of="root").parent):
         assert "another DSH process" in (await home.change("trash/delete", "root"))["root"]
     assert await home.change("trash/delete", "root") == {}
 

@@ -1,14 +1,13 @@
-import fcntl
 import os
 import shutil
-import signal
 import subprocess
 import sys
 
 import pytest
 
 from dsh_takeback.adapters import notes
-from tests.stored_sessions import append, files_under, store_session, titled, traces, turn
+from tests.forked import KILLED
+from tests.stored_sessions import append, files_under, locked_by_dsh, store_session, titled, traces, turn
 
 
 async def test_purge_removes_the_tree_with_every_generation_and_nothing_else(home):
@@ -115,8 +114,7 @@ async def test_a_log_that_another_process_has_locked_refuses_the_tree(home):
     log = home.store("root")
     home.subagent("child", of="root")
     await home.change("trash/delete", "root")
-    with log.with_name("session.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked_by_dsh(log.parent):
         assert "locked by another process" in (await home.change("trash/purge", "root"))["root"]
         assert home.on_disk() == {"root", "child"}
     assert await home.change("trash/purge", "root") == {}
@@ -150,7 +148,7 @@ home, steps = pathlib.Path(sys.argv[1]), iter(range(int(sys.argv[2])))
 
 def count(event, arguments):
     if event in ("os.remove", "os.rmdir") and "/sessions/" in str(arguments[0]) and next(steps, None) is None:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), 9)
 
 async def main():
     async with open_app(home, OfflineHost(home), lambda event: None, resident=False) as app:
@@ -169,7 +167,7 @@ async def test_a_purge_killed_before_any_removal_can_only_be_finished(home, remo
     home.store("fork", parentSession="root")
     await home.change("trash/delete", "root")
     killed = subprocess.run([sys.executable, "-c", KILLED_PURGE, home.path, str(removals)], timeout=60)
-    assert killed.returncode == -signal.SIGKILL
+    assert killed.returncode == KILLED
     assert not old.exists() or old.with_name("session.v4.jsonl.zstd").exists()
     assert not (await home.trashed())["root"]["restorable"]
     assert "has begun" in (await home.change("trash/restore", "root"))["root"]

@@ -1,9 +1,8 @@
 """A conversation's earlier versions, which recalls have archived."""
 
-import fcntl
-
 import pytest
 
+from tests.stored_sessions import locked_by_dsh
 from tests.trash import archive, recalled
 
 
@@ -65,7 +64,6 @@ async def test_a_conversation_that_is_archived_as_a_whole_takes_its_versions(hom
 
 async def test_versions_stay_if_their_conversation_is_refused(home):
     [folder] = home.path.glob("sessions/*/third")
-    with (folder / "session.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked_by_dsh(folder):
         assert (await delete(home, "third"))["done"] == []
     assert await home.trashed() == {}

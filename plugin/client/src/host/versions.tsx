@@ -49,7 +49,7 @@ const TABBABLE = ':is(button, input, textarea, select, a[href], [tabindex]):not(
 const modals: HTMLElement[] = []
 
 /** 0.1's `Modal` neither takes, keeps nor returns the focus, and its Escape closes every open dialog at once. */
-export function useModalFocus(content: RefObject<HTMLElement>, onClose: () => void): void {
+export function useModalFocus(content: RefObject<HTMLElement | null>, onClose: () => void): void {
   const close = useRef(onClose)
   close.current = onClose
   useLayoutEffect(() => {

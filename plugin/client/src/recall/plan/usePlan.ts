@@ -55,7 +55,7 @@ export function usePlan({ purpose, sessionId, target, text, only }: Question) {
     orConversation: ('messageId' in target || 'stepId' in target) && reach !== 'only',
   }
   // The plan whose rows the person has been reading.
-  const onShow = useRef<string>()
+  const onShow = useRef<string>(undefined)
   const preview = (fields: object, signal: AbortSignal) => call<Plan>('recall/preview', { ...request, ...fields, follows: onShow.current }, signal)
 
   const askWhole = useMemo((): Asking => signal => preview({}, signal), [reach, keepOthers, withRepository, round])

@@ -1,0 +1,3 @@
+from dsh_takeback.plugin.cli import main
+
+main()

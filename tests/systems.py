@@ -1,0 +1,55 @@
+"""Which tests run on which system, and what differs there."""
+
+import os
+import shlex
+import shutil
+import stat
+import sys
+from pathlib import Path
+
+import pytest
+
+WINDOWS = sys.platform == "win32"
+
+only_on_linux = pytest.mark.linux
+"""It needs what Windows or Wine lacks: links, modes, signals, mounts, inotify, a shell, or odd names."""
+only_on_windows = pytest.mark.windows
+_FIXTURES_OF_LINUX = {"exfat_disk", "open_page"}
+
+
+def runs_here(item):
+    if not WINDOWS:
+        return not item.get_closest_marker("windows")
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    has_hint, is_unpacked = given.get("engine") is True, given.get("host_version", "0.2").startswith("0.1")
+    return not (
+        item.get_closest_marker("linux")
+        or has_hint
+        or is_unpacked
+        or _FIXTURES_OF_LINUX & {*item.fixturenames}
+    )
+
+
+def as_on_windows(state):
+    """Without links, and with the one permission that there is: to write a file."""
+    return {
+        path: (
+            stat.S_IFDIR | 0o777 if stat.S_ISDIR(mode) else stat.S_IFREG | (0o666 if mode & 0o200 else 0o444),
+            content,
+        )
+        for path, (mode, content) in state.items()
+        if not stat.S_ISLNK(mode)
+    }
+
+
+def hiding(*patterns):
+    """The start of a command that finds none of these programs in the system's own folders."""
+    places = [
+        str(path)
+        for top in ("/usr/bin", "/usr/local/bin")
+        for each in patterns
+        for path in Path(top).glob(each)
+    ]
+    mounts = (shlex.join([shutil.which("mount"), "--bind", os.devnull, place]) for place in places)
+    script = "; ".join([*mounts, 'exec "$@"'])
+    return [shutil.which("unshare"), "--map-root-user", "--mount", "/bin/sh", "-ec", script, "sh"]
