@@ -1,11 +1,8 @@
 """Which tests run on which system, and what differs there."""
 
-import os
-import shlex
 import shutil
 import stat
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -43,13 +40,25 @@ def as_on_windows(state):
 
 
 def hiding(*patterns):
-    """The start of a command that finds none of these programs in the system's own folders."""
-    places = [
-        str(path)
-        for top in ("/usr/bin", "/usr/local/bin")
-        for each in patterns
-        for path in Path(top).glob(each)
-    ]
-    mounts = (shlex.join([shutil.which("mount"), "--bind", os.devnull, place]) for place in places)
-    script = "; ".join([*mounts, 'exec "$@"'])
-    return [shutil.which("unshare"), "--map-root-user", "--mount", "/bin/sh", "-ec", script, "sh"]
+    """The start of a command that finds none of these programs in the system's own folders.
+
+    Each such folder is replaced by one with links to the rest, since a mount on a link would hide its target.
+    """
+    script = """
+        mount -t tmpfs none /dev/shm
+        for top in /usr/local/bin /usr/bin; do
+            rest=/dev/shm/hiding$top
+            mkdir -p $rest $rest-whole
+            mount --bind $top $rest-whole
+            mount -t tmpfs none $rest
+            find $rest-whole/ -maxdepth 1 -type l -exec cp -P -t $rest {} +
+            find $rest-whole/ -maxdepth 1 -type f -exec ln -s -t $rest {} +
+            (cd $rest; rm -f $1)
+            mount --bind $rest $top
+        done
+        PATH=$2
+        shift 2
+        exec "$@"
+    """
+    inside = [shutil.which("unshare"), "--map-root-user", "--mount", "/bin/sh", "-ec"]
+    return [*inside, f'set -- "$0" "$PATH" "$@"; PATH=/usr/bin:/bin; {script}', " ".join(patterns)]
