@@ -26,6 +26,7 @@ under_wine() (
     for name in PIP_CERT SSL_CERT_FILE REQUESTS_CA_BUNDLE CURL_CA_BUNDLE NODE_EXTRA_CA_CERTS; do
         if file=$(printenv "$name"); then export "$name=Z:$file"; fi
     done
+    export PIP_USE_DEPRECATED=legacy-certs # Wine lacks a call with which pip asks the system's own store.
     in_debian WINEPREFIX="/host$prefix" WINEDEBUG="${WINEDEBUG:--all}" WINEDLLOVERRIDES="${without:-}mshtml,winedbg.exe,winemenubuilder.exe=d" \
         WINEPATH="$(on_drive_z "$python_home;Z:$python_home/Scripts;Z:$python_home/Library/bin;Z:$shared/git;Z:$shared/tools;Z:$shared/tools/powershell")" \
         DISPLAY= WAYLAND_DISPLAY= XDG_RUNTIME_DIR=/tmp wine "$@"

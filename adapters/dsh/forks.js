@@ -2,11 +2,23 @@
 import { randomUUID } from 'node:crypto'
 import { has, service } from './calls.js'
 import { agentOf, isFromPerson, latest, readLog } from './conversation.js'
-import { messageOf } from './notes.js'
+import { messageOf, noteText } from './notes.js'
 
-/** The text of a message that only wakes an agent. hooks.js drops it, so the turn ends without the model. */
-export const EMPTY_TURN = 'The first message was recalled.'
+/** The text of a message that only wakes an agent. */
+const EMPTY_TURN = 'The first message was recalled.'
 const MODEL_CALLS = ['resolveAgent', 'agents.selectionFor', 'agents.selectForNextRequest'].map(member => `sessionController.${member}`)
+
+/**
+ * Ends the turn of that message without the model. It goes ahead of all present hooks, which would add messages.
+ * @param {import('./calls.js').Context} ctx
+ * @returns {() => void}
+ */
+export function dropEmptyTurns(ctx) {
+  /** @type {(step: {messages: any[]}, next: () => unknown) => Promise<unknown>} */
+  const hook = async ({ messages }, next) =>
+    messages.some(each => noteText(each) === EMPTY_TURN) && !messages.some(isFromPerson) ? { kind: 'enter', messages: [] } : next()
+  return ctx.on('agent/pre-step', hook, { prepend: true })
+}
 
 /**
  * @param {import('./calls.js').Host} host
@@ -33,9 +45,14 @@ export function forkCalls({ ctx }) {
     },
     'inbox.clear': { feature: 'fork', needs: ['sessions.flush'], run: saved(({ inbox }) => inbox.clear()) },
     'turn.empty': {
-      run: saved(agent => {
-        agent.followup(messageOf(agent.session, randomUUID(), EMPTY_TURN, EMPTY_TURN))
-        return agent.whenIdle()
+      run: saved(async agent => {
+        const stop = dropEmptyTurns(ctx)
+        try {
+          agent.followup(messageOf(agent.session, randomUUID(), EMPTY_TURN, EMPTY_TURN))
+          await agent.whenIdle()
+        } finally {
+          stop()
+        }
       }),
     },
     'log.latest': {

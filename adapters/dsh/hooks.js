@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs'
 import { isFromPerson, shortValues } from './conversation.js'
 import { presentFolder } from './folders.js'
-import { EMPTY_TURN } from './forks.js'
-import { Notes, noteText } from './notes.js'
+import { dropEmptyTurns } from './forks.js'
+import { Notes } from './notes.js'
 import { Steps } from './steps.js'
 
 /** @typedef {import('./calls.js').Agent} Agent */
@@ -109,7 +109,6 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   ctx.on(
     'agent/pre-step',
     async (/** @type {any} */ step, /** @type {() => Promise<any>} */ next) => {
-      if (step.messages.length === 1 && noteText(step.messages[0]) === EMPTY_TURN) return { kind: 'enter', messages: [] }
       const fromPerson = stepStarted(step)
       const decision = await next()
       const note = fromPerson && decision.kind !== 'reject' && notes.messageFor(step.agent.session)
@@ -117,6 +116,8 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
     },
     first,
   )
+  // A kill can leave one waiting in the log.
+  dropEmptyTurns(ctx)
   ctx.on(
     'tools/pre-execute',
     async (/** @type {any} */ tool, /** @type {() => Promise<any>} */ next) => {

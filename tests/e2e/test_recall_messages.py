@@ -108,3 +108,23 @@ async def test_other_plugins_hear_of_a_recall_and_of_a_failed_one(new_dsh, works
         await dsh.api("recall/apply", planId=plan["planId"])
     await eventually(lambda: len(lines_in(heard)) == 3)
     assert lines_in(heard)[2].items() >= {"stage": "execute", "code": "stale"}.items()
+
+
+ADDS_CONTEXT = """
+export const apply = ctx => ctx.on('agent/created', () => void ctx.on('agent/pre-step', async (_, next) => {
+  const decision = await next(), content = [{ type: 'text', text: 'It is noon.' }]
+  const context = { id: crypto.randomUUID(), role: 'user', content, source: { kind: 'plugin:clock' } }
+  return { ...decision, messages: [...decision.messages, context] }
+}, { prepend: true }))
+"""
+
+
+@pytest.mark.hosts("0.2.1")
+async def test_a_recall_of_the_first_message_asks_no_model_whatever_other_plugins_add(
+    new_dsh, workspace, tmp_path
+):
+    dsh = await new_dsh(patches=[plugin_row(tmp_path, "clock", ADDS_CONTEXT)])
+    session = await dsh.new_session(workspace)
+    applied = await session.recall(await session.send("first", "Hello."))
+    logged = [event["type"] for event in await dsh.session(applied["sessionId"]).log()]
+    assert "turn/end" in logged and "step/start" not in logged

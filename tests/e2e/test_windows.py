@@ -114,5 +114,7 @@ async def recall_a_commit(dsh, folder):
     await eventually(lambda: len(subjects()) == 2)
     await eventually(is_idle)
     [checkpoint] = (await dsh.api("checkpoints/list", sessionId=session.id))["items"]
-    await session.recall(checkpoint["messageId"], repository="auto")
+    plan = await session.preview(checkpoint["messageId"], repository="auto")
+    assert [(row["by"], row["chosen"]) for row in plan["repository"]] == [("agent", True)], plan
+    await dsh.api("recall/apply", planId=plan["planId"])
     assert (subjects(), contents(folder)) == (["Open the shop"], before)
