@@ -95,6 +95,9 @@ async def refused(folder, kind, match=None):
 
 
 def stores_in(home):
+    # Tests damage these files, which git makes read-only.
+    for path in home.glob("dsh-takeback/stores/*/objects/pack/*") if WINDOWS else ():
+        path.chmod(0o666)
     return sorted(home.glob("dsh-takeback/stores/*.git"))
 
 

@@ -36,6 +36,7 @@ from dsh_takeback.handlers.recall.whose import Whose, as_wanted, attribute
 from dsh_takeback.handlers.recall.wire import By
 from dsh_takeback.handlers.recall.writing.journal import Journal
 from dsh_takeback.handlers.scan.databases import members
+from dsh_takeback.handlers.scan.files import is_same_folder
 from dsh_takeback.handlers.store.compare import Comparison, compare, compare_present, listed
 from dsh_takeback.handlers.store.entries import Difference, is_folder
 from dsh_takeback.handlers.store.git import GitFailed
@@ -98,7 +99,7 @@ async def make_plan(
         await locked.repair_if_damaged()
         raise NoCheckpoint("The checkpoint cannot be read from the store: {cause}", cause=failure) from None
     identity = comparison.before.identity
-    replaced = identity is None or comparison.after.identity not in (None, identity)
+    replaced = identity is None or not is_same_folder(comparison.after.identity or identity, identity)
 
     candidates, uncovered = await _screen(locked, store, snapshot_id, comparison)
     texts = Texts(store)

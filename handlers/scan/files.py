@@ -105,6 +105,13 @@ def identify(root: bytes, bound_for: bytes | None = None) -> str | None:
     return f"{status.st_ino}-{birth}"
 
 
+def is_same_folder(earlier: str, present: str) -> bool:
+    """Of two identities. On Windows, those of store format 1 also have the time of birth."""
+    return earlier == present or (
+        sys.platform == "win32" and earlier.startswith(present) and present.endswith("-")
+    )
+
+
 def inode_of(location: bytes, status: os.stat_result) -> Inode:
     return status.st_ino, born_at(location, status)
 

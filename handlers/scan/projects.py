@@ -81,13 +81,20 @@ def project_at(folder: bytes, cut: int, lead: bytes, sources: Sources) -> Projec
 def _rules_everywhere(own_config: bytes, sources: Sources) -> bytes:
     """The person's global ignore file. Any of these may be a link into a folder of dotfiles."""
     folder = os.path.join(
-        os.fsencode(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")), b"git"
+        os.fsencode(os.environ.get("XDG_CONFIG_HOME", "")) or _expanded(b"~/.config"), b"git"
     )
     location = os.path.join(folder, b"ignore")
-    for config in (os.path.join(folder, b"config"), os.path.expanduser(b"~/.gitconfig"), own_config):
+    for config in (os.path.join(folder, b"config"), _expanded(b"~/.gitconfig"), own_config):
         for value in _EXCLUDES_FILE.findall(sources.read(os.path.realpath(config))):
-            location = os.path.expanduser(value.strip().strip(b'"').replace(b"\\\\", b"\\"))
+            location = _expanded(value.strip().strip(b'"').replace(b"\\\\", b"\\"))
     return sources.read(os.path.realpath(location)) if os.path.isabs(location) else b""
+
+
+def _expanded(location: bytes) -> bytes:
+    """On Windows, git goes by `HOME` if that is set, and Python does not."""
+    if location.startswith(b"~/") and (home := os.environ.get("HOME")):
+        return os.fsencode(home) + location[1:]
+    return os.path.expanduser(location)
 
 
 def project_around(root: bytes, cut: int, sources: Sources) -> Project | None:

@@ -86,6 +86,8 @@ def relative(root: bytes, location: bytes) -> bytes | None:
 
 def shown(path: bytes) -> str:
     """No two paths are shown alike: a backslash that would read as an escape is itself escaped."""
+    if sys.platform == "win32":
+        path = path.removeprefix(b"/")
     return _LIKE_AN_ESCAPE.sub(rb"\\x5c", path).decode(errors="backslashreplace")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from typing import NamedTuple
 
 from dsh_takeback.handlers.core.catalog import VISITED, Catalog
@@ -17,6 +18,7 @@ from dsh_takeback.handlers.store.paths import absolute, as_outside, at_or_below,
 _HOST_FOLDERS = ("sessions", "storages", "attachments")
 _NO_FILES = (b"/proc", b"/sys", b"/dev")
 _PACKAGES = "node_modules/"
+_WITH_DRIVE = re.compile(r"^(!?)([A-Za-z]:)([\\/].*)", re.MULTILINE)
 
 
 class Visit(NamedTuple):
@@ -46,7 +48,7 @@ def note_visit(catalog: Catalog, workspace_id: str, path: bytes, worker: str = "
 def policy_of(core: Core, stores: StoreRoots, root: bytes, workspace_id: str) -> Policy:
     settings, state = core.settings.read(), core.state
     ours = [state.root, *stores.all(), *(state.home / name for name in _HOST_FOLDERS)]
-    if root == bytes(state.home) or any(relative(bytes(path), root + b"/") is not None for path in ours):
+    if root == bytes(state.home) or any(root == bytes(path) or relative(bytes(path), root) for path in ours):
         raise Refused("{workspace} holds DSH's own data, so it gets no checkpoints.", workspace=shown(root))
     in_repository = any(map(is_repository_name, root.split(os.sep.encode())))
     if in_repository and not os.path.lexists(absolute(root, b".git")):
@@ -82,6 +84,10 @@ def policy_of(core: Core, stores: StoreRoots, root: bytes, workspace_id: str) ->
 
 def _with_absolute_patterns(patterns: str, root: bytes) -> str:
     """One that begins with the workspace's own path is about this workspace alone."""
+    if sys.platform == "win32":
+        patterns = _WITH_DRIVE.sub(
+            lambda line: f"{line[1]}/{line[2].upper()}" + line[3].replace("\\", "/"), patterns
+        )
     own = as_outside(root)[1:]
     for prefix in (exact_pattern(own).removesuffix('"'), '"' + exact_pattern(own + b"\n")[1:-5]):
         if prefix in patterns:

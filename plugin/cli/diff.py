@@ -109,7 +109,7 @@ def _narrow(span: Span, root: bytes, typed: Sequence[str]) -> tuple[list[Differe
         if is_wanted(path) or any(name.startswith(shown(path) + "/") for name in wanted)
     ]
     for name in sorted(wanted.keys() - matched):
-        if name.startswith("/"):
+        if os.path.isabs(name):
             raise BadRequest(
                 "{path} is outside the workspace {workspace}.", path=wanted[name], workspace=shown(root)
             )

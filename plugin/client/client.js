@@ -1805,7 +1805,7 @@ var import_react15 = require("react");
 
 // src/recall/diff/Path.tsx
 var import_jsx_runtime11 = require("react/jsx-runtime");
-var isOutside = ({ path }) => path.startsWith("/");
+var isOutside = ({ path }) => /^(\/|[A-Z]:\/|\\\\)/.test(path);
 function Path({ path, folder }) {
   const shown2 = visible(path) + (folder && !path.endsWith("/") ? "/" : "");
   const cut = shown2.lastIndexOf("/", shown2.length - 2) + 1;

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from dsh_takeback.adapters.dsh.hooks import read_event
@@ -21,4 +23,6 @@ from dsh_takeback.adapters.events import ToolAboutToRun
 def test_a_writing_tool_names_its_file_from_the_folder_that_the_agent_is_in(tool, arguments, writes, effect):
     call = {"tool": tool, "arguments": arguments, "folder": "/project/sub"}
     event = read_event({"type": "ToolAboutToRun", "session_id": "s", "cwd": "/project", **call})
-    assert event == ToolAboutToRun("s", "/project", writes, effect, folder="/project/sub")
+    assert event == ToolAboutToRun(
+        "s", "/project", writes and os.path.abspath(writes), effect, folder="/project/sub"
+    )

@@ -2,8 +2,10 @@ import os
 from pathlib import Path
 
 from dsh_takeback.adapters import notes
+from tests.systems import only_on_linux
 
 
+@only_on_linux
 def test_a_note_is_synced_with_the_folders_that_name_it(tmp_path, monkeypatch):
     synced, fsync = set(), os.fsync
     monkeypatch.setattr(os, "fsync", lambda file: (synced.add(os.fstat(file).st_ino), fsync(file)))

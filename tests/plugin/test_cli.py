@@ -14,6 +14,7 @@ from tests.command import Command, ForkedCommand
 from tests.engine import open_engine
 from tests.folders import state_of, write_files
 from tests.forked import serving
+from tests.systems import only_on_linux
 
 UNSAFE = "a\x1b[2J\x07\r\n\x7f\x9b\u202e\u2066[bold]b"
 ESCAPED = r"a\x1b[2J\x07\r\n\x7f\x9b\u202e\u2066[bold]b"
@@ -114,6 +115,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(cli, checkpoint, workspace,
     assert state_of(workspace) == before
 
 
+@only_on_linux
 def test_paths_are_read_as_a_shell_user_means_them(cli, checkpoint, workspace, tmp_path):
     (tmp_path / "link").symlink_to(workspace)
     for typed in (
@@ -205,11 +207,13 @@ def test_the_plan_of_a_command_that_has_ended_keeps_nothing_from_the_limits(cli,
     assert [item["id"] for item in cli.json("list")["items"]] == [latest]
 
 
+@only_on_linux
 def test_a_current_folder_that_was_removed_is_named_as_the_cause(cli, workspace):
     real = Command(cli.home, workspace)
     assert "current folder is gone" in real.fails("list", code=3, preexec_fn=workspace.rmdir)
 
 
+@only_on_linux
 def test_diff_shows_lines_modes_links_and_binary_files(cli, workspace):
     write_files(workspace, {"text": "one\n\ttwo\n", "binary": "\0", "mode": "", "swap": "file\n"})
     for path in workspace.iterdir():
@@ -256,6 +260,7 @@ def test_a_diff_of_thousands_of_files_starts_git_a_few_times(cli, checkpoint, wo
     assert sum("Popen" in step for step in done.steps) < 20
 
 
+@only_on_linux
 def test_no_name_label_or_line_reaches_the_terminal_raw(cli, workspace):
     checkpoint = cli.snapshot("--label", f"{UNSAFE}\udcff")
     write_files(workspace, {UNSAFE: UNSAFE, b"\xff": b"\xff"})
@@ -267,6 +272,7 @@ def test_no_name_label_or_line_reaches_the_terminal_raw(cli, workspace):
     assert paths_in(cli.json("restore", checkpoint, UNSAFE, "--yes")) == [UNSAFE]
 
 
+@only_on_linux
 @pytest.mark.parametrize(
     "answer", [b"y\n", b"\n", b"\x04", signal.SIGINT], ids=["yes", "enter", "eof", "ctrl-c"]
 )
@@ -277,16 +283,19 @@ def test_on_a_terminal_restore_shows_the_plan_and_asks(cli, checkpoint, workspac
     assert (code, (workspace / "src/b").read_text()) == expected
 
 
+@only_on_linux
 def test_on_a_terminal_a_diff_is_coloured(cli, checkpoint):
     assert "\x1b[31m-two\x1b[0m\r\n\x1b[32m+2\x1b[0m" in on_terminal(cli, "diff", checkpoint)[1]
 
 
+@only_on_linux
 def test_long_work_shows_its_progress_on_a_terminal_only(cli, checkpoint):
     assert "Cleaning up" in on_terminal(cli, "gc")[1]
     cli.snapshot()
     assert cli.run("gc").stderr == ""
 
 
+@only_on_linux
 def test_a_reader_that_goes_away_causes_no_traceback(cli, checkpoint):
     with Command(cli.home, cli.folder).start("diff", checkpoint) as process:
         process.stdout.close()

@@ -4,6 +4,7 @@ import pytest
 from dsh_takeback.handlers.core.processes import Presence
 from tests.command import Command
 from tests.stored_sessions import store_session, titled, turn
+from tests.systems import only_on_linux
 from tests.trash import archive, offline_app, recalled
 
 
@@ -12,6 +13,7 @@ def cli(tmp_path):
     return Command(tmp_path / "home", tmp_path)
 
 
+@only_on_linux
 def test_a_session_is_deleted_shown_restored_and_purged_with_dsh_stopped(cli):
     events = [*turn("Red \x1b[31m?", "Two\nlines"), titled("[bold]茶\x1b]0;x\x07")]
     log = store_session(cli.home, "/shop", events, id="one")

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from dsh_takeback.adapters.profile import PACKAGE_FOLDER, dsh_home
+from tests.systems import only_on_linux
 
 COMMAND = Path(sysconfig.get_path("scripts")) / "dsh-takeback"
 WITH_ANOTHER_PLUGIN = {
@@ -94,6 +95,7 @@ def test_the_home_is_found_as_dsh_finds_it(monkeypatch, value, folder):
     assert dsh_home() == Path.home() / folder
 
 
+@only_on_linux
 def test_both_manifests_have_the_same_version():
     python = tomllib.loads((PACKAGE_FOLDER / "pyproject.toml").read_text())["project"]
     assert json.loads((PACKAGE_FOLDER / "package.json").read_text())["version"] == python["version"]

@@ -9,6 +9,7 @@ import pytest
 from tests.cases import EARLIER, FILE, FOLDER, LATER, LINK, lay_out, restore_and_undo
 from tests.engine import actions
 from tests.folders import git, state_of, write_files
+from tests.systems import only_on_linux
 
 NAMES = [
     "文件 名.txt".encode(), b" leading and trailing ", b"quo\"te'", b"back\\slash", b"new\nline", b"cr\r",
@@ -44,6 +45,7 @@ async def test_attributes_and_filters_never_alter_a_byte(engine, workspace):
     await restore_and_undo(engine, checkpoint, expected)
 
 
+@only_on_linux
 @pytest.mark.parametrize("umask", [0o022, 0o077, 0o000])
 async def test_modes_and_empty_folders_come_back_under_any_umask(engine, workspace, umask):
     files = {b"file%o" % mode: (FILE | mode, b"x") for mode in (0o600, 0o444, 0o755, 0o666, 0o654, 0o4755)}
@@ -61,6 +63,7 @@ async def test_modes_and_empty_folders_come_back_under_any_umask(engine, workspa
         os.umask(usual)
 
 
+@only_on_linux
 @pytest.mark.parametrize("shape", [b"%s", b"%s/%s"], ids=["files", "folders"])
 async def test_any_name_is_restored(engine, workspace, shape):
     write_files(workspace, {shape.replace(b"%s", name): name for name in NAMES})
@@ -74,6 +77,7 @@ async def test_any_name_is_restored(engine, workspace, shape):
     await restore_and_undo(engine, checkpoint, expected)
 
 
+@only_on_linux
 async def test_a_name_that_is_no_text_is_chosen_without_its_lookalike(engine, workspace):
     write_files(workspace, {b"\xff": "bytes", b"\\xff": "text"})
     checkpoint = await engine.snapshot()
@@ -90,6 +94,7 @@ async def test_every_kind_of_change_at_once(engine, workspace, first, then):
     await restore_and_undo(engine, checkpoint, first)
 
 
+@only_on_linux
 async def test_swaps_of_type_touch_nothing_outside(engine, workspace, tmp_path):
     write_files(outside := tmp_path / "outside", {"inner": "not ours", "file": "not ours either"})
     untouched = state_of(outside)
@@ -150,6 +155,7 @@ async def test_deep_nesting_is_restored(engine, workspace):
     await restore_and_undo(engine, checkpoint, expected)
 
 
+@only_on_linux
 async def test_files_of_nested_repositories_are_covered_and_no_git_folder_changes(
     engine, workspace, tmp_path
 ):
@@ -184,6 +190,7 @@ async def test_a_repository_made_after_the_checkpoint_keeps_its_git_folder(engin
     await restore_and_undo(engine, checkpoint, expected)
 
 
+@only_on_linux
 @pytest.mark.parametrize(
     "pointer",
     [(LINK, b".git"), (FILE | 0o644, b"gitdir: \0"), (FILE | 0o644, b"gitdir: " + b"long" * 2000)],

@@ -12,8 +12,9 @@ from tests.cases import EARLIER, FILE, LATER, lay_out, stores_in
 from tests.folders import git, state_of
 from tests.forked import KILL, SCALE
 from tests.kills import JOURNALED, STRIDE, first_step, kills
+from tests.systems import only_on_linux
 
-pytestmark = pytest.mark.timeout(300 * SCALE)
+pytestmark = [pytest.mark.timeout(300 * SCALE), only_on_linux]
 
 
 @pytest.fixture

@@ -23,6 +23,7 @@ from tests.cases import (
 )
 from tests.engine import open_engine
 from tests.folders import state_of, write_files
+from tests.systems import only_on_linux
 
 
 def overwrite(path, offset, content):
@@ -65,6 +66,7 @@ def test_the_checkpoints_of_a_lost_catalog_are_rebuilt_from_git(cli, workspace, 
         assert state_of(workspace) == state
 
 
+@only_on_linux
 async def test_damage_to_any_one_page_of_the_catalog_costs_one_failure_at_most(home, workspace):
     async def use(engine):
         await engine.snapshot()
@@ -83,6 +85,7 @@ async def test_damage_to_any_one_page_of_the_catalog_costs_one_failure_at_most(h
             assert taken < await use(engine), offset
 
 
+@only_on_linux
 async def test_a_rebuilt_catalog_has_the_messages_but_nothing_that_was_dropped(engine, workspace, home):
     lay_out(workspace, EARLIER)
     async with engine.turn() as kept:
@@ -165,6 +168,7 @@ def test_a_newer_format_is_refused_and_untouched(cli, workspace, part):
     assert state_of(workspace.parent) == before
 
 
+@only_on_linux
 def test_a_store_on_an_unplugged_disk_is_waited_for(cli, workspace, tmp_path):
     write_files(cli.home, {"dsh-takeback/settings.json": f'{{"storeRoot": "{tmp_path}/disk"}}'})
     lay_out(workspace, EARLIER)
@@ -177,6 +181,7 @@ def test_a_store_on_an_unplugged_disk_is_waited_for(cli, workspace, tmp_path):
     assert state_of(workspace) == EARLIER
 
 
+@only_on_linux
 async def test_a_git_that_hangs_once_costs_one_checkpoint(home, workspace, tmp_path, monkeypatch):
     pid = tmp_path / "pid"
     script = f'case "$*" in *fast-import*) [ -e {pid} ] || {{ echo $$ > {pid}; exec sleep 600; }} esac'
@@ -191,6 +196,7 @@ async def test_a_git_that_hangs_once_costs_one_checkpoint(home, workspace, tmp_p
         await restore_and_undo(engine, following.id, EARLIER)
 
 
+@only_on_linux
 @pytest.mark.parametrize("fault", ["exit 1", "echo fatal: no memory >&2; exit 128", "kill -9 $$"])
 async def test_a_git_that_fails_for_a_while_does_not_condemn_the_store(
     home, workspace, tmp_path, monkeypatch, fault
@@ -208,6 +214,7 @@ async def test_a_git_that_fails_for_a_while_does_not_condemn_the_store(
         await restore_and_undo(engine, checkpoint, EARLIER)
 
 
+@only_on_linux
 async def test_snapshots_that_keep_failing_back_off_and_leave_nothing(home, workspace, tmp_path, monkeypatch):
     tries, real = tmp_path / "tries", shutil.which("git")
     script = f'case "$*" in *fast-import*) [ -e {tries} ] && {{ echo >> {tries}; {real} "$@"; exit 1; }} esac'
@@ -225,6 +232,7 @@ async def test_snapshots_that_keep_failing_back_off_and_leave_nothing(home, work
         assert len(tries.read_text()) < 12 and bytes_in(objects) == size
 
 
+@only_on_linux
 def test_the_documented_way_to_a_file_with_plain_git_works(cli, workspace):
     write_files(workspace, {"src/main.py": "wanted\r\n"})
     cli.snapshot()

@@ -12,6 +12,7 @@ from tests.databases import insert, rows_in
 from tests.engine import actions, open_engine, reasons
 from tests.folders import git, state_of, write_files
 from tests.forked import KILL
+from tests.systems import only_on_linux
 
 LARGE = 2000
 """Rows that take more than 2 MB."""
@@ -229,6 +230,7 @@ async def test_the_folder_of_a_database_is_left_whole(home, workspace, why):
     assert (actions(preview), reasons(preview)["db"]) == ({"code": "delete"}, why)
 
 
+@only_on_linux
 @pytest.mark.parametrize(("place", "goes_back"), [("wal", True), ("build/wal", False), ("../wal", False)])
 async def test_a_part_that_is_linked_into_a_databases_folder_belongs_to_it(
     engine, workspace, place, goes_back

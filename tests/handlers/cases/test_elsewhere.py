@@ -11,6 +11,7 @@ from dsh_takeback.handlers.workspaces import policies
 from tests.cases import refused, stores_in
 from tests.engine import PAST_ONE_TICK, actions, open_engine, reasons, told
 from tests.folders import git, state_of, write_files
+from tests.systems import only_on_linux
 
 
 @pytest.fixture
@@ -52,9 +53,9 @@ async def test_a_file_that_a_tool_names_goes_back(engine, sibling, turns_before,
                 await write(engine, sibling / name, f"in turn {len(checkpoints)}")
     preview = await goes_back_and_forth(engine, checkpoints[0], sibling, earlier, keep_others=keep_others)
     assert actions(preview) == {
-        f"{sibling}/a": "modify",
-        f"{sibling}/deep/b": "modify",
-        f"{sibling}/new/er/c": "delete",
+        f"{sibling.as_posix()}/a": "modify",
+        f"{sibling.as_posix()}/deep/b": "modify",
+        f"{sibling.as_posix()}/new/er/c": "delete",
     }
     assert (reasons(preview), told(preview), is_stored(engine.context.state.home, b"KEY")) == ({}, [], False)
     await engine.restore(checkpoints[-1], keep_others=keep_others)
@@ -87,6 +88,7 @@ async def test_a_folder_that_a_tool_made_stays_for_the_persons_file_in_it(engine
     assert [path.name for path in (sibling / "new").iterdir()] == ["mine"]
 
 
+@only_on_linux
 @pytest.mark.parametrize("when", ["before the plan", "after the plan"])
 @pytest.mark.parametrize("moves", [False, True])
 async def test_it_is_never_reached_through_a_link_that_was_put_there_since(engine, sibling, when, moves):
@@ -140,9 +142,9 @@ async def test_a_folder_that_the_session_moves_to_is_covered(engine, sibling, tu
     applied = await engine.apply(preview)
     rebuilt = (b"dist",) * (script == "whole")
     assert state_of(sibling) == {path: each for path, each in earlier.items() if not path.startswith(rebuilt)}
-    assert told(preview) == [f"Deleted, and has to be built or installed again: {sibling}/dist"] * len(
-        rebuilt
-    )
+    assert told(preview) == [
+        f"Deleted, and has to be built or installed again: {sibling.as_posix()}/dist"
+    ] * len(rebuilt)
     await engine.undo(applied)
     assert not (sibling if script == "whole" else sibling / "deep").exists()
 
@@ -161,11 +163,11 @@ async def test_the_persons_changes_in_such_a_folder_stay_unless_they_are_named(e
         write_files(sibling, {"a": "later"})
     write_files(sibling, {"deep/b": "mine"})
     preview = await engine.preview(checkpoint.id)
-    assert (actions(preview), reasons(preview)[f"{sibling}/deep/b"]) == (
-        {f"{sibling}/a": "modify"},
+    assert (actions(preview), reasons(preview)[f"{sibling.as_posix()}/deep/b"]) == (
+        {f"{sibling.as_posix()}/a": "modify"},
         "elsewhere",
     )
-    await engine.restore(checkpoint.id, paths=(f"{sibling}/deep/b",))
+    await engine.restore(checkpoint.id, paths=(f"{sibling.as_posix()}/deep/b",))
     assert (sibling / "deep/b").read_text() == "earlier"
 
 
@@ -185,7 +187,7 @@ async def test_a_move_to_the_folder_above_covers_the_rest_of_it(engine, workspac
     async with engine.turn(shell=False) as checkpoint, engine.step(folder=str(workspace.parent)):
         write_files(workspace.parent, {"sibling/a": "later", "project/code": "later"})
     preview = await engine.preview(checkpoint.id)
-    assert actions(preview) == {"code": "modify", f"{sibling}/a": "modify"}
+    assert actions(preview) == {"code": "modify", f"{sibling.as_posix()}/a": "modify"}
     assert ([each for each in preview.uncovered if not each.routine], told(preview)) == ([], [])
 
 
@@ -207,7 +209,7 @@ async def test_an_ignored_worktree_is_covered_whatever_the_budget(engine, worksp
 async def test_a_folder_that_is_too_large_is_said_to_be_so_and_named_files_still_go_back(engine, sibling):
     async with engine.turn(shell=False) as checkpoint:
         await write(engine, sibling / "a", folder=str(sibling))
-    assert actions(await engine.preview(checkpoint.id)) == {f"{sibling}/a": "modify"}
+    assert actions(await engine.preview(checkpoint.id)) == {f"{sibling.as_posix()}/a": "modify"}
     assert [event.problem.code for event in engine.events if isinstance(event, Problem)] == ["not-covered"]
 
 
@@ -249,5 +251,6 @@ async def test_a_change_to_what_could_not_be_stored_there_is_told(engine, siblin
                     shutil.rmtree(sibling / "deep")
             elif number == turns_before:
                 await write(engine, sibling / "a")
-    lost = f"Changed, and cannot come back because it was not stored: {sibling if moves else sibling / 'a'}"
+    path = sibling if moves else sibling / "a"
+    lost = f"Changed, and cannot come back because it was not stored: {path.as_posix()}"
     assert told(await engine.preview(checkpoints[0], keep_others="auto")) == [lost]

@@ -10,6 +10,7 @@ from tests.cases import EARLIER, LATER, lay_out, refused, restore_and_undo
 from tests.engine import actions, reasons
 from tests.folders import state_of, write_files
 from tests.forked import KILL
+from tests.systems import only_on_linux
 
 LAST_WRITE = "os.rename.*read-only/edited"
 
@@ -18,6 +19,7 @@ def inodes_of(root):
     return {path: os.lstat(os.path.join(bytes(root), path)).st_ino for path in state_of(root)}
 
 
+@only_on_linux
 @pytest.mark.parametrize("failure", ["stale", "killed", "killed, and the catalog lost"])
 def test_after_a_failed_recall_the_very_same_files_and_folders_are_in_place(cli, workspace, failure):
     lay_out(workspace, EARLIER)
@@ -39,6 +41,7 @@ def test_after_a_failed_recall_the_very_same_files_and_folders_are_in_place(cli,
         os.close(descriptor)
 
 
+@only_on_linux
 def test_a_program_goes_on_writing_to_its_log_after_a_failed_recall(cli, workspace):
     write_files(workspace, {"app.log": "earlier\n", "z": "earlier"})
     checkpoint = cli.snapshot()
@@ -51,6 +54,7 @@ def test_a_program_goes_on_writing_to_its_log_after_a_failed_recall(cli, workspa
     assert (workspace / "app.log").read_text() == "earlier\nlater\nafterwards\n"
 
 
+@only_on_linux
 def test_what_is_added_to_a_file_just_as_it_is_replaced_is_not_lost(cli, workspace):
     write_files(workspace, {"a": "earlier"})
     checkpoint = cli.snapshot()
@@ -59,6 +63,7 @@ def test_what_is_added_to_a_file_just_as_it_is_replaced_is_not_lost(cli, workspa
     assert state_of(workspace).keys() == {b"a"} and (workspace / "a").read_text() == "later!\n"
 
 
+@only_on_linux
 async def test_a_file_that_a_program_is_writing_goes_back_only_if_it_is_named(engine, workspace):
     write_files(workspace, {"app.log": "earlier", "read": "earlier"})
     checkpoint = await engine.snapshot()
@@ -82,6 +87,7 @@ def attributes_in(root):
     }
 
 
+@only_on_linux
 async def test_extended_attributes_an_acl_and_the_group_outlast_a_recall_and_its_undo(engine, workspace):
     def decorate(*names):
         for name in names:
@@ -101,6 +107,7 @@ async def test_extended_attributes_an_acl_and_the_group_outlast_a_recall_and_its
     assert attributes_in(workspace) == later
 
 
+@only_on_linux
 async def test_a_restore_of_1500_levels_looks_at_each_folder_only_a_few_times(engine, workspace, monkeypatch):
     deepest = workspace / "/".join("d" * 1500)
     subprocess.run(["mkdir", "-p", deepest], check=True)

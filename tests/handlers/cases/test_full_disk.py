@@ -9,6 +9,9 @@ from tests.cases import EARLIER, FILE, LATER, lay_out, remove, stores_in
 from tests.command import ForkedCommand
 from tests.folders import state_of
 from tests.forked import serving
+from tests.systems import only_on_linux
+
+pytestmark = only_on_linux
 
 BULK = {b"bulk%d" % number: (FILE | 0o644, os.urandom(300_000)) for number in range(3)}
 

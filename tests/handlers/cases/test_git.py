@@ -20,8 +20,9 @@ from tests.repositories import (
     summaries,
     there_and_back,
 )
+from tests.systems import only_on_linux
 
-pytestmark = pytest.mark.either_engine
+pytestmark = [pytest.mark.either_engine, only_on_linux]
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,9 @@ import pytest
 from tests.forked import KILL, SCALE
 from tests.kills import JOURNALED, first_step, kills
 from tests.repositories import COMMIT, make_repository, seen_in, shell
+from tests.systems import only_on_linux
 
-pytestmark = pytest.mark.timeout(300 * SCALE)
+pytestmark = [pytest.mark.timeout(300 * SCALE), only_on_linux]
 
 WORK = f"git branch -D side; git stash drop stash@{{1}}; git tag v1; git checkout -b fix HEAD~1; {COMMIT}"
 WORK += "; ! git rebase main"

@@ -19,8 +19,9 @@ from tests.repositories import (
     summaries,
     there_and_back,
 )
+from tests.systems import only_on_linux
 
-pytestmark = pytest.mark.either_engine
+pytestmark = [pytest.mark.either_engine, only_on_linux]
 
 NEWEST_GIT = Path(__file__).parents[3] / ".venv/newest-git/bin"
 WORK = f"git checkout -b fix; {COMMIT}; git branch -D side; git stash drop; echo 2 > b; git add b"

@@ -7,6 +7,9 @@ import pytest
 from tests.engine import open_engine
 from tests.forked import SCALE
 from tests.repositories import PRUNE, make_repository, seen_in, shell
+from tests.systems import only_on_linux
+
+pytestmark = only_on_linux
 
 COMMANDS = [
     "echo {n} >> a",

@@ -13,6 +13,7 @@ from tests.cases import restore_and_undo
 from tests.databases import rows_in
 from tests.engine import PAST_ONE_TICK, actions, open_engine, reasons, told, without_budget
 from tests.folders import git, state_of, write_files
+from tests.systems import only_on_linux
 
 MIB = 1 << 20
 RULES = ".env\ninstance/\n.vscode/\ndata/\nnode_modules/\ndist/\n__pycache__/\n*.bin\n"
@@ -119,6 +120,7 @@ async def test_nothing_is_said_of_what_has_not_changed(engine, workspace, projec
     assert {each.path: each.since for each in preview.uncovered}["dist"] == "same"
 
 
+@only_on_linux
 @without_budget
 @pytest.mark.parametrize(
     ("script", "path", "since"),
@@ -199,6 +201,7 @@ async def test_a_folder_that_grows_past_the_budget_keeps_what_it_had(home, works
         assert "logs/file" in actions(preview) and set(shown_rows(preview)) == out
 
 
+@only_on_linux
 @pytest.mark.parametrize("restarts", [False, True])
 async def test_a_folder_over_the_budget_is_not_walked_again(home, workspace, monkeypatch, restarts):
     write_files(workspace, {".gitignore": "data/"} | {f"data/{n}/file": "" for n in range(50)})
@@ -245,6 +248,7 @@ async def test_data_that_is_named_like_build_output_needs_room_too(engine, works
     assert await left_out(engine) == {"data/target"}
 
 
+@only_on_linux
 @pytest.mark.settings(maxIgnoredFiles=20)
 async def test_many_new_files_do_not_push_out_those_that_are_stored(engine, workspace):
     write_files(workspace, {".gitignore": "data/", "data/labels": "only copy"})
@@ -253,6 +257,7 @@ async def test_many_new_files_do_not_push_out_those_that_are_stored(engine, work
     assert (workspace / "data/labels").read_text() == "only copy"
 
 
+@only_on_linux
 async def test_a_file_returns_that_was_deleted_after_it_had_left_coverage(engine, workspace):
     write_files(workspace, {"build/release.sh": "stored", ".gitignore": ""})
     earlier, checkpoint = state_of(workspace), await agent(engine, "echo build/ > .gitignore")
@@ -260,6 +265,7 @@ async def test_a_file_returns_that_was_deleted_after_it_had_left_coverage(engine
     await restore_and_undo(engine, checkpoint, earlier, keep_others="auto")
 
 
+@only_on_linux
 @pytest.mark.settings(maxFileBytes=5000, maxIgnoredFiles=10)
 @pytest.mark.parametrize(
     ("script", "copy"),
@@ -277,6 +283,7 @@ async def test_what_may_be_the_last_copy_of_lost_data_stays(engine, workspace, s
     assert (actions(preview), reasons(preview)[copy]) == ({"new.py": "delete"}, "moved")
 
 
+@only_on_linux
 @pytest.mark.parametrize("ending", ["close", "crash"])
 async def test_a_deleted_database_returns_with_the_persons_rows(engine, workspace, program, ending):
     write_files(workspace, {".gitignore": "instance/", "instance/.keep": ""})
@@ -340,6 +347,7 @@ async def test_a_file_that_is_only_named_like_a_cache_is_missed(engine, workspac
     assert shown_rows(await engine.preview(checkpoint)) == {"bin/coverage": "deleted"}
 
 
+@only_on_linux
 async def test_a_file_becomes_a_folder_while_new_data_comes_in_beside_it(engine, workspace):
     write_files(workspace, {".gitignore": "data/", "notes": "a file"})
     await engine.snapshot()

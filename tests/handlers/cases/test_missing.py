@@ -9,6 +9,7 @@ from dsh_takeback.handlers.core.errors import NoCheckpoint, Refused, Stale, Take
 from tests.cases import EARLIER, lay_out, refused, remove, restore_and_undo, stores_in
 from tests.engine import actions, open_engine, reasons, without_budget
 from tests.folders import git, state_of, write_files
+from tests.systems import only_on_linux
 
 
 def without_object(store, name):
@@ -34,6 +35,7 @@ LOSSES = {
 }
 
 
+@only_on_linux
 @pytest.mark.parametrize("after_preview", [False, True], ids=["before-preview", "after-preview"])
 @pytest.mark.parametrize("loss", LOSSES)
 async def test_a_checkpoint_that_lost_a_part_is_an_error_and_new_ones_work(
@@ -124,6 +126,7 @@ async def test_a_path_that_only_one_side_excludes_is_left(
     assert reasons(preview) == {"out": "excluded"}
 
 
+@only_on_linux
 async def test_a_fifo_is_neither_read_nor_removed(engine, workspace):
     write_files(workspace, {"was-a-file": "x"})
     checkpoint = await engine.snapshot()
@@ -134,6 +137,7 @@ async def test_a_fifo_is_neither_read_nor_removed(engine, workspace):
     assert reasons(preview) == {"was-a-file": "special", ".gitignore": "special"}
 
 
+@only_on_linux
 @pytest.mark.parametrize("fate", ["moved", "replaced", "made anew"])
 async def test_a_folder_that_is_gone_or_another_is_never_a_routine_plan(engine, workspace, fate):
     lay_out(workspace, EARLIER)

@@ -14,6 +14,7 @@ from tests.command import ForkedCommand
 from tests.engine import PAST_ONE_TICK, actions, open_engine, reasons, without_budget
 from tests.folders import git, state_of, write_files
 from tests.forked import KILL, serving
+from tests.systems import only_on_linux
 
 
 def respell(path, name):
@@ -89,6 +90,7 @@ def test_a_kill_at_any_step_of_a_respelling_loses_nothing(server, home, caseless
     assert (done.returncode, state_of(caseless)) == (0, earlier) and step > 6
 
 
+@only_on_linux
 async def test_where_case_matters_two_spellings_are_two_files(engine, workspace):
     write_files(workspace, {"a": "lower"})
     checkpoint = await engine.snapshot()
@@ -174,6 +176,7 @@ def uncovered(plan):
     return {each["path"]: each["reason"] for each in plan["uncovered"]}
 
 
+@only_on_linux
 @pytest.mark.parametrize("mount", ["mount -t tmpfs tmpfs disk", "mount --bind ../elsewhere disk"])
 def test_a_disk_that_was_mounted_since_is_neither_stored_nor_touched(mounting, workspace, mount):
     cli, shell = mounting
@@ -188,6 +191,7 @@ def test_a_disk_that_was_mounted_since_is_neither_stored_nor_touched(mounting, w
     shell("grep -q photos disk/album; grep -q earlier code")
 
 
+@only_on_linux
 def test_a_disk_is_covered_while_it_stays_and_left_once_it_is_gone_or_another(mounting, workspace):
     cli, shell = mounting
     shell("mkdir disk; mount -t tmpfs tmpfs disk; echo earlier > disk/a")
@@ -201,6 +205,7 @@ def test_a_disk_is_covered_while_it_stays_and_left_once_it_is_gone_or_another(mo
         shell("mount -t tmpfs tmpfs disk; touch disk/b")
 
 
+@only_on_linux
 @pytest.mark.parametrize("mounted_first", [True, False])
 def test_a_file_that_is_mounted_is_left_and_the_rest_goes_back(mounting, workspace, mounted_first):
     cli, shell = mounting
@@ -228,6 +233,7 @@ async def after(engine, script):
     return checkpoint, earlier
 
 
+@only_on_linux
 @without_budget
 async def test_what_was_moved_in_and_then_edited_stays(engine, workspace):
     checkpoint, _ = await after(engine, "mv data/a.csv . && echo more >> a.csv && rm in.csv")
@@ -237,6 +243,7 @@ async def test_what_was_moved_in_and_then_edited_stays(engine, workspace):
     assert actions(await engine.preview(checkpoint, paths=("a.csv",))) == {"a.csv": "delete"}
 
 
+@only_on_linux
 @pytest.mark.parametrize(
     "script",
     [
@@ -255,6 +262,7 @@ async def test_a_stored_file_under_another_name_is_not_taken_for_a_last_copy(eng
     assert (await restore_and_undo(engine, *await after(engine, script))).warnings == []
 
 
+@only_on_linux
 @pytest.mark.parametrize(
     ("script", "told"),
     [("mv data/a.csv in.csv", "in.csv seems to have been moved here"), ("mv src lib", "is now at lib/data")],

@@ -8,6 +8,9 @@ import pytest
 from tests.cases import EARLIER, FILE, LATER, lay_out, stores_in
 from tests.folders import state_of, write_files
 from tests.forked import UNPRIVILEGED
+from tests.systems import only_on_linux
+
+pytestmark = only_on_linux
 
 
 def set_writable(folder, writable):

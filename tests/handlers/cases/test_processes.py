@@ -14,6 +14,9 @@ from tests.command import PROGRAM, Command, ForkedCommand
 from tests.engine import open_engine
 from tests.folders import git, state_of, write_files
 from tests.forked import SCALE, serving
+from tests.systems import only_on_linux
+
+pytestmark = only_on_linux
 
 AT_WORK = """
 import os, sys

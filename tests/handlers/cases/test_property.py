@@ -26,6 +26,9 @@ from tests.folders import git, state_of
 from tests.forked import SCALE
 from tests.hands import EDIT, EDITS, PICKS, Hands
 from tests.oracle import above, is_folder, related
+from tests.systems import only_on_linux
+
+pytestmark = only_on_linux
 
 
 def differing(one, other):

@@ -22,6 +22,9 @@ from tests.databases import Program, rows_in
 from tests.engine import open_engine
 from tests.folders import state_of, write_files
 from tests.forked import SCALE
+from tests.systems import only_on_linux
+
+pytestmark = only_on_linux
 
 DATABASES = {"app.db": "wal", "plain.db": "delete"}
 RULES = st.sampled_from(["", "*.db*\n", "*.db\n", "*-wal\n*-shm\n"])

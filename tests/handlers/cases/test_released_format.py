@@ -19,6 +19,7 @@ from tests.databases import rows_in
 from tests.engine import open_engine
 from tests.folders import git, state_of, write_files
 from tests.forked import KILL
+from tests.systems import only_on_linux
 
 FORMAT_1 = "f29500f"
 BY_HAND = {b"by-hand": (FILE | 0o644, b"mine")}
@@ -75,6 +76,7 @@ def ids(released, home, workspace):
     return made
 
 
+@only_on_linux
 async def test_its_checkpoints_recalls_and_trash_all_work(cli, home, workspace, ids):
     named, message, operation = ids
     assert [item["id"] for item in cli.json("list")["items"]] == [named, message]
@@ -101,6 +103,7 @@ def layout_of(home):
         }
 
 
+@only_on_linux
 def test_a_kill_at_any_step_of_the_upgrade_loses_nothing(cli, home, workspace, ids, tmp_path):
     shutil.copytree(home, tmp_path / "as-released")
     for step in itertools.count(1):
@@ -118,6 +121,7 @@ def test_a_kill_at_any_step_of_the_upgrade_loses_nothing(cli, home, workspace, i
     assert layout_of(home) == layout_of(tmp_path / "fresh")
 
 
+@only_on_linux
 def test_the_released_version_refuses_the_upgraded_home(released, cli, home, workspace, ids):
     cli("list")
     assert "Upgrade dsh-takeback" in released(home, COMMAND, "list", "-C", workspace, check=False).stderr

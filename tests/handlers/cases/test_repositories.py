@@ -10,6 +10,7 @@ import pytest
 from tests.cases import remove, restore_and_undo
 from tests.engine import actions, reasons
 from tests.folders import git, state_of, write_files
+from tests.systems import WINDOWS, only_on_linux
 
 
 def shell(folder, script):
@@ -17,6 +18,7 @@ def shell(folder, script):
     return done.stdout
 
 
+@only_on_linux
 @pytest.mark.parametrize(
     ("create", "commit", "ask", "answer"),
     [
@@ -98,7 +100,7 @@ async def test_a_virtual_environment_hides_nothing_that_was_stored(engine, works
         ((await engine.workspace.find_store()).path / "stat-cache").unlink()
     await engine.restore(checkpoint)
     assert [(workspace / "backend" / name).read_text() for name in ("app.py", "lib/own.py")] == ["good"] * 2
-    assert (workspace / "backend/bin/python").exists()
+    assert (workspace / "backend" / ("Scripts/python.exe" if WINDOWS else "bin/python")).exists()
 
 
 @pytest.mark.parametrize("marker", ["pyvenv.cfg", "CACHEDIR.TAG"])
@@ -132,6 +134,7 @@ async def test_a_broken_fixture_or_huge_rules_do_not_stop_checkpoints(engine, wo
     assert (actions(preview), reasons(preview)) == ({"fixture/a": "modify"}, {"fixture/x.log": "ignored"})
 
 
+@only_on_linux
 async def test_a_submodule_that_was_added_keeps_its_entry_in_gitmodules(engine, workspace, repository):
     checkpoint = await engine.snapshot()
     git(workspace, "-c", "protocol.file.allow=always", "submodule", "add", str(workspace), "sub")
@@ -142,6 +145,7 @@ async def test_a_submodule_that_was_added_keeps_its_entry_in_gitmodules(engine, 
     assert git(workspace, "status", "--porcelain") == status
 
 
+@only_on_linux
 async def test_a_nested_repository_that_was_moved_stays_whole(engine, workspace, repository):
     git(workspace, "clone", ".", "lib")
     time.sleep(0.03)

@@ -16,6 +16,7 @@ from tests.cases import EARLIER, LATER, git_that_first_runs, lay_out, restore_an
 from tests.command import PROGRAM
 from tests.engine import Engine, actions, open_engine, reasons
 from tests.folders import git, state_of, write_files
+from tests.systems import only_on_linux
 
 MENDABLE = {
     "no generation": lambda store: (store / "generation").unlink(),
@@ -37,6 +38,7 @@ def test_a_store_whose_snapshots_are_whole_is_mended_in_place(cli, workspace, da
     assert state_of(workspace) == EARLIER and not list(cli.home.rglob("*.damaged-*"))
 
 
+@only_on_linux
 @pytest.mark.parametrize("fault", ["missing", "not executable"])
 async def test_a_git_that_cannot_start_for_one_message_costs_that_checkpoint(
     home, workspace, tmp_path, monkeypatch, fault
@@ -102,6 +104,7 @@ async def test_past_a_limit_what_was_stored_still_goes_back(home, workspace, lim
         assert state_of(workspace) == before
 
 
+@only_on_linux
 async def test_a_second_process_that_hangs_is_ended_and_replaced(home, workspace, monkeypatch):
     monkeypatch.setattr(cache, "_WORTH_A_SECOND_CORE", 0)
     # Enough folders for the second process to get a share.
@@ -153,6 +156,7 @@ async def test_a_host_that_refuses_to_finish_a_crashed_recall_stops_no_checkpoin
     assert (workspace / "a").read_text() == "added"
 
 
+@only_on_linux
 async def test_many_workspaces_share_a_few_inotify_instances(home, tmp_path):
     def instances():
         return sum(
@@ -172,6 +176,7 @@ async def test_many_workspaces_share_a_few_inotify_instances(home, tmp_path):
             assert instances() - before <= 8
 
 
+@only_on_linux
 @pytest.mark.parametrize("is_known", [True, False], ids=["known", "new"])
 def test_a_snapshot_of_an_outer_workspace_waits_for_the_recall_of_an_inner_one(
     cli, workspace, tmp_path, is_known

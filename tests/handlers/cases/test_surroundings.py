@@ -15,6 +15,7 @@ from tests.command import Command
 from tests.engine import actions, open_engine, reasons
 from tests.folders import git, state_of, write_files
 from tests.forked import SCALE
+from tests.systems import only_on_linux
 
 
 def test_the_persons_git_set_up_has_no_effect_on_us_and_we_have_none_on_it(cli, workspace, tmp_path):
@@ -64,7 +65,7 @@ def test_names_are_the_same_bytes_in_a_locale_without_utf8(home, workspace):
     assert cli.json("diff", checkpoint)["uncovered"] == [{"path": "文件", "reason": "excluded"}]
 
 
-@pytest.mark.parametrize("through_link", [False, True])
+@pytest.mark.parametrize("through_link", [False, pytest.param(True, marks=only_on_linux)])
 async def test_the_dsh_home_and_a_store_within_the_workspace_are_left_alone(
     workspace, tmp_path, through_link
 ):
@@ -180,6 +181,7 @@ async def test_a_workspace_past_a_limit_gets_one_notice_and_nothing_is_stored(ho
             assert checkpoint.state == "ready" and engine.context.problems.current() == []
 
 
+@only_on_linux
 async def test_the_rest_of_a_workspace_past_a_limit_is_not_even_listed(home, workspace, monkeypatch):
     write_files(workspace, {f"{folder}/{name}": "" for folder in range(30) for name in range(30)})
     listed = []
@@ -206,6 +208,7 @@ async def test_ten_sessions_in_one_folder_share_one_copy(engine, workspace, home
     assert bytes_in(*stores_in(home)) < 1.1 * bytes_in(workspace)
 
 
+@only_on_linux
 def test_large_files_are_streamed(home, workspace):
     def peak_memory(*arguments):
         """Of Python alone, by the kernel's own record."""

@@ -20,6 +20,7 @@ from dsh_takeback.handlers.store.paths import absolute, as_outside
 from tests.cases import refused, restore_and_undo, stores_in
 from tests.engine import PAST_ONE_TICK, actions, reasons, told
 from tests.folders import git, state_of, write_files
+from tests.forked import KILL
 from tests.systems import WINDOWS, only_on_windows
 
 if WINDOWS:
@@ -344,3 +345,16 @@ def test_the_command_line_prints_any_name_in_any_code_page(cli, workspace, code_
             or "中文".encode(code_page, "backslashreplace").decode(code_page) in done.stdout
         )
     assert os.listdir(workspace) == []
+
+
+@pytest.mark.parametrize("renames", [1, 2, 4])
+def test_a_restore_that_is_killed_is_taken_back_by_the_next_command(cli, workspace, renames):
+    write_files(workspace, {"a": "earlier", "b": "earlier", "gone": "earlier"})
+    checkpoint = cli.snapshot()
+    write_files(workspace, {"a": "later", "b": "later", "added": "later"})
+    (workspace / "gone").unlink()
+    later = state_of(workspace)
+    killed = cli.run("restore", checkpoint, "--yes", matching="os.rename.*project", at=renames)
+    assert killed.returncode == -KILL
+    cli.snapshot()
+    assert state_of(workspace) == later

@@ -4,6 +4,7 @@ import uuid
 
 from dsh_takeback.adapters.notice import notice
 from tests.folders import write_files
+from tests.systems import only_on_linux
 
 
 async def findings(keeper, name):
@@ -30,6 +31,7 @@ async def test_a_session_id_in_a_failure_stays_out_of_the_report(keeper):
     assert "sessions/session-<id>/log: I/O error" in (await keeper.call("doctor/run"))["text"]
 
 
+@only_on_linux
 async def test_only_real_damage_is_set_aside_and_named(keeper):
     await keeper.message()
     (keeper.store / "generation").unlink()

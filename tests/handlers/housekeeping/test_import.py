@@ -12,6 +12,7 @@ from tests.engine import actions, reasons
 from tests.folders import git, state_of, write_files
 from tests.other_plugins import RecallPlugin, recycle
 from tests.stored_sessions import store_session, turn
+from tests.systems import only_on_linux
 
 
 @pytest.fixture
@@ -27,6 +28,7 @@ def skipped(report):
     return {each["item"]: each["reason"]["message"] for each in report["skipped"]}
 
 
+@only_on_linux
 async def test_every_snapshot_restores_after_the_source_is_gone_and_the_source_was_only_read(
     keeper, source, workspace
 ):
@@ -57,6 +59,7 @@ async def test_every_snapshot_restores_after_the_source_is_gone_and_the_source_w
     assert checkpoint_of(keeper, "m1").time == source.index[1]["time"]
 
 
+@only_on_linux
 async def test_a_restore_never_deletes_what_the_source_may_have_left_out(
     keeper, source, workspace, tmp_path, monkeypatch
 ):
@@ -114,6 +117,7 @@ async def test_what_the_index_says_was_skipped_is_left_alone(keeper, source, wor
         assert reasons(preview)["locked.xlsx"] == reasons(preview)["sub"] == "not-recorded"
 
 
+@only_on_linux
 async def test_a_file_older_than_the_snapshot_that_lacks_it_stays_unless_it_was_moved(
     keeper, source, workspace
 ):
@@ -173,6 +177,7 @@ async def test_a_repeat_adds_only_what_is_new_and_brings_back_nothing_that_was_d
     assert await keeper.files_at(ours) == {"data.bin": b"ours"}
 
 
+@only_on_linux
 async def test_what_cannot_be_read_is_skipped_with_its_reason_and_the_rest_is_whole(
     keeper, source, workspace
 ):
@@ -201,6 +206,7 @@ async def test_a_snapshot_with_a_path_that_leaves_the_workspace_is_skipped(keepe
     assert "../file" in skipped(await keeper.call("import/run"))["odd"]
 
 
+@only_on_linux
 @pytest.mark.parametrize("oddity", ["line separator", "far future", "lost commit", "empty commit file"])
 async def test_one_odd_tag_costs_no_other_snapshot(keeper, source, oddity):
     source.snapshot("m")

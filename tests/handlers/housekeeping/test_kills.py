@@ -12,6 +12,9 @@ from tests.folders import write_files
 from tests.forked import KILL, serving
 from tests.housekeeping import bytes_in
 from tests.other_plugins import RecallPlugin
+from tests.systems import only_on_linux
+
+pytestmark = only_on_linux
 
 STEPS = r"^(os\.rename|UPDATE|COMMIT)"
 

@@ -14,6 +14,7 @@ from tests.engine import actions
 from tests.folders import write_files
 from tests.housekeeping import KB, open_keeper
 from tests.stored_sessions import store_session, titled, turn
+from tests.systems import only_on_linux
 
 SAVED_AS = {
     "clean": lambda text: text.encode(),
@@ -126,6 +127,7 @@ async def test_the_row_wins_and_the_page_cannot_pretend_otherwise(home, workspac
             await keeper.set(gcSnaps=4)
 
 
+@only_on_linux
 async def test_a_settings_file_that_is_a_link_stays_one(keeper, tmp_path):
     (dotfile := tmp_path / "dotfile.json").write_text("{}")
     keeper.context.state.settings.symlink_to(dotfile)

@@ -11,6 +11,7 @@ from dsh_takeback.handlers.scan.ignore import Patterns, exact_pattern
 from tests.folders import write_files
 from tests.housekeeping import KB
 from tests.stored_sessions import store_session, titled, turn
+from tests.systems import only_on_linux
 from tests.traces import files_holding
 
 
@@ -132,6 +133,7 @@ async def test_a_store_that_was_set_aside_is_listed_and_can_be_deleted(keeper):
     assert keeper.context.problems.current() == []
 
 
+@only_on_linux
 @pytest.mark.parametrize(
     ("name", "lookalike"),
     [

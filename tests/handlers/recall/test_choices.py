@@ -7,6 +7,7 @@ import pytest
 from dsh_takeback.handlers.core.errors import BadRequest, Stale
 from tests.engine import actions, reasons
 from tests.folders import state_of, write_files
+from tests.systems import only_on_linux
 
 
 def numbered(**changed):
@@ -204,6 +205,7 @@ async def test_one_hunk_is_taken_back_byte_for_byte(engine, workspace, ending):
     assert (workspace / "code").read_bytes() == text(line2="two\nmore")
 
 
+@only_on_linux
 async def test_what_is_no_text_gets_a_summary(engine, workspace):
     write_files(workspace, {"binary": b"\0a", "large": "a" * 4_100_000, "mode": "same"})
     (workspace / "link").symlink_to("here")

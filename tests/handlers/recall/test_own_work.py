@@ -10,6 +10,7 @@ from dsh_takeback.handlers.core.ids import now
 from tests.cases import restore_and_undo
 from tests.engine import actions
 from tests.folders import state_of, write_files
+from tests.systems import only_on_linux
 
 LINES = "".join(f"line {number}\n" for number in range(30))
 
@@ -22,6 +23,7 @@ def changed_lines(workspace):
     return [line for line in (workspace / "code").read_text().splitlines() if not line.startswith("line")]
 
 
+@only_on_linux
 @pytest.mark.parametrize(
     "script",
     [
@@ -65,6 +67,7 @@ async def test_an_undo_keeps_what_the_agent_and_later_recalls_have_done_to_the_f
     assert changed_lines(workspace) == ["step 2", "later"]
 
 
+@only_on_linux
 async def test_edits_while_a_question_follows_a_command_in_one_step_are_the_persons(engine, workspace):
     write_files(workspace, {"code": LINES, "gone": ""})
     async with engine.turn(shell=False) as checkpoint:

@@ -13,6 +13,7 @@ from tests.engine import PAST_ONE_TICK, actions, open_engine, reasons
 from tests.folders import state_of, write_files
 from tests.handlers.recall.test_choices import attribution, numbered
 from tests.housekeeping import KB, bytes_in, open_keeper
+from tests.systems import only_on_linux
 
 
 @pytest.fixture(params=[True, False], ids=["hint", "scan"])
@@ -193,6 +194,7 @@ async def test_steps_go_with_their_message(tmp_path, workspace):
         assert (keeper.holds(b"half-way secret"), keeper.context.catalog.steps.all()) == (False, [])
 
 
+@only_on_linux
 async def test_a_folders_mode_and_a_file_in_it_can_be_skipped_apart(engine, workspace):
     write_files(workspace, {"folder/a": "1"})
     checkpoint = await engine.snapshot()

@@ -15,8 +15,10 @@ from dsh_takeback.handlers.workspaces import workspace as idling
 from dsh_takeback.plugin.demo.client import eventually
 from tests.engine import PAST_ONE_TICK, actions, open_engine
 from tests.folders import git, state_of, write_files
+from tests.systems import only_on_linux
 
 
+@only_on_linux
 @pytest.mark.parametrize("folder", ["", "wide/"])
 async def test_a_very_wide_folder_is_stored_exactly(engine, workspace, folder):
     write_files(workspace, {f"{folder}file{number}": str(number) for number in range(3100)})
@@ -50,6 +52,7 @@ async def unheard(watching, tmp_path, workspace):
     return tmp_path / "outside"
 
 
+@only_on_linux
 async def test_a_checkpoint_holds_what_the_hint_missed(watching, unheard, workspace):
     await watching.snapshot()
     unheard.write_text("new")
@@ -59,6 +62,7 @@ async def test_a_checkpoint_holds_what_the_hint_missed(watching, unheard, worksp
     assert (workspace / "in/a").read_text() == "new"
 
 
+@only_on_linux
 async def test_a_plan_that_lacks_what_the_hint_missed_is_stale(watching, unheard, workspace):
     checkpoint = await watching.snapshot()
     unheard.write_text("new")
@@ -70,6 +74,7 @@ async def test_a_plan_that_lacks_what_the_hint_missed_is_stale(watching, unheard
     assert actions(await watching.preview(checkpoint)) == {"in/a": "modify", "b": "modify"}
 
 
+@only_on_linux
 async def test_past_the_watch_limit_the_scan_takes_over(watching, workspace, monkeypatch):
     monkeypatch.setattr(watch, "watch_allowance", lambda: 2)
     write_files(workspace, {f"{number}/file": "old" for number in range(5)})
@@ -97,6 +102,7 @@ async def test_a_second_write_through_a_memory_map_is_seen_once_the_file_has_set
             assert actions(await engine.preview(checkpoint, paths=("mapped",))) == {"mapped": "modify"}
 
 
+@only_on_linux
 async def test_an_idle_workspace_gives_back_its_watches_and_is_right_afterwards(watching, workspace):
     def inotify_instances():
         links = (os.path.realpath(f"/proc/self/fd/{name}") for name in os.listdir("/proc/self/fd"))
@@ -110,6 +116,7 @@ async def test_an_idle_workspace_gives_back_its_watches_and_is_right_afterwards(
     assert actions(await watching.preview(checkpoint)) == {"a": "modify"}
 
 
+@only_on_linux
 async def test_the_second_core_finds_what_the_hint_missed_and_may_die(
     watching, unheard, workspace, monkeypatch
 ):

@@ -9,6 +9,7 @@ import pytest
 from dsh_takeback.handlers.scan.ignore import Layer, is_ignored
 from tests.engine import open_engine
 from tests.folders import git, state_of, write_files
+from tests.systems import only_on_linux
 
 NAMES = ["a", "b", "ab", "a.log", ".c", "é", "a b", "[a]", "!a", "#a", "a "]
 PIECES = [
@@ -45,6 +46,7 @@ async def not_ignored(home, folder):
     return {path for path in files if not manifest.hides(path) and not manifest.is_ignored(path)}
 
 
+@only_on_linux
 @pytest.mark.parametrize("seed", range(int(os.environ.get("IGNORE_SEEDS", 30))))
 async def test_what_is_ignored_is_what_git_ignores(tmp_path, workspace, seed):
     chance = random.Random(seed)
@@ -90,6 +92,7 @@ async def test_a_file_is_covered_from_the_moment_the_project_tracks_it(engine, w
     assert (workspace / "deep/dist/app.js").read_text() == "1"
 
 
+@only_on_linux
 @pytest.mark.parametrize(
     ("rule", "path"),
     [

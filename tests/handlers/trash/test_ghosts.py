@@ -3,6 +3,7 @@ import shutil
 
 from dsh_takeback.adapters.host import Conversation
 from dsh_takeback.handlers.core.ids import now
+from tests.systems import only_on_linux
 from tests.trash import archive
 
 
@@ -58,6 +59,7 @@ async def test_cleaning_a_copy_never_takes_the_real_session(home):
     assert await home.trashed() == {}
 
 
+@only_on_linux
 async def test_nothing_counts_as_gone_while_a_folder_cannot_be_seen(home, tmp_path):
     home.subagent("child", of="elsewhere")
     archive(home.path, "elsewhere")

@@ -8,6 +8,7 @@ import pytest
 from dsh_takeback.adapters import notes
 from tests.forked import KILLED
 from tests.stored_sessions import append, files_under, locked_by_dsh, store_session, titled, traces, turn
+from tests.systems import only_on_linux
 
 
 async def test_purge_removes_the_tree_with_every_generation_and_nothing_else(home):
@@ -74,6 +75,7 @@ def second_folder(log, outside):
     return "second folder"
 
 
+@only_on_linux
 @pytest.mark.parametrize("member", ["root", "child"])
 @pytest.mark.parametrize(
     "spoil",
@@ -102,6 +104,7 @@ async def test_one_doubtful_folder_refuses_its_whole_tree_and_no_other(home, tmp
     assert await home.change("trash/restore", "root") == {}
 
 
+@only_on_linux
 async def test_a_linked_project_folder_is_not_entered(home, tmp_path):
     log = home.store("root")
     await home.change("trash/delete", "root")

@@ -1,7 +1,7 @@
 import { visible } from '../../frame'
 import { t } from '../strings'
 
-export const isOutside = ({ path }: { path: string }) => path.startsWith('/')
+export const isOutside = ({ path }: { path: string }) => /^(\/|[A-Z]:\/|\\\\)/.test(path)
 
 /** When room is short the folders give way before the name does. */
 export function Path({ path, folder }: { path: string; folder?: boolean }) {
