@@ -52,6 +52,8 @@ class ToolEvent(SessionEvent, frozen=True):
     step_id: str = ""
     """A subagent's tools have the step that started it."""
     folder: str = ""
+    mentions: tuple[str, ...] = ()
+    """Absolute paths that a tool which may write anywhere is likely to write."""
 
 
 class ToolAboutToRun(ToolEvent, frozen=True):

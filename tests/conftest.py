@@ -8,13 +8,13 @@ import pytest
 from tests.sampling import is_in_sample, parameters_of
 from tests.support.launcher import Dsh
 from tests.support.model import ScriptedModel
-from tests.support.runtimes import RELEASES, runtime
+from tests.support.runtimes import CURRENT, HOSTS, RELEASES, STAND_IN, runtime
 from tests.systems import runs_here
 
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--hosts", default=",".join(RELEASES), help="DSH versions to test on (default: %(default)s)"
+        "--hosts", default=",".join(HOSTS), help="DSH versions to test on (default: %(default)s)"
     )
     parser.addoption("--all", action="store_true", help="also the variants that the usual run only samples")
     parser.addoption("--half", type=int, choices=(1, 2), help="run every second test, from this one on")
@@ -31,14 +31,22 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "long: only with --all")
     for system in ("linux", "windows"):
         config.addinivalue_line("markers", f"{system}: run on that system only")
-    if unknown := set(chosen_hosts(config)) - set(RELEASES):
-        raise pytest.UsageError(f"Unknown host {', '.join(unknown)}. Choose from {', '.join(RELEASES)}.")
+    if unknown := set(chosen_hosts(config)) - set(HOSTS):
+        raise pytest.UsageError(f"Unknown host {', '.join(unknown)}. Choose from {', '.join(HOSTS)}.")
 
 
 def pytest_generate_tests(metafunc):
     if "host_version" in metafunc.fixturenames:
         marker = metafunc.definition.get_closest_marker("hosts")
-        metafunc.parametrize("host_version", marker.args if marker else list(RELEASES))
+        versions = list(marker.args if marker else RELEASES)
+        # The stand-in has no page of its own.
+        if (
+            CURRENT in versions
+            and "dsh" in metafunc.fixturenames
+            and "open_page" not in metafunc.fixturenames
+        ):
+            versions.append(STAND_IN)
+        metafunc.parametrize("host_version", versions)
 
 
 def pytest_collection_modifyitems(config, items):

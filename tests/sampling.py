@@ -2,7 +2,7 @@
 
 import zlib
 
-from tests.support.runtimes import RELEASES
+from tests.support.runtimes import RELEASES, STAND_IN
 
 _COSTLY_FIXTURES = {"open_page", "new_dsh"}
 _ONE_IN = 5
@@ -20,7 +20,7 @@ def is_in_sample(item, hosts):
     if item.get_closest_marker("either_engine") and "engine" in given:
         name = item.name.replace("hint" if given["engine"] else "scan", "", 1)
         return zlib.crc32(name.encode()) % 2 == given["engine"]
-    if "host_version" not in given or _COSTLY_FIXTURES.isdisjoint(item.fixturenames):
+    if given.get("host_version", STAND_IN) == STAND_IN or _COSTLY_FIXTURES.isdisjoint(item.fixturenames):
         return True
     marker = item.get_closest_marker("hosts")
     newest = [each for each in RELEASES if each in hosts and (not marker or each in marker.args)][-1]

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from tests.support.runtimes import CURRENT
+
 WINDOWS = sys.platform == "win32"
 
 only_on_linux = pytest.mark.linux
@@ -18,11 +20,11 @@ def runs_here(item):
     if not WINDOWS:
         return not item.get_closest_marker("windows")
     given = item.callspec.params if hasattr(item, "callspec") else {}
-    has_hint, is_unpacked = given.get("engine") is True, given.get("host_version", "0.2").startswith("0.1")
+    has_hint, is_other_host = given.get("engine") is True, given.get("host_version", CURRENT) != CURRENT
     return not (
         item.get_closest_marker("linux")
         or has_hint
-        or is_unpacked
+        or is_other_host
         or _FIXTURES_OF_LINUX & {*item.fixturenames}
     )
 

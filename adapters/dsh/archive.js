@@ -1,5 +1,6 @@
-// Archiving, and what follows a conversation when another takes its place.
+// Archiving and pins.
 import { has, service } from './calls.js'
+import { wrap } from './wrapping.js'
 
 /** @typedef {import('./calls.js').Context} Context */
 
@@ -23,11 +24,20 @@ export async function archive(ctx, id) {
   const withoutTasks = async ({ sessionId }, next) =>
     (await next()).filter(({ kind }) => sessionId !== id || kind !== 'schedule')
   const stopHiding = ctx.on('workspace/session-activity', withoutTasks, { prepend: true })
+  // Private: from 0.2.2 on, archiving removes a clean worktree with its ignored files, and has no option not to.
+  const stopSparing = wrap(service(ctx, 'worktrees')?.reclamation ?? {}, 'schedule', (reclaim, other) => other === id || reclaim(other))
   try {
     await service(ctx, 'workspaceRegistry').archiveSession(id)
   } finally {
     stopHiding()
+    stopSparing()
   }
+}
+
+/** @param {Context} ctx */
+export function archiveNeeds(ctx) {
+  const reclaims = has(ctx, 'workspaceRegistry') && has(ctx, 'worktrees.cleanupOf')
+  return ['workspaceRegistry.archiveSession', ...(reclaims ? ['worktrees.reclamation.schedule'] : [])]
 }
 
 /** @param {Context} ctx */
@@ -61,7 +71,7 @@ export function archiveCalls({ ctx }) {
   return {
     'archive.add': {
       feature: 'archive',
-      needs: ['workspaceRegistry.archiveSession'],
+      needs: () => archiveNeeds(ctx),
       run: ({ sessionId }) => archive(ctx, sessionId),
     },
     'archive.remove': {
@@ -78,35 +88,5 @@ export function archiveCalls({ ctx }) {
         if (registry?.pinnedSessionIds?.includes(sourceId)) await registry.pinSession(targetId)
       },
     },
-    'tasks.move': {
-      feature: 'tasks',
-      needs: () => (storesTasks(ctx) ? ['schedule.serialize', 'schedule.getDomain', 'schedule.emitChanged'] : []),
-      run: ({ sourceId, targetId }) => (storesTasks(ctx) ? moveTasks(ctx, sourceId, targetId) : undefined),
-    },
   }
-}
-
-/**
- * Builds without a catalog have no scheduled tasks outside the session's log.
- * @param {Context} ctx
- */
-function storesTasks(ctx) {
-  return has(ctx, 'schedule.catalog')
-}
-
-/**
- * Private: creating a task anew would change its id and restart its interval.
- * @param {Context} ctx
- * @param {string} sourceId
- * @param {string} targetId
- */
-async function moveTasks(ctx, sourceId, targetId) {
-  const schedule = service(ctx, 'schedule')
-  const moved = await schedule.serialize(async () => {
-    const table = (await schedule.getDomain()).table('tasks')
-    const owned = [...table.entries()].filter(([, task]) => task.sessionId === sourceId)
-    for (const [id, task] of owned) await table.put(id, { ...task, sessionId: targetId })
-    return owned.length
-  })
-  if (moved) schedule.emitChanged()
 }

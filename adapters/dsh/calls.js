@@ -16,7 +16,7 @@
 
 export class CallError extends Error {
   /**
-   * @param {'not-found' | 'busy' | 'refused' | 'unavailable' | 'lacking' | 'held'} code
+   * @param {'not-found' | 'busy' | 'refused' | 'unavailable' | 'lacking' | 'held' | 'remote'} code
    * @param {string} detail
    */
   constructor(code, detail) {

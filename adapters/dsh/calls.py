@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from dsh_takeback.adapters.dsh.lacks import remote_files
 from dsh_takeback.adapters.notice import HostError
 
 
@@ -20,6 +21,8 @@ def host_error(code: str, detail: str) -> HostError:
             return HostError("unavailable", "This build of DSH lacks {call}.", call=detail)
         case "held":
             return HostError("refused", "Another DSH process has the session open.")
+        case "remote":
+            return HostError("refused", remote_files().template)
         case "not-found":
             return HostError("not-found", "DSH could not find it: {cause}", cause=detail)
         case "busy" | "refused" | "unavailable":

@@ -1,6 +1,7 @@
 // Reading a session's log, and sending into it.
 import { randomUUID } from 'node:crypto'
 import { CallError, has, service } from './calls.js'
+import { isRemote } from './folders.js'
 import { noteText } from './notes.js'
 
 /** @typedef {import('./calls.js').Context} Context */
@@ -32,10 +33,16 @@ export function isFromPerson(message) {
 
 /**
  * A tool's arguments. Any text may be a path, but a large file's content would only slow the gate.
+ * Of a long patch, the lines that name files stay.
  * @param {object | undefined} input
  */
 export function shortValues(input) {
-  return Object.fromEntries(Object.entries(input ?? {}).filter(([, value]) => !(value?.length > LONGEST_PATH)))
+  return Object.fromEntries(
+    Object.entries(input ?? {}).flatMap(([name, value]) => {
+      if (!(value?.length > LONGEST_PATH)) return [[name, value]]
+      return name === 'input' && typeof value === 'string' ? [[name, value.match(/^[ \t]*\*\*\* .*/gm)?.join('\n')]] : []
+    }),
+  )
 }
 
 /**
@@ -45,9 +52,11 @@ export function shortValues(input) {
  * @returns {Promise<import('./calls.js').Agent>}
  */
 export async function agentOf(ctx, id) {
+  // 0.1.1 has no controller. This is its one call that loads a session and changes nothing.
+  if (!ctx.get('agents').get(id)) await service(ctx, 'apiProxy')?.sessions.models({ rpcId: randomUUID(), payload: { sessionId: id } })
   const found = (await service(ctx, 'sessionController')?.resolveAgent(id)) ?? { agent: ctx.get('agents').get(id) }
   // 0.1.5 says only in the message that another process holds the log's lock.
-  if (/already owned/.test(found.error?.message)) throw new CallError('held', id)
+  if (found.error?.code === 'session/writer-held' || /already owned/.test(found.error?.message)) throw new CallError('held', id)
   if (found.error) throw found.error
   if (!found.agent) throw new CallError('refused', 'the session is not open')
   return found.agent
@@ -67,8 +76,26 @@ export async function readLog(ctx, id) {
     const { meta, events } = await service(ctx, 'sessionController').inspect(id)
     return { header: meta, events }
   }
-  const { session, events } = await service(ctx, 'sessionQuery').readSession(id)
+  const query = service(ctx, 'sessionQuery')
+  // From 0.2.2 on. Unlike `readSession`, it copies nothing and does not find a session in the trash.
+  if (has(ctx, 'sessionController') && query.observeSession) {
+    const observation = await query.observeSession(id, { projectionMode: 'none' })
+    const { header, events } = observation
+    observation[Symbol.dispose]()
+    return { header, events }
+  }
+  const { session, events } = await query.readSession(id)
   return { header: session, events }
+}
+
+/**
+ * From 0.2.2 on a fork does not name its parent. It begins with the same events, to the millisecond.
+ * @param {readonly LogEvent[]} one
+ * @param {readonly LogEvent[]} other
+ * @param {number} seq
+ */
+export function shareEvent(one, other, seq) {
+  return seq in one && one[seq].type === other[seq]?.type && one[seq].time === other[seq].time
 }
 
 /** @param {{header: any, events: readonly LogEvent[]}} log */
@@ -90,6 +117,8 @@ export function conversationCalls({ ctx }) {
     'log.conversation': {
       ...reading,
       async run({ sessionId }) {
+        // Every request about a session's files begins here.
+        if (isRemote(ctx)) throw new CallError('remote', sessionId)
         const log = await readLog(ctx, sessionId)
         return { id: sessionId, cwd: log.header.cwd, messageIds: sentByPerson(log).map(event => event.data.id) }
       },

@@ -1,7 +1,8 @@
 // Where an agent works, and how folders lie to each other.
 import { realpathSync } from 'node:fs'
+import { tmpdir } from 'node:os'
 import { isAbsolute, relative, sep } from 'node:path'
-import { service } from './calls.js'
+import { has, service } from './calls.js'
 
 /**
  * Where the agent's relative paths lead. From 0.2 on it can leave the folder that it started in.
@@ -29,4 +30,14 @@ export function real(folder) {
 export function contains(outer, inner) {
   const path = relative(outer, inner)
   return path.split(sep)[0] !== '..' && !isAbsolute(path)
+}
+
+/**
+ * Whether the agents' files are on another machine. A folder of the same name here would be somebody else's.
+ * @param {import('./calls.js').Context} ctx
+ */
+export function isRemote(ctx) {
+  const files = service(ctx, 'fs')
+  // 0.1.1 cannot be asked, and has one provider for another machine.
+  return files?.processPathFromHostPath ? files.processPathFromHostPath(tmpdir()) === undefined : has(ctx, 'e2b')
 }

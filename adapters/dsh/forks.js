@@ -1,12 +1,11 @@
 // Reads and sets what a fork inherits, as inheritance.py asks. Making a fork differs by version: see v0_1.js and v0_2.js.
 import { randomUUID } from 'node:crypto'
 import { has, service } from './calls.js'
-import { agentOf, isFromPerson, latest, readLog } from './conversation.js'
+import { agentOf, isFromPerson, latest, readLog, shareEvent } from './conversation.js'
 import { messageOf, noteText } from './notes.js'
 
 /** The text of a message that only wakes an agent. */
 const EMPTY_TURN = 'The first message was recalled.'
-const MODEL_CALLS = ['resolveAgent', 'agents.selectionFor', 'agents.selectForNextRequest'].map(member => `sessionController.${member}`)
 
 /**
  * Ends the turn of that message without the model. It goes ahead of all present hooks, which would add messages.
@@ -65,21 +64,34 @@ export function forkCalls({ ctx }) {
     'preset.get': {
       async run({ sessionId }) {
         const agent = await loadedIfPossible(sessionId)
-        return agent && service(ctx, 'permissionPresets')?.current(agent.session)
+        const presets = agent && service(ctx, 'permissionPresets')
+        try {
+          return presets?.current(agent.session)
+        } catch {
+          return presets.current(agent.session.events) // Before 0.1.2-alpha.2.
+        }
       },
     },
     'preset.set': { run: saved(({ session }, { preset }) => service(ctx, 'permissionPresets').set(session, preset)) },
     'agent.setup': {
       feature: 'model',
-      needs: () => (has(ctx, 'sessionController') ? MODEL_CALLS : []),
+      needs: () => (has(ctx, 'sessionController.agents.selectionFor') ? ['sessionController.agents.selectForNextRequest'] : []),
       async run({ sessionId }) {
         const agent = await agentOf(ctx, sessionId)
-        const model = service(ctx, 'sessionController')?.agents.selectionFor(agent).current
-        return { model, directory: service(ctx, 'workingDirectory')?.get(agent.session), cwd: agent.session.header.cwd }
+        const controller = service(ctx, 'sessionController')
+        return {
+          model: agent.model?.select ? agent.model.current() : controller?.agents.selectionFor(agent).current,
+          team: service(ctx, 'agentTeams')?.isEnabled?.(agent),
+          directory: service(ctx, 'workingDirectory')?.get(agent.session),
+          cwd: agent.session.header.cwd,
+        }
       },
     },
-    // Private: the public `selectModel` also changes the person's default model.
-    'model.set': { run: saved((agent, { model }) => service(ctx, 'sessionController').agents.selectForNextRequest(agent, model)) },
+    // Private before 0.2.2: the public `selectModel` also changes the person's default model.
+    'model.set': {
+      run: saved((agent, { model }) => (agent.model?.select ? agent.model.select(model) : service(ctx, 'sessionController').agents.selectForNextRequest(agent, model))),
+    },
+    'team.set': { run: saved((agent, { enabled }) => service(ctx, 'agentTeams').setEnabled(agent, enabled)) },
     'directory.set': { run: saved((agent, { path }) => service(ctx, 'workingDirectory').set(agent, path, new AbortController().signal)) },
     'title.set': {
       feature: 'title',
@@ -89,14 +101,17 @@ export function forkCalls({ ctx }) {
     'fork.list': {
       feature: 'fork',
       needs: ['sessionQuery.listSessions'],
-      async run({ sessionId, since }) {
+      async run({ sessionId, since, atSeq }) {
         /** @type {{header: any}[]} */
         const listed = await service(ctx, 'sessionQuery').listSessions()
-        return listed
-          .map(({ header }) => header)
-          .filter(header => header.parentSession === sessionId && header.origin !== 'subagent' && header.createdAt >= since)
-          .sort((one, other) => one.createdAt - other.createdAt)
-          .map(header => header.id)
+        const headers = listed.map(({ header }) => header).filter(header => header.origin !== 'subagent' && header.createdAt >= since)
+        const forks = []
+        for (const { id, parentSession, isSeeded } of headers.sort((one, other) => one.createdAt - other.createdAt)) {
+          const isUnnamed = isSeeded && !parentSession && id !== sessionId
+          const isFork = isUnnamed ? shareEvent((await readLog(ctx, id)).events, (await readLog(ctx, sessionId)).events, atSeq) : parentSession === sessionId
+          if (isFork) forks.push(id)
+        }
+        return forks
       },
     },
   }

@@ -1,14 +1,14 @@
 // Forwards DSH's hooks, which hooks.py reads as the events of adapters/events.py.
 import { readFileSync } from 'node:fs'
-import { isFromPerson, shortValues } from './conversation.js'
-import { presentFolder } from './folders.js'
+import { eventsOf, isFromPerson, shareEvent, shortValues } from './conversation.js'
+import { isRemote, presentFolder } from './folders.js'
 import { dropEmptyTurns } from './forks.js'
 import { Notes } from './notes.js'
 import { Steps } from './steps.js'
 
 /** @typedef {import('./calls.js').Agent} Agent */
 /** @typedef {{type: string, session_id: string, cwd: string, [field: string]: unknown}} HostEvent */
-/** @typedef {{agent?: Agent, name: string, callId: string, arguments: any, signal: AbortSignal}} ToolCall */
+/** @typedef {{agent?: Agent, name: string, callId: string, arguments: any, environment?: object, signal: AbortSignal}} ToolCall */
 /** @typedef {{top: import('./work.js').Top, agents: boolean, jobs: boolean}} Working */
 /**
  * @typedef {object} Listener
@@ -56,10 +56,11 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   const opened = contained((/** @type {{agent: Agent, source?: string}} */ { agent, source }) => {
     steps.created(agent)
     if (!isPersons(agent)) return
-    const { parentSession, createdAt } = agent.session.header
+    const { parentSession, isSeeded, createdAt } = agent.session.header
     // 0.1 does not say here whether the session is new or resumed.
     const isNew = source ? source === 'startup' : Date.now() - createdAt < NEW_SESSION_MS
-    if (parentSession && isNew) listener.send(event('SessionForked', work.top(agent), { parent_id: parentSession }))
+    const parent = isNew && (parentSession ?? (isSeeded && loadedSourceOf(agent, work.agents())))
+    if (parent) listener.send(event('SessionForked', work.top(agent), { parent_id: parent }))
     listener.send(event('SessionOpened', work.top(agent)))
   })
 
@@ -73,11 +74,11 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   })
 
   /** @type {(type: string, agent: Agent, tool: ToolCall, fields: object) => HostEvent} */
-  const toolEvent = (type, agent, { name, callId, arguments: input }, fields) => {
+  const toolEvent = (type, agent, { name, callId, arguments: input, environment }, fields) => {
     const top = work.top(agent)
     const folder = contained(presentFolder)(ctx, agent) ?? top.cwd
     const ids = { call_id: `${agent.id} ${callId}`, step_id: steps.idOf(agent) }
-    return event(type, top, { tool: name, arguments: shortValues(input), folder, ...ids, ...fields })
+    return event(type, top, { tool: name, arguments: shortValues(input), is_local: !environment, folder, ...ids, ...fields })
   }
 
   /** @type {(tool: ToolCall) => Promise<void> | undefined} */
@@ -158,6 +159,7 @@ export function forwardHooks({ ctx, stateDir, work }, listener) {
   for (const agent of work.agents()) opened({ agent, source: 'resume' })
   noticeWork()
   return messages => {
+    if (isRemote(ctx)) return []
     const finished = messages.filter(message => !working.has(message.session_id))
     const ended = new Map(finished.map(({ session_id: sessionId, cwd }) => [sessionId, { sessionId, cwd }]))
     return [
@@ -183,6 +185,16 @@ function event(type, { sessionId, cwd }, fields = {}) {
 /** @param {Agent} agent */
 function isPersons({ session: { header } }) {
   return header.origin !== 'subagent' && Boolean(header.cwd)
+}
+
+/**
+ * Of the sessions that have the fork's last inherited event, the one that was loaded first.
+ * @param {Agent} fork
+ * @param {Agent[]} agents
+ */
+function loadedSourceOf(fork, agents) {
+  const [events, seq] = [eventsOf(fork.session), fork.session.inheritedEventCount - 1]
+  return agents.find(each => each !== fork && isPersons(each) && shareEvent(events, eventsOf(each.session), seq))?.id
 }
 
 /**

@@ -1,13 +1,16 @@
 // The JavaScript half of the adapters, as the shim sees it: hooks out, named calls in.
 import * as sessions from '../sessions/index.js'
+import { keepsLogFiles } from '../sessions/storage.js'
 import { archiveCalls } from './archive.js'
 import { pluginsLoaded } from './boot.js'
 import { lacking, perform } from './calls.js'
 import { conversationCalls } from './conversation.js'
+import { isRemote } from './folders.js'
 import { forkCalls } from './forks.js'
 import { Holds } from './holds.js'
 import { forwardHooks } from './hooks.js'
 import { stepCalls } from './steps.js'
+import { taskCalls } from './tasks.js'
 import { Work } from './work.js'
 
 /** @typedef {import('./calls.js').Calls} Calls */
@@ -30,6 +33,7 @@ export function attachAdapter(place, versionCalls, listener) {
     ...stepCalls(host),
     ...forkCalls(host),
     ...archiveCalls(host),
+    ...taskCalls(host),
     ...versionCalls(host),
     ...sessionCalls(host),
     'work.list': { feature: 'recall', needs: ['agents.list'], run: () => work.list() },
@@ -42,7 +46,11 @@ export function attachAdapter(place, versionCalls, listener) {
       async run() {
         // Services that are still loading are not missing.
         await pluginsLoaded(ctx, LOADING_PATIENCE_MS)
-        return Object.values(calls).flatMap(call => lacking(ctx, call).map(path => ({ feature: call.feature, path })))
+        return [
+          ...Object.values(calls).flatMap(call => lacking(ctx, call).map(path => ({ feature: call.feature, path }))),
+          ...(isRemote(ctx) ? [{ feature: 'local-files' }] : []),
+          ...(keepsLogFiles(ctx) ? [] : [{ feature: 'log-files' }]),
+        ]
       },
     },
   }
@@ -50,9 +58,21 @@ export function attachAdapter(place, versionCalls, listener) {
   return {
     holds,
     isAtWork: () => work.workers().length > 0,
-    catchUp: forwardHooks(host, listener),
+    catchUp: forwardHooks(host, unlessRemote(ctx, listener)),
     /** @type {(name: string, args: unknown) => Promise<unknown>} */
     call: (name, args) => perform(ctx, calls[name], name, args),
+  }
+}
+
+/**
+ * @param {import('./calls.js').Context} ctx
+ * @param {import('./hooks.js').Listener} listener
+ * @returns {import('./hooks.js').Listener}
+ */
+function unlessRemote(ctx, listener) {
+  return {
+    send: event => void (isRemote(ctx) || listener.send(event)),
+    gate: async (event, signal) => void (isRemote(ctx) || (await listener.gate(event, signal))),
   }
 }
 

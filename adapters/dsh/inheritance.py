@@ -18,11 +18,12 @@ _Logged = dict[str, dict[str, Any]]
 
 
 class _Setup(msgspec.Struct):
-    """`model` and `directory` are None in a host that cannot change them."""
+    """All but `cwd` are None in a host that cannot change them."""
 
     cwd: str = ""
     model: Any = None
     directory: str | None = None
+    team: bool | None = None
 
 
 async def inherit(calls: HostCalls, source_id: str, fork_id: str) -> tuple[Notice, ...]:
@@ -68,10 +69,13 @@ async def _copy_permissions(calls: HostCalls, source_id: str, fork_id: str, even
 async def _copy_setup(calls: HostCalls, source_id: str, fork_id: str) -> None:
     source = await calls.call("agent.setup", _Setup, sessionId=source_id)
     fork = await calls.call("agent.setup", _Setup, sessionId=fork_id)
-    if source.model != fork.model:
-        await calls.call("model.set", NoneType, sessionId=fork_id, model=source.model)
+    # First, since from 0.2.2 on it also bounds where the agent may write.
     if source.directory is not None:
         # The recall may just have removed the folder that the agent was in.
         path = next(filter(os.path.exists, (source.directory, source.cwd)), fork.directory)
         if path != fork.directory:
             await calls.call("directory.set", NoneType, sessionId=fork_id, path=path)
+    if source.model not in (None, fork.model):
+        await calls.call("model.set", NoneType, sessionId=fork_id, model=source.model)
+    if source.team != fork.team:
+        await calls.call("team.set", NoneType, sessionId=fork_id, enabled=source.team)

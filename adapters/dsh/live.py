@@ -106,7 +106,9 @@ class LiveHost(ABC):
 
     async def find_fork(self, session_id: str, point: str, since: int) -> Fork | None:
         cut = await self._cut(session_id, point)
-        for fork_id in await self._calls.call("fork.list", list[str], sessionId=session_id, since=since):
+        for fork_id in await self._calls.call(
+            "fork.list", list[str], sessionId=session_id, since=since, atSeq=cut.seq
+        ):
             held = (await self.conversation(fork_id)).message_ids
             if held[: len(cut.kept)] != cut.kept or await self._holds(fork_id, point):
                 continue

@@ -1,6 +1,7 @@
 """What DSH's tools do to files, and how their calls read to a person. An unknown one may write anywhere."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ _TELLING_ARGUMENTS = (
     "plan",
 )
 _SUMMARY_LENGTH = 200
+_PATCHED = re.compile(r"^[ \t]*\*\*\* (?:Add File|Delete File|Update File|Move to): (.+?)\s*$", re.MULTILINE)
 
 
 def effect_of(tool: str, arguments: Arguments) -> Effect:
@@ -47,12 +49,22 @@ def written_path(tool: str, arguments: Arguments) -> str | None:
     return None
 
 
+def patched_paths(tool: str, arguments: Arguments) -> list[str]:
+    """A line of a file's own may look like one of these, so there can be too many."""
+    patch = arguments.get("input") if tool == "apply_patch" else None
+    return list(dict.fromkeys(_PATCHED.findall(patch))) if isinstance(patch, str) else []
+
+
 def summary_of(tool: str, arguments: Arguments) -> str:
     match arguments:
         case {"questions": [{"question": str(text)}, *_]}:
             pass
         case _:
-            texts = (written_path(tool, arguments), *map(arguments.get, _TELLING_ARGUMENTS))
+            texts = (
+                written_path(tool, arguments),
+                ", ".join(patched_paths(tool, arguments)),
+                *map(arguments.get, _TELLING_ARGUMENTS),
+            )
             text = next((each for each in texts if each and isinstance(each, str)), "")
     return text.strip().partition("\n")[0][:_SUMMARY_LENGTH]
 

@@ -1,6 +1,7 @@
 // Which DSH this is, and which adapter serves it.
 import { readFileSync, realpathSync } from 'node:fs'
-import { createRequire } from 'node:module'
+import { createRequire, findPackageJSON } from 'node:module'
+import { pathToFileURL } from 'node:url'
 import * as v0_1 from './v0_1.js'
 import * as v0_2 from './v0_2.js'
 
@@ -10,11 +11,14 @@ const ADAPTERS = [
   { name: '0.1', from: '0.1.1-rc.2', calls: v0_1.versionCalls },
 ]
 const FIRST_UNSUPPORTED = '0.3.0-0'
+const UNKNOWN = 'unknown'
 
 export const SUPPORTED = `${ADAPTERS[ADAPTERS.length - 1].from} – 0.2.x`
 
 /** @param {string} version */
 export function adapterFor(version) {
+  // The oldest adapter picks each call by what the host has.
+  if (version === UNKNOWN) return ADAPTERS.at(-1)
   if (!/^\d+\.\d+\.\d+/.test(version) || !isBefore(version, FIRST_UNSUPPORTED)) return undefined
   return ADAPTERS.find(({ from }) => !isBefore(version, from))
 }
@@ -24,21 +28,25 @@ export function adapterFor(version) {
  * @returns {string}
  */
 export function hostVersion(ctx) {
-  const manifest = '@deepseek-ai/dsh/package.json'
+  const name = '@deepseek-ai/dsh'
+  const read = (/** @type {string | undefined} */ path) => JSON.parse(readFileSync(path ?? '', 'utf8'))
   const ways = [
-    () => JSON.parse(readFileSync(ctx.get('profileContext').installAnchor, 'utf8')),
-    () => createRequire(process.argv[1])(manifest),
-    // The launcher may be a link. This way throws in the single-file runtime.
-    () => createRequire(realpathSync(process.argv[1]))(manifest),
+    () => read(ctx.get('profileContext').installAnchor),
+    () => createRequire(process.argv[1])(`${name}/package.json`),
+    // The launcher may be a link. These ways throw in the single-file runtime.
+    () => createRequire(realpathSync(process.argv[1]))(`${name}/package.json`),
+    // In a clone, its package is in no node_modules.
+    () => read(findPackageJSON(pathToFileURL(realpathSync(process.argv[1])))),
   ]
-  for (const read of ways) {
+  for (const way of ways) {
     try {
-      return String(read().version)
+      const manifest = way()
+      if (manifest.name === name && /^\d+\.\d+\.\d+/.test(manifest.version)) return manifest.version
     } catch {
       continue
     }
   }
-  return 'unknown'
+  return UNKNOWN
 }
 
 /**

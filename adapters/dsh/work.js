@@ -14,8 +14,8 @@ const QUIET_MS = 250
 const STOP_PATIENCE_MS = 15_000
 
 export class Work {
-  /** @type {WeakMap<Agent, Top>} */
-  #tops = new WeakMap()
+  /** @type {Map<string, Top>} of subagents, by id */
+  #tops = new Map()
   /** @type {Set<() => void>} */
   #listeners = new Set()
   #ctx
@@ -60,12 +60,11 @@ export class Work {
    * @returns {Top}
    */
   top(agent) {
-    let top = this.#tops.get(agent)
-    if (top) return top
     const { origin, parentSession, cwd } = agent.session.header
-    const sessionId = origin === 'subagent' ? parentSession : agent.id
-    const parent = origin === 'subagent' && service(this.#ctx, 'agents').get(parentSession)
-    this.#tops.set(agent, (top = parent ? this.top(parent) : { sessionId, cwd }))
+    if (origin !== 'subagent') return { sessionId: agent.id, cwd }
+    const parent = service(this.#ctx, 'agents').get(parentSession)
+    const top = this.#tops.get(agent.id) ?? (parent ? this.top(parent) : this.#tops.get(parentSession)) ?? { sessionId: parentSession, cwd }
+    this.#tops.set(agent.id, top)
     return top
   }
 

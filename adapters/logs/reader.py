@@ -15,8 +15,8 @@ from dsh_takeback.adapters.logs.lines import UnreadableLog
 from dsh_takeback.adapters.messages import Attachment, Message
 
 _LEADING_TYPE = re.compile(rb'\{"type":"([^"\\]*)"')
-_MESSAGES = ("user/message", "assistant/message")
-_SUMMARISED = ("user/message", "turn/start", "session/title", "agent/inbox/spliced")
+MESSAGES = ("user/message", "assistant/message")
+SUMMARISED = ("user/message", "turn/start", "session/title", "agent/inbox/spliced")
 
 
 class Header(msgspec.Struct, frozen=True, rename="camel"):
@@ -57,11 +57,15 @@ def read_header(log: Path) -> Header:
 
 
 def summarise(log: Path) -> Summary:
+    return summarise_lines(lines.forwards(log))
+
+
+def summarise_lines(run: Iterable[bytes]) -> Summary:
     title = opening = ""
     turns = waiting = 0
     message_ids: dict[str, None] = {}
     with _understanding():
-        for event in _events(lines.forwards(log), _SUMMARISED):
+        for event in _events(run, SUMMARISED):
             data = event["data"]
             match event["type"]:
                 case "turn/start":
@@ -90,9 +94,13 @@ def read_messages(log: Path) -> list[Message]:
 
 def latest_remarks(log: Path, count: int, *, max_length: int) -> list[Remark]:
     """What the person and the model said last, oldest first. Reads only the end of the log."""
+    return latest_remarks_in(lines.backwards(log), count, max_length)
+
+
+def latest_remarks_in(runs: Iterable[Iterable[bytes]], count: int, max_length: int) -> list[Remark]:
     latest: deque[Remark] = deque()
     with _understanding():
-        for run in lines.backwards(log):
+        for run in runs:
             latest.extendleft(reversed(deque(_remarks(run, max_length), maxlen=count - len(latest))))
             if len(latest) == count:
                 break
@@ -100,7 +108,7 @@ def latest_remarks(log: Path, count: int, *, max_length: int) -> list[Remark]:
 
 
 def _remarks(run: Iterable[bytes], max_length: int) -> Iterator[Remark]:
-    for event in _events(run, _MESSAGES):
+    for event in _events(run, MESSAGES):
         data = event["data"]
         role: Literal["user", "assistant"]
         if event["type"] == "assistant/message":

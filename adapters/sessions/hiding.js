@@ -1,8 +1,19 @@
 /** Keeps the sessions in the trash out of DSH's lists, and from being loaded. No public call does either. */
 
+import { AsyncLocalStorage } from 'node:async_hooks'
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { service } from '../dsh/calls.js'
+import { wrap } from '../dsh/wrapping.js'
+
+const ourOwnCall = new AsyncLocalStorage()
+
+/**
+ * Within it, the host's storage lists all sessions.
+ * @template Result
+ * @param {() => Result} action
+ */
+export const revealing = action => ourOwnCall.run(true, action)
 
 /**
  * The file is read at each use. So it holds from the first request, before Python has started, and for
@@ -25,30 +36,6 @@ export function hiddenIds(stateDir) {
   }
 }
 
-/**
- * Puts `around` in place of a method. Undoing it leaves alone a wrap that another plugin added since.
- * @param {any} target
- * @param {string} name
- * @param {(inner: (...values: any[]) => any, ...values: any[]) => any} around
- */
-function wrap(target, name, around) {
-  const own = Object.getOwnPropertyDescriptor(target, name)
-  const inner = target[name]
-  if (typeof inner !== 'function') return () => {}
-  let active = true
-  /** @this {any} @param {any[]} values */
-  function outer(...values) {
-    return active ? around(inner.bind(this), ...values) : inner.apply(this, values)
-  }
-  target[name] = outer
-  return () => {
-    active = false
-    if (target[name] !== outer) return
-    if (own) Object.defineProperty(target, name, own)
-    else delete target[name]
-  }
-}
-
 /** @param {any} ctx @param {() => Set<string>} hidden */
 export function hide(ctx, hidden) {
   ctx.inject(['sessionQuery'], (/** @type {any} */ scope) => {
@@ -60,11 +47,23 @@ export function hide(ctx, hidden) {
         return records.filter((/** @type {any} */ record) => !ids.has(record.header.id))
       }),
     )
+    // 0.1.1 has no `observeSession`. Its page and its loading both go by the storage's own list.
+    if (!query.observeSession) scope.inject(['sessionPersistence'], (/** @type {any} */ inner) => hideInStorage(inner, hidden))
     // Asked for an id that nobody has, the host raises its own not-found error.
     scope.effect(() =>
       wrap(query, 'observeSession', (observe, id, ...rest) => observe(hidden().has(id) ? `trashed-${id}` : id, ...rest)),
     )
   })
+}
+
+/** @param {any} scope @param {() => Set<string>} hidden */
+function hideInStorage(scope, hidden) {
+  scope.effect(() =>
+    wrap(service(scope, 'sessionPersistence'), 'list', async (list, ...values) => {
+      const ids = ourOwnCall.getStore() ? new Set() : hidden()
+      return (await list(...values)).filter((/** @type {{id: string}} */ header) => !ids.has(header.id))
+    }),
+  )
 }
 
 /**

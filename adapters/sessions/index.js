@@ -1,9 +1,10 @@
 /** The trash's host calls, for every version. Each step is chosen by what the host has. */
 
-import { join } from 'node:path'
-import { archive, unarchive, unarchiveNeeds } from '../dsh/archive.js'
+import { archive, archiveNeeds, unarchive, unarchiveNeeds } from '../dsh/archive.js'
 import { CallError, has, service } from '../dsh/calls.js'
-import { hiddenIds, hide, seal } from './hiding.js'
+import { deleteTasks, deletionNeeds } from '../dsh/tasks.js'
+import { hiddenIds, hide, revealing, seal } from './hiding.js'
+import { placeOfSessions, storageCalls } from './storage.js'
 import { runsCommand, terminals } from './terminals.js'
 
 const LISTS = ['workspaceRegistry', 'sessionController']
@@ -25,12 +26,14 @@ export function attach(host) {
   const withList = calls => () => (registry() ? calls() : [])
 
   return {
+    ...storageCalls(host),
+
     'sessions.started': {
       feature: 'trash',
       needs: [],
       async run() {
         await Promise.race([listed, Promise.resolve(service(ctx, 'loader')?.await()).catch(() => {})])
-        return service(ctx, 'sessionPersistence')?.root ?? join(host.home, 'sessions')
+        return placeOfSessions(host)
       },
     },
 
@@ -65,8 +68,8 @@ export function attach(host) {
       feature: 'trash',
       needs: withList(() => [
         'sessionQuery.listSessions',
-        'sessionQuery.observeSession',
-        'workspaceRegistry.archiveSession',
+        has(ctx, 'sessionController') ? 'sessionQuery.observeSession' : 'sessionPersistence.list',
+        ...archiveNeeds(ctx),
         ...unarchiveNeeds(ctx),
         ...(agents().list().slice(0, 1).every((/** @type {any} */ agent) => lifecycle(ctx, agent)) ? [] : [UNLOAD]),
       ]),
@@ -82,7 +85,7 @@ export function attach(host) {
         const owned = terminals(ctx).filter(({ ownerId }) => memberIds.includes(ownerId))
         try {
           // First, or a page that has the session open is left with an error in its place.
-          if (archiving) await archive(ctx, sessionId)
+          if (archiving) await revealing(() => archive(ctx, sessionId))
           for (const unload of unloaders) await unload()
           // Unloading ends them too, but only logs it if a command survives.
           await Promise.all(owned.map(({ handle }) => handle?.terminate?.()))
@@ -125,15 +128,11 @@ export function attach(host) {
       needs: withList(() => [
         ...unarchiveNeeds(ctx),
         ...(service(ctx, 'sessionProjectionCache') ? ['sessionProjectionCache.requireTable'] : []),
-        ...(has(ctx, 'schedule.catalog') ? ['schedule.delete'] : []),
+        ...deletionNeeds(ctx),
       ]),
       /** @param {{sessionIds: string[], tasks: boolean}} request */
       async run({ sessionIds, tasks }) {
-        // Before 0.2 a session's tasks are in its log, and there is no such service.
-        const schedule = service(ctx, 'schedule')
-        for (const { sessionId, id } of (tasks && (await schedule?.catalog?.())) || []) {
-          if (sessionIds.includes(sessionId)) await schedule.delete({ sessionId, id })
-        }
+        if (tasks) await deleteTasks(ctx, sessionIds)
         for (const id of sessionIds) {
           for (const workspace of registry().list()) await workspace.detachSession(id)
           await registry().unpinSession?.(id)

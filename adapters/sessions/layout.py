@@ -17,6 +17,8 @@ from dsh_takeback.adapters.system.locations import literal
 from dsh_takeback.adapters.system.statuses import is_junction
 
 LOG_NAME = re.compile(r"session(?:\.v(\d+))?\.jsonl(?:\.zstd)?")
+_NEWEST_GENERATION = 4
+_DATABASE_FOLDER = ".segments"
 
 
 def generation(name: str) -> int:
@@ -74,7 +76,17 @@ class Layout:
                 session = known[folder.path] = self._inspect(folder.path)
                 found[session.id] = _twice(found[session.id], session) if session.id in found else session
         self._known = known
-        return Survey(list(found.values()), next(iter(gaps), None))
+        read_only = self.has_database() and notice(
+            "session-storage",
+            "A DSH keeps sessions in the database in {path}, from which none can be removed. So "
+            "purging and the ghost scan are off.",
+            path=self.root / _DATABASE_FOLDER,
+        )
+        return Survey(list(found.values()), next(iter(gaps), read_only or None), read_only or None)
+
+    def has_database(self) -> bool:
+        """The logs beside it are then out of date or missing."""
+        return os.path.lexists(self.root / _DATABASE_FOLDER)
 
     def find(self, session_id: str) -> SessionFolder | None:
         name = folder_name(session_id)
@@ -85,7 +97,8 @@ class Layout:
 
     def _projects(self, gaps: list[Notice]) -> Iterator[os.DirEntry[str]]:
         """Each is named after the whole path of its project, which can make for a very long one."""
-        return _folders(os.fsdecode(literal(bytes(self.root))), gaps)
+        folders = _folders(os.fsdecode(literal(bytes(self.root))), gaps)
+        return (each for each in folders if each.name != _DATABASE_FOLDER)
 
     def _inspect(self, path: str) -> SessionFolder:
         try:
@@ -101,6 +114,11 @@ class Layout:
         if generation(newest) < 0 or files[newest].st_size == 0:
             empty = _faulty(path, notice("refused", "The session's folder holds no log."))
             return msgspec.structs.replace(empty, bytes=size, modified_ns=status.st_mtime_ns)
+        if generation(newest) > _NEWEST_GENERATION:
+            newer = _faulty(
+                path, notice("refused", "A newer DSH has written {path}.", path=path), foreign=True
+            )
+            return msgspec.structs.replace(newer, bytes=size, is_newer=True)
         modified = files[newest].st_mtime_ns
         known = self._known.get(path)
         if known and not known.fault and (known.bytes, known.modified_ns) == (size, modified):

@@ -32,6 +32,10 @@ def needs_host() -> HostError:
     return HostError("unavailable", "This needs a running DSH. Start it, and do this on its page.")
 
 
+def no_such_session(session_id: str) -> HostError:
+    return HostError("not-found", "There is no session {id}.", id=session_id[:200])
+
+
 class SessionsOnDisk:
     def __init__(self, home: Path) -> None:
         self._home = home
@@ -50,7 +54,7 @@ class SessionsOnDisk:
     async def find(self, session_id: str) -> SessionFolder:
         session = await run_sync((await self._located()).find, session_id)
         if session is None:
-            raise HostError("not-found", "There is no session {id}.", id=session_id[:200])
+            raise no_such_session(session_id)
         return session
 
     async def summaries(self, sessions: Sequence[SessionFolder]) -> dict[str, Summary | Notice]:
@@ -81,6 +85,10 @@ class SessionsOnDisk:
         except HostError as failure:
             return Listing((), failure.notice, self._layout.root)
         sessions = [session for session in survey.sessions.values() if session.owner is None]
+        if survey.read_only:
+            # DSH would import each older log into its database if that were read.
+            listed = [Listed(each.id, "", each.cwd, ()) for each in sessions]
+            return Listing(tuple(listed), survey.read_only, self._layout.root)
         summaries = await self.summaries(sessions)
         listed, gap = [], survey.gap
         for session in sessions:
@@ -94,6 +102,11 @@ class SessionsOnDisk:
         return Listing(tuple(listed), gap, self._layout.root)
 
     async def latest(self, session: SessionFolder, count: int) -> Sequence[Remark]:
+        if self._layout.has_database():
+            raise needs_host()
+        return await self._read_latest(session, count)
+
+    async def _read_latest(self, session: SessionFolder, count: int) -> Sequence[Remark]:
         if session.log is None:
             return []
         return await run_sync(partial(latest_remarks, session.log, count, max_length=MAX_REMARK_LENGTH))

@@ -8,7 +8,7 @@ from typing import Protocol
 import msgspec
 
 from dsh_takeback.adapters.logs.reader import Header, Remark, Summary
-from dsh_takeback.adapters.notice import HostError, Notice
+from dsh_takeback.adapters.notice import HostError, Notice, notice
 
 HIDDEN_FILE = "hidden-sessions.json"
 """In the state folder: a JSON list of the ids that every host on this home hides and refuses to load."""
@@ -17,6 +17,14 @@ HIDDEN_FILE = "hidden-sessions.json"
 def error_of(told: Notice) -> HostError:
     """A fault, a gap or a failure, to be raised after all."""
     return HostError(told.code, told.template, **(told.values | told.causes))
+
+
+def no_log_files() -> Notice:
+    return notice(
+        "session-storage",
+        "DSH keeps sessions in a database here, and has no way to remove one. So purging and the "
+        "ghost scan are off.",
+    )
 
 
 class SessionFolder(msgspec.Struct, frozen=True):
@@ -33,6 +41,8 @@ class SessionFolder(msgspec.Struct, frozen=True):
     """Why DSH cannot use it, as far as its header and place tell."""
     foreign: bool = False
     """It is a link, or may be another session's data, so nothing of ours may remove it."""
+    is_newer: bool = False
+    """Its log has a format that is not known."""
 
     @property
     def cwd(self) -> str:
@@ -46,10 +56,14 @@ class SessionFolder(msgspec.Struct, frozen=True):
 class Survey:
     """Every session folder, with its header."""
 
-    def __init__(self, sessions: Sequence[SessionFolder], gap: Notice | None) -> None:
+    def __init__(
+        self, sessions: Sequence[SessionFolder], gap: Notice | None, read_only: Notice | None = None
+    ) -> None:
         self.sessions = {session.id: session for session in sessions}
         self.gap = gap
         """Set if a folder could not be listed. Then a session that is not here may still exist."""
+        self.read_only = read_only
+        """Set if the folders are not all there is to the sessions. Then none may be judged or removed."""
         self._subagents: dict[str | None, list[SessionFolder]] = {}
         for session in self.sessions.values():
             self._subagents.setdefault(session.owner, []).append(session)

@@ -96,11 +96,13 @@ class Housekeeping:
             await self._recover()
             return await self._clean_up(thorough=True).run()
 
-    async def examine(self, request: Request) -> wire.Report:
+    async def examine(self, request: wire.Examination) -> wire.Report:
         from dsh_takeback.handlers.housekeeping.doctor import Doctor
 
         context = self._context
-        return await Doctor(context.state, lambda: context.settings.overrides).report(context)
+        return await Doctor(context.state, lambda: context.settings.overrides).report(
+            context, request.page_lacks
+        )
 
     async def scan_sources(self, request: Request) -> wire.Importable:
         from dsh_takeback.handlers.housekeeping.imports.sources import scan

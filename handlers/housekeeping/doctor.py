@@ -9,7 +9,7 @@ import re
 import shutil
 import sqlite3
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 
@@ -64,12 +64,12 @@ class Doctor:
         self._roots = StoreRoots(state, self._settings)
         self._git: Git | None = None
 
-    async def report(self, running: Context | None = None) -> Report:
+    async def report(self, running: Context | None = None, page_lacks: Sequence[str] = ()) -> Report:
         """`running` is the sidecar's context, which knows more than the disk does."""
         examinations = {
             "plugin": (self._plugin(), advice.REINSTALL),
             "git": (self._find_git(), advice.INSTALL_GIT),
-            "host": (self._host(running), advice.REPORT_IT),
+            "host": (self._host(running, page_lacks), advice.REPORT_IT),
             "profile": (self._profiles(running), advice.MEND_FILE),
             "settings": (self._files(), advice.MEND_FILE),
             "catalog": (self._catalog(), advice.MEND_CATALOG),
@@ -105,7 +105,7 @@ class Doctor:
         self._git = git
         yield _ok(notice("doctor", "{found} at {path}", found=found, path=git.program))
 
-    async def _host(self, running: Context | None) -> AsyncIterator[Finding]:
+    async def _host(self, running: Context | None, page_lacks: Sequence[str]) -> AsyncIterator[Finding]:
         if running and (host := running.host).version:
             yield _ok(
                 notice(
@@ -114,6 +114,11 @@ class Doctor:
             )
             for lack in host.problems:
                 yield "warning", lack, advice.CHANGE_HOST
+            for part in page_lacks:
+                missing = notice(
+                    "doctor", "DSH's page lacks what this needs, so it is not shown: {part}", part=part
+                )
+                yield "warning", missing, advice.CHANGE_HOST
             return
         last_host = None
         with suppress(*_FAILURES):

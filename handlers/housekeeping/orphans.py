@@ -43,7 +43,7 @@ class Orphans:
         survey = await self._sessions.survey()
         seen = set(map(self._name, {session.folder.parents[1] for session in survey.sessions.values()}))
         # With no session at all, the logs are more likely out of reach than removed.
-        if not seen or not seen.issuperset(self._catalog.fact(_FOLDERS) or ()):
+        if survey.read_only or not seen or not seen.issuperset(self._catalog.fact(_FOLDERS) or ()):
             return None
         if not (gone := known - survey.sessions.keys()):
             return None

@@ -1,6 +1,6 @@
 """The requests, answers and events of docs/api.md."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -213,3 +213,8 @@ class CoverageList(Answer, frozen=True):
 class CoverageChoice(WorkspaceRequest, frozen=True):
     file_id: str
     treatment: Literal["cover", "never", "default"]
+
+
+class Examination(Request, frozen=True):
+    page_lacks: Annotated[tuple[str, ...], msgspec.Meta(max_length=50)] = ()
+    """The slots that the asking page could not draw in, each with the cause."""

@@ -81,7 +81,7 @@ class Gate:
                     each.awaited.set()
                     await each.settled.wait()
                 if not start.failure:
-                    await self._prepare_for(tool, event.folder, work, turn, start)
+                    await self._prepare_for(tool, event, work, turn, start)
                 return
             self._overtake(work, timeout)
         finally:
@@ -134,11 +134,15 @@ class Gate:
                     step.mark, step.reason = None if start.failure else start.mark, start.failure
                     self._catalog.steps.put(step)
 
-    async def _prepare_for(self, tool: ToolRun, folder: str, work: Work, turn: Turn, start: Start) -> None:
+    async def _prepare_for(
+        self, tool: ToolRun, event: ToolEvent, work: Work, turn: Turn, start: Start
+    ) -> None:
         path = tool.location and path_of(work.workspace.root, tool.location)
         with suppress(TakebackError):  # The tool's changes then count as of an unknown time.
-            has_more = await self._additions.cover(folder, work, turn, start)
-            has_more |= bool(path) and await self._additions.store(path or b"", work, turn, start)
+            has_more = await self._additions.cover(event.folder, work, turn, start)
+            mentioned = (path_of(work.workspace.root, real(os.fsencode(each))) for each in event.mentions)
+            for each in filter(None, [path, *mentioned]):
+                has_more |= await self._additions.store(each, work, turn, start)
             # The latest mark must have what was added, or the tool's change to it would show in no interval.
             latest = self._catalog.marks.last(workspace_id=work.workspace.id) if has_more else None
             if latest and latest.seq != start.mark:

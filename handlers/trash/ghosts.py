@@ -39,7 +39,9 @@ async def scan(catalog: Catalog, sessions: Sessions, hidden: set[str]) -> Ghosts
     except HostError as failure:
         warnings.append(failure.notice)
         mentioned, survey, records = {}, await sessions.survey(), Records()
-    candidates = [session for session in survey.sessions.values() if session.id not in hidden]
+    if survey.read_only:
+        return Ghosts([], [survey.read_only])
+    candidates = [each for each in survey.sessions.values() if not (each.id in hidden or each.is_newer)]
     summaries = await sessions.summaries(candidates)
     in_use = catalog.operations.result_sessions() | catalog.checkpoints.sessions_with_any()
     ghosts = []

@@ -9,7 +9,7 @@ import msgspec
 from dsh_takeback.adapters import notes
 from dsh_takeback.adapters.logs.reader import Summary
 from dsh_takeback.adapters.notice import Notice, notice
-from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Sessions, Survey
+from dsh_takeback.adapters.sessions.protocol import Records, SessionFolder, Sessions, Survey, error_of
 from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Busy, NotFound, Refused
 from dsh_takeback.handlers.core.processes import Presence
@@ -89,6 +89,8 @@ class Purge:
                 )
 
     async def _remove(self, entry: TrashEntry, survey: Survey, records: Records) -> TrashEntry:
+        if survey.read_only:
+            raise error_of(survey.read_only)
         if survey.gap:
             raise Refused("Not every session could be seen, so none is removed. {cause}", cause=survey.gap)
         if entry.id not in survey.sessions and entry.state != "purging" and os.path.lexists(entry.folder):

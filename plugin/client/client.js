@@ -44,11 +44,14 @@ var context;
 function attach(given) {
   context = given;
 }
+var lacks = /* @__PURE__ */ new Map();
+var noteFailure = (what, failure) => void lacks.set(what, `${what} (${failure})`.slice(0, 300));
 function guarded(what, action) {
   try {
     return action();
   } catch (failure) {
     console.error(`dsh-takeback: ${what} failed`, failure);
+    noteFailure(what, failure);
     return void 0;
   }
 }
@@ -67,6 +70,9 @@ function addStyles(css) {
     return () => style.remove();
   });
 }
+
+// src/host/slots.tsx
+var import_react2 = require("react");
 
 // src/frame/strings.ts
 var import_react = require("react");
@@ -403,7 +409,12 @@ var notices_zh_default = {
   "It holds changes to {path}, which does not go back.": "它保存着对 {path} 的改动，而该文件不会还原。",
   "a series of patches": "应用补丁",
   "Another turn or step has changed it.": "其他轮次或步骤也改动过它。",
-  "the repository deleted (after a push or fetch, so it returns as it last was)": "删除了仓库（此前有过推送或获取，因此将恢复为删除前的状态）"
+  "the repository deleted (after a push or fetch, so it returns as it last was)": "删除了仓库（此前有过推送或获取，因此将恢复为删除前的状态）",
+  "This DSH works on another machine's files, so checkpoints and recall are off.": "此 DSH 操作的是另一台机器上的文件，因此检查点和撤回已关闭。",
+  "DSH keeps sessions in a database here, and has no way to remove one. So purging and the ghost scan are off.": "此处的 DSH 把会话保存在数据库中，且无法从中移除会话，因此彻底删除和残留扫描已关闭。",
+  "A DSH keeps sessions in the database in {path}, from which none can be removed. So purging and the ghost scan are off.": "有 DSH 把会话保存在 {path} 的数据库中，其中的会话无法移除，因此彻底删除和残留扫描已关闭。",
+  "A newer DSH has written {path}.": "{path} 由更新版本的 DSH 写入。",
+  "DSH's page lacks what this needs, so it is not shown: {part}": "DSH 的页面缺少所需的部分，因此未显示：{part}"
 };
 
 // src/frame/strings.ts
@@ -451,6 +462,25 @@ var common = strings({
 var import_jsx_runtime = require("react/jsx-runtime");
 var nothing = () => {
 };
+var declared = /* @__PURE__ */ new Set();
+var Contained = class extends import_react2.Component {
+  state = { failed: false };
+  static getDerivedStateFromError = () => ({ failed: true });
+  componentDidCatch = (failure) => noteFailure(this.props.name, failure);
+  render = () => this.state.failed ? this.props.instead : this.props.children;
+};
+function whenDeclared(name2, register5) {
+  if (!declared.has(name2)) lacks.set(name2, name2);
+  guarded(
+    name2,
+    () => context.slots.inject(name2, () => {
+      if (!declared.has(name2)) lacks.delete(name2);
+      declared.add(name2);
+      return guarded(name2, register5) ?? nothing;
+    })
+  );
+}
+var withoutChain = (_name, _owner, options) => options?.fallback ?? null;
 function freePriority(name2, cell, from) {
   const taken = context.slots.entries(name2).filter(({ options }) => options.key === cell.key && options.id === cell.id).map(({ options }) => options.priority ?? 0);
   let priority = from;
@@ -460,10 +490,9 @@ function freePriority(name2, cell, from) {
 function slot(name2, options, Component2) {
   function Localized(props) {
     useLocale();
-    return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Component2, { ...props });
+    return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Contained, { name: name2, children: /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Component2, { ...props }) });
   }
-  const register5 = () => context.slots.register({ name: name2, ...options, priority: freePriority(name2, options, 0) }, Localized);
-  guarded(name2, () => context.slots.inject(name2, () => guarded(name2, register5) ?? nothing));
+  whenDeclared(name2, () => context.slots.register({ name: name2, ...options, priority: freePriority(name2, options, 0) }, Localized));
 }
 function wrapSlot(name2, key, Wrapper) {
   const others = () => context.slots.entries(name2).filter((entry) => entry.options.key === key && entry.component !== Outer);
@@ -471,7 +500,8 @@ function wrapSlot(name2, key, Wrapper) {
   let unregister = nothing;
   function Outer(props) {
     useLocale();
-    return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Wrapper, { host: props, children: inner && /* @__PURE__ */ (0, import_jsx_runtime.jsx)(inner.component, { ...props }) });
+    const stock = inner && /* @__PURE__ */ (0, import_jsx_runtime.jsx)(inner.component, { renderSlotChain: withoutChain, ...props });
+    return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Contained, { name: name2, instead: stock, children: /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Wrapper, { host: props, children: stock }) });
   }
   let priority = -Infinity;
   function follow3() {
@@ -484,27 +514,24 @@ function wrapSlot(name2, key, Wrapper) {
     priority = freePriority(name2, { key }, (next.options.priority ?? 0) - 1);
     unregister = context.slots.register({ name: name2, key, priority, locale: next.locale, inject: next.inject }, Outer);
   }
-  guarded(
-    name2,
-    () => context.slots.inject(name2, () => {
-      guarded(name2, follow3);
-      const unsubscribe = guarded(name2, () => context.slots.subscribe(name2, () => guarded(name2, follow3)));
-      return () => {
-        unsubscribe?.();
-        unregister();
-        inner = void 0;
-      };
-    })
-  );
+  whenDeclared(name2, () => {
+    guarded(name2, follow3);
+    const unsubscribe = context.slots.subscribe(name2, () => guarded(name2, follow3));
+    return () => {
+      unsubscribe();
+      unregister();
+      inner = void 0;
+    };
+  });
 }
 
 // src/frame/dialogs.tsx
 var import_dsh_client_ui_primitives2 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react6 = require("react");
+var import_react7 = require("react");
 
 // src/host/versions.tsx
 var primitives = __toESM(require("@deepseek-ai/dsh-client-ui-primitives"), 1);
-var import_react2 = require("react");
+var import_react3 = require("react");
 
 // src/host/drafts.ts
 var HOSTS = "dsh.conversation.";
@@ -548,9 +575,9 @@ var MenuItemButton = optional.MenuItemButton;
 var TABBABLE = ':is(button, input, textarea, select, a[href], [tabindex]):not(:disabled, [tabindex="-1"])';
 var modals = [];
 function useModalFocus(content, onClose) {
-  const close = (0, import_react2.useRef)(onClose);
+  const close = (0, import_react3.useRef)(onClose);
   close.current = onClose;
-  (0, import_react2.useLayoutEffect)(() => {
+  (0, import_react3.useLayoutEffect)(() => {
     const modal = content.current;
     if (!modal || "useModalLayer" in primitives) return;
     const opener = document.activeElement;
@@ -584,8 +611,8 @@ function actionRow(message) {
 var sessionList = () => context.get("sessions").list;
 var workspaceList = () => context.get("workspaces").list;
 function useHostList(list) {
-  const subscribe2 = (0, import_react2.useMemo)(() => list.subscribe.bind(list), [list]);
-  return (0, import_react2.useSyncExternalStore)(subscribe2, () => list.getSnapshot());
+  const subscribe2 = (0, import_react3.useMemo)(() => list.subscribe.bind(list), [list]);
+  return (0, import_react3.useSyncExternalStore)(subscribe2, () => list.getSnapshot());
 }
 var hasArchiveView = MenuItemButton !== void 0;
 function currentSession() {
@@ -667,7 +694,7 @@ function socketUrl(path) {
 }
 
 // src/frame/store.ts
-var import_react3 = require("react");
+var import_react4 = require("react");
 var Store = class {
   constructor(value) {
     this.value = value;
@@ -688,11 +715,11 @@ var Store = class {
   }
 };
 function useStore(store) {
-  return (0, import_react3.useSyncExternalStore)(store.subscribe, store.getSnapshot);
+  return (0, import_react4.useSyncExternalStore)(store.subscribe, store.getSnapshot);
 }
 
 // src/frame/toasts.tsx
-var import_react5 = require("react");
+var import_react6 = require("react");
 var import_react_dom = require("react-dom");
 
 // src/frame/api.ts
@@ -726,7 +753,7 @@ var errorText = (failure) => failure instanceof Error ? failure.message : String
 
 // src/frame/controls.tsx
 var import_dsh_client_ui_primitives = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react4 = require("react");
+var import_react5 = require("react");
 var import_jsx_runtime3 = require("react/jsx-runtime");
 var Spinner = () => /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("span", { className: "tb-spinner", "aria-hidden": true });
 function IconButton({ label, ...button }) {
@@ -749,7 +776,7 @@ function Checkbox({ checked, onChange, label, disabled, children }) {
   ] });
 }
 function Segmented({ label, value, options, onChange }) {
-  const name2 = (0, import_react4.useId)();
+  const name2 = (0, import_react5.useId)();
   return /* @__PURE__ */ (0, import_jsx_runtime3.jsx)("div", { className: "tb-segmented", role: "radiogroup", "aria-label": label, children: options.map((option) => /* @__PURE__ */ (0, import_jsx_runtime3.jsxs)("label", { children: [
     /* @__PURE__ */ (0, import_jsx_runtime3.jsx)(
       "input",
@@ -791,9 +818,9 @@ function toastError(failure) {
 }
 function Toast({ shown: shown2 }) {
   const { text, details, tone = "success", action, sticky, dismiss, onDismiss } = shown2;
-  const [hovered, setHovered] = (0, import_react5.useState)(false);
-  const [focused, setFocused] = (0, import_react5.useState)(false);
-  (0, import_react5.useEffect)(() => {
+  const [hovered, setHovered] = (0, import_react6.useState)(false);
+  const [focused, setFocused] = (0, import_react6.useState)(false);
+  (0, import_react6.useEffect)(() => {
     if (sticky || hovered || focused) return;
     const timer = setTimeout(dismiss, shown2.holdMs ?? (action ? HOLD_FOR_ACTION_MS : HOLD_MS));
     return () => clearTimeout(timer);
@@ -846,7 +873,7 @@ function showDialog(draw) {
   return close;
 }
 var closeDialogs = () => dialogs.set([]);
-var Contained = class extends import_react6.Component {
+var Contained2 = class extends import_react7.Component {
   state = { failed: false };
   static getDerivedStateFromError = () => ({ failed: true });
   componentDidCatch(failure) {
@@ -858,10 +885,10 @@ var Contained = class extends import_react6.Component {
   }
 };
 function Dialogs() {
-  return useStore(dialogs).map(({ id, draw, close }) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Contained, { close, children: draw(close) }, id));
+  return useStore(dialogs).map(({ id, draw, close }) => /* @__PURE__ */ (0, import_jsx_runtime5.jsx)(Contained2, { close, children: draw(close) }, id));
 }
 function Dialog({ title: title2, onClose, onEnter, size = "small", footer, children }) {
-  const content = (0, import_react6.useRef)(null);
+  const content = (0, import_react7.useRef)(null);
   useModalFocus(content, onClose);
   function onKeyDown({ key, repeat, target, nativeEvent }) {
     if (key !== "Enter" || nativeEvent.isComposing) return;
@@ -882,7 +909,7 @@ function Dialog({ title: title2, onClose, onEnter, size = "small", footer, child
 var frame_default = "/* Colours are the host's own variables, so light and dark follow it. Those that 0.1 lacks have a fallback. */\nbody {\n  --tb-text: var(--dsw-alias-label-primary);\n  --tb-secondary: var(--dsw-alias-label-secondary);\n  --tb-muted: var(--dsw-alias-label-tertiary);\n  --tb-border: var(--dsw-alias-border-l2);\n  --tb-hover: var(--dsw-alias-interactive-bg-hover);\n  --tb-accent: var(--dsw-alias-state-business-primary);\n  --tb-good: color-mix(in srgb, var(--dsw-alias-state-success-primary) 72%, var(--tb-text));\n  --tb-warn: color-mix(in srgb, var(--dsw-alias-state-warn-label) 85%, var(--tb-text));\n  --tb-bad: var(--dsw-alias-state-error-primary);\n  --tb-radius: var(--dsw-radius-md, 12px);\n  --tb-mono: var(--ds-font-family-code, ui-monospace, monospace);\n}\n\n.tb-muted { color: var(--tb-muted); }\n.tb-grow { flex: 1; min-width: 0; }\n.tb-clip { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }\n.tb-icon { display: inline-flex; flex: none; }\n.tb-empty { display: flex; align-items: center; justify-content: center; gap: 8px; padding: 24px 12px; color: var(--tb-muted); }\n\n.tb-icon-button {\n  display: inline-flex; flex: none; align-items: center; justify-content: center;\n  width: 28px; height: 28px; padding: 0; border: 0; border-radius: var(--dsw-radius-sm, 14px);\n  background: none; color: var(--tb-muted); cursor: pointer;\n}\n.tb-icon-button:hover:enabled { background: var(--tb-hover); color: var(--tb-secondary); }\n.tb-icon-button:is(:disabled, [aria-disabled='true']) { opacity: 0.4; cursor: default; }\n.tb-link { padding: 0; border: 0; background: none; color: var(--tb-accent); font: inherit; cursor: pointer; white-space: nowrap; }\n.tb-link:hover { text-decoration: underline; }\n.tb-tag { flex: none; padding: 0 7px; border-radius: 9px; background: var(--tb-hover); color: var(--tb-secondary); font-size: 11px; line-height: 18px; white-space: nowrap; }\n\n.tb-spinner {\n  flex: none; box-sizing: border-box; width: 14px; height: 14px; border: 1.5px solid; border-right-color: transparent;\n  border-radius: 50%; corner-shape: round; animation: tb-spin 0.8s linear infinite;\n}\n@keyframes tb-spin { to { rotate: 1turn; } }\n\n.tb-checkbox { display: inline-flex; align-items: center; gap: 8px; cursor: pointer; }\n.tb-checkbox input { flex: none; width: 15px; height: 15px; margin: 0; accent-color: var(--dsw-alias-brand-primary); cursor: inherit; }\n.tb-checkbox:has(:disabled) { opacity: 0.5; cursor: default; }\n\n.tb-segmented { display: inline-flex; flex: none; padding: 2px; border-radius: 10px; background: var(--tb-hover); font-size: 13px; line-height: 24px; }\n.tb-segmented label { position: relative; flex: auto; padding: 1px 12px; border-radius: 8px; color: var(--tb-secondary); text-align: center; }\n.tb-segmented input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }\n.tb-segmented input:disabled { cursor: default; }\n.tb-segmented label:has(:checked) { background: var(--dsw-alias-bg-layer-2); color: var(--tb-text); box-shadow: 0 0 0 0.5px var(--tb-border), 0 1px 2px #0000000f; }\n.tb-segmented label:has(:disabled:not(:checked)) { opacity: 0.4; }\n\n:is(.tb-icon-button, .tb-link, .tb-checkbox input, .tb-toast button):focus-visible,\n.tb-segmented label:has(:focus-visible) { outline: 2px solid var(--tb-accent); outline-offset: 1px; }\n\n.tb-banner {\n  --tone: var(--tb-muted);\n  display: flex; flex: none; align-items: flex-start; gap: 8px; padding: 9px 12px; border-radius: var(--tb-radius);\n  background: color-mix(in srgb, var(--tone) 11%, transparent); font-size: 13px; line-height: 20px;\n}\n.tb-banner[data-tone='warning'] { --tone: var(--dsw-alias-state-warn-primary); }\n.tb-banner[data-tone='error'] { --tone: var(--tb-bad); }\n.tb-banner > .tb-icon { margin-top: 2px; color: var(--tone); }\n.tb-banner > button { flex: none; align-self: center; }\n.tb-banner-text { display: grid; flex: 1; gap: 6px; min-width: 0; overflow-wrap: anywhere; }\n\n.tb-list { overflow: hidden auto; overscroll-behavior: contain; overflow-anchor: none; }\n.tb-list > div { position: relative; }\n.tb-list > div > div { position: absolute; inset-inline: 0; }\n.tb-list > div > div:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n\n.tb-modal[role] { max-height: 100%; padding: 0; }\n.tb-modal-small[role] { width: min(440px, 100%); }\n/* Held by its top, so that controls stay under the pointer when the content grows. */\n.tb-modal-medium[role] { align-self: flex-start; width: min(600px, 100%); max-height: calc(100% - 8vh); margin-top: 8vh; }\n.tb-modal-large[role] { width: min(820px, 100%); }\n.tb-dialog { display: flex; flex-direction: column; min-height: 0; padding-bottom: 20px; outline: none; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-dialog > header { display: flex; align-items: center; justify-content: space-between; gap: 8px; padding: 22px 14px 10px 24px; }\n.tb-dialog h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; overflow-wrap: anywhere; }\n.tb-dialog input::placeholder { color: var(--tb-muted); }\n.tb-dialog p { margin: 0; }\n.tb-dialog-body { display: flex; flex-direction: column; gap: 12px; min-height: 0; padding: 4px 24px; overflow-y: auto; }\n.tb-dialog > footer { display: flex; align-items: center; justify-content: flex-end; gap: 8px; padding: 16px 24px 4px; }\n.tb-dialog > footer > button { flex: none; min-width: 72px; }\n.tb-dialog > footer > button[aria-disabled='true'] { opacity: 0.4; cursor: default; }\n\n.tb-toasts {\n  position: fixed; z-index: 1100; inset: 40px 24px auto; display: flex; flex-direction: column; align-items: center; gap: 8px;\n  pointer-events: none;\n}\n.tb-toast {\n  display: flex; align-items: center; gap: 10px; box-sizing: border-box; max-width: min(640px, 100%); padding: 12px 12px 12px 16px;\n  border-radius: var(--dsw-radius-lg, 14px); background: var(--dsw-alias-toast-bg); color: var(--dsw-alias-toast-label, #fff);\n  box-shadow: var(--dsw-shadow-lv3); font-size: 14px; line-height: 22px; pointer-events: auto; animation: tb-appear 0.16s ease-out;\n}\n.tb-toast[data-tone='success'] > .tb-icon { color: var(--dsw-alias-state-success-primary); }\n.tb-toast[data-tone='warning'] > .tb-icon { color: var(--dsw-alias-state-warn-primary); }\n.tb-toast[data-tone='info'] { border: 1px solid var(--tb-border); background: var(--dsw-alias-bg-layer-2); color: var(--tb-secondary); font-size: 13px; line-height: 20px; }\n/* It would lie over the top of the dialog, and can wait. */\nbody:has([role='dialog']) .tb-toast[data-tone='info'] { display: none; }\n.tb-toast-text { display: grid; gap: 4px; min-width: 0; overflow-wrap: anywhere; }\n.tb-toast button { display: inline-flex; flex: none; padding: 0 3px; border: 0; border-radius: 4px; background: none; font: inherit; cursor: pointer; }\n.tb-toast-action, .tb-toast .tb-link { color: var(--dsw-static-deepseek-400); }\n.tb-toast-close { color: inherit; opacity: 0.6; }\n.tb-toast button:hover { opacity: 0.8; }\n@keyframes tb-appear { from { opacity: 0; } }\n";
 
 // src/frame/events.ts
-var import_react7 = require("react");
+var import_react8 = require("react");
 var FIRST_RETRY_MS = 500;
 var LAST_RETRY_MS = 3e4;
 var bus = new EventTarget();
@@ -893,9 +920,9 @@ function onEvent(type, listener) {
   return () => bus.removeEventListener(type, forward);
 }
 function useEvent(type, listener) {
-  const latest = (0, import_react7.useRef)(listener);
+  const latest = (0, import_react8.useRef)(listener);
   latest.current = listener;
-  (0, import_react7.useEffect)(() => onEvent(type, (event) => latest.current(event)), [type]);
+  (0, import_react8.useEffect)(() => onEvent(type, (event) => latest.current(event)), [type]);
 }
 function emit(type, detail) {
   bus.dispatchEvent(new CustomEvent(type, { detail }));
@@ -1011,14 +1038,14 @@ function register() {
 }
 
 // src/host/toolRows.ts
-var import_react8 = require("react");
+var import_react9 = require("react");
 var MARK = "[data-chat-call-id]";
 var ROW = `${MARK}:not(${MARK} *, [data-sidebar-right-session] *)`;
 var callIdOf = (row) => row.dataset.chatCallId;
 var holdsRow = (node) => node instanceof Element && (node.matches(MARK) || node.querySelector(MARK) !== null);
 function useToolRows() {
-  const [rows, setRows] = (0, import_react8.useState)([]);
-  (0, import_react8.useEffect)(() => {
+  const [rows, setRows] = (0, import_react9.useState)([]);
+  (0, import_react9.useEffect)(() => {
     const find = () => setRows([...document.querySelectorAll(ROW)]);
     const observer = new MutationObserver((records) => {
       if (records.some(({ addedNodes, removedNodes }) => [...addedNodes, ...removedNodes].some(holdsRow))) find();
@@ -1031,7 +1058,7 @@ function useToolRows() {
 }
 
 // src/frame/query.ts
-var import_react9 = require("react");
+var import_react10 = require("react");
 var Query = class {
   constructor(key, ask2, events) {
     this.key = key;
@@ -1079,15 +1106,15 @@ var Query = class {
 var queries = /* @__PURE__ */ new Map();
 function useQuery(op, request = {}, events = []) {
   const key = JSON.stringify([op, request, events]);
-  const query = (0, import_react9.useMemo)(() => {
+  const query = (0, import_react10.useMemo)(() => {
     if (!queries.has(key)) queries.set(key, new Query(key, () => call(op, request), events));
     return queries.get(key);
   }, [key]);
-  return (0, import_react9.useSyncExternalStore)(query.subscribe, query.state.getSnapshot);
+  return (0, import_react10.useSyncExternalStore)(query.subscribe, query.state.getSnapshot);
 }
 
 // src/frame/WindowedList.tsx
-var import_react10 = require("react");
+var import_react11 = require("react");
 var import_jsx_runtime6 = require("react/jsx-runtime");
 var OVERSCAN_PX = 300;
 var CONTROLS = "input, button, a";
@@ -1101,26 +1128,26 @@ function rowAt(tops, y) {
   return low;
 }
 function WindowedList({ label, items, itemKey, rowHeight, className = "", children }) {
-  const scroller = (0, import_react10.useRef)(null);
-  const heights = (0, import_react10.useRef)(/* @__PURE__ */ new Map()).current;
-  const wantsFocus = (0, import_react10.useRef)(false);
-  const hadFocus = (0, import_react10.useRef)(false);
-  const [measured, setMeasured] = (0, import_react10.useState)(0);
-  const [scrollTop, setScrollTop] = (0, import_react10.useState)(0);
-  const [activeKey, setActiveKey] = (0, import_react10.useState)();
-  const keys = (0, import_react10.useMemo)(() => items.map(itemKey), [items]);
-  const tops = (0, import_react10.useMemo)(() => {
+  const scroller = (0, import_react11.useRef)(null);
+  const heights = (0, import_react11.useRef)(/* @__PURE__ */ new Map()).current;
+  const wantsFocus = (0, import_react11.useRef)(false);
+  const hadFocus = (0, import_react11.useRef)(false);
+  const [measured, setMeasured] = (0, import_react11.useState)(0);
+  const [scrollTop, setScrollTop] = (0, import_react11.useState)(0);
+  const [activeKey, setActiveKey] = (0, import_react11.useState)();
+  const keys = (0, import_react11.useMemo)(() => items.map(itemKey), [items]);
+  const tops = (0, import_react11.useMemo)(() => {
     const sums = [0];
     for (const key of keys) sums.push(sums[sums.length - 1] + (heights.get(key) ?? rowHeight));
     return sums;
   }, [keys, measured]);
-  const active = (0, import_react10.useMemo)(() => Math.max(keys.indexOf(activeKey), 0), [keys, activeKey]);
+  const active = (0, import_react11.useMemo)(() => Math.max(keys.indexOf(activeKey), 0), [keys, activeKey]);
   const first = rowAt(tops, scrollTop - OVERSCAN_PX);
   const last = Math.min(rowAt(tops, scrollTop + window.innerHeight + OVERSCAN_PX), items.length - 1);
   const drawn = Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
   if (active < first) drawn.unshift(active);
   if (active > last && items.length > 0) drawn.push(active);
-  (0, import_react10.useLayoutEffect)(() => {
+  (0, import_react11.useLayoutEffect)(() => {
     const rows = [...scroller.current.querySelectorAll(":scope > div > [data-index]")];
     if (hadFocus.current && document.activeElement === document.body && keys[active] === activeKey) wantsFocus.current = true;
     for (const row of rows) {
@@ -1185,7 +1212,7 @@ function WindowedList({ label, items, itemKey, rowHeight, className = "", childr
 
 // src/recall/Archived.tsx
 var import_dsh_client_ui_primitives7 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react19 = require("react");
+var import_react20 = require("react");
 
 // src/recall/drafts.ts
 var import_dsh_client_ui_primitives3 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -1504,7 +1531,7 @@ async function moveTo(sessionId, typed, draft) {
 }
 
 // src/recall/otherPages.ts
-var import_react11 = require("react");
+var import_react12 = require("react");
 
 // src/recall/wire.ts
 var MOVES = ["recall.completed", "version.switched"];
@@ -1525,7 +1552,7 @@ function noteEdit(sessionId, messageId, text) {
   else edits?.set(messageId, text);
 }
 function ComposerWatch({ sessionId }) {
-  (0, import_react11.useEffect)(() => {
+  (0, import_react12.useEffect)(() => {
     const unsent = { typed: typedIn(sessionId), edits: /* @__PURE__ */ new Map() };
     shown.set(sessionId, unsent);
     const forget = forgetIfRewritten(sessionId);
@@ -1585,7 +1612,7 @@ async function carryOut(order) {
 }
 
 // src/recall/plan/Git.tsx
-var import_react12 = require("react");
+var import_react13 = require("react");
 
 // src/recall/diff/DiffView.tsx
 var import_jsx_runtime7 = require("react/jsx-runtime");
@@ -1703,8 +1730,8 @@ function GitRowView({ row, toggle }) {
   ] });
 }
 function Git({ changes, ticked, setTicked }) {
-  const [opened, setOpened] = (0, import_react12.useState)(/* @__PURE__ */ new Set());
-  const rows = (0, import_react12.useMemo)(() => [...layOutGit(changes, opened)], [changes, opened]);
+  const [opened, setOpened] = (0, import_react13.useState)(/* @__PURE__ */ new Set());
+  const rows = (0, import_react13.useMemo)(() => [...layOutGit(changes, opened)], [changes, opened]);
   const canGo = changes.some(({ reason }) => !reason);
   const going = changes.filter(({ chosen }) => chosen).length;
   function toggle(key) {
@@ -1725,13 +1752,13 @@ function Git({ changes, ticked, setTicked }) {
 
 // src/recall/plan/Lasting.tsx
 var import_dsh_client_ui_primitives4 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react13 = require("react");
+var import_react14 = require("react");
 var import_jsx_runtime9 = require("react/jsx-runtime");
 var isLoss = ({ code }) => code === "lost";
 var isAboutPackages = ({ code }) => code === "dependencies";
 var isLasting = (warning) => isLoss(warning) || isAboutPackages(warning);
 function Command({ command }) {
-  const [label, setLabel] = (0, import_react13.useState)("copy");
+  const [label, setLabel] = (0, import_react14.useState)("copy");
   const copy = async () => setLabel(await (0, import_dsh_client_ui_primitives4.writeClipboard)(command) ? "copied" : "notCopied");
   return /* @__PURE__ */ (0, import_jsx_runtime9.jsxs)("span", { className: "tb-to-run", children: [
     /* @__PURE__ */ (0, import_jsx_runtime9.jsx)("code", { children: command }),
@@ -1759,7 +1786,7 @@ function Lasting({ losses, packages }) {
 
 // src/recall/plan/PlanDialog.tsx
 var import_dsh_client_ui_primitives6 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react18 = require("react");
+var import_react19 = require("react");
 
 // src/recall/question.ts
 var aboutStep = (sessionId, step) => ({ purpose: "step", sessionId, target: { stepId: step.id }, step });
@@ -1767,12 +1794,12 @@ var toolsOf = ({ tools }) => [...new Set(tools)].join(", ");
 
 // src/recall/plan/Blockers.tsx
 var import_dsh_client_ui_primitives5 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react14 = require("react");
+var import_react15 = require("react");
 var import_jsx_runtime10 = require("react/jsx-runtime");
 function Blockers({ sessionId, blockers, leftRunning, onChange, children }) {
-  const [stopping, setStopping] = (0, import_react14.useState)(false);
+  const [stopping, setStopping] = (0, import_react15.useState)(false);
   const sessions = () => sessionList().getSnapshot().byId;
-  (0, import_react14.useEffect)(() => {
+  (0, import_react15.useEffect)(() => {
     if (stopping) return;
     const running = () => blockers.filter((blocker) => sessions()[blocker.sessionId]?.running).length;
     let before = running();
@@ -1801,7 +1828,7 @@ function Blockers({ sessionId, blockers, leftRunning, onChange, children }) {
 }
 
 // src/recall/plan/Files.tsx
-var import_react15 = require("react");
+var import_react16 = require("react");
 
 // src/recall/diff/Path.tsx
 var import_jsx_runtime11 = require("react/jsx-runtime");
@@ -2066,9 +2093,9 @@ var import_jsx_runtime13 = require("react/jsx-runtime");
 var ACTIONS = ["modify", "restore", "delete"];
 var keyed = (...lists) => new Map(lists.flat().map((item) => [item.path, item]));
 function useDiffs(whole, plan, selection, paths) {
-  const { askedOf, loaded } = (0, import_react15.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
-  const [arrived, setArrived] = (0, import_react15.useState)(0);
-  (0, import_react15.useEffect)(() => {
+  const { askedOf, loaded } = (0, import_react16.useMemo)(() => ({ askedOf: /* @__PURE__ */ new Map(), loaded: /* @__PURE__ */ new Map() }), [whole]);
+  const [arrived, setArrived] = (0, import_react16.useState)(0);
+  (0, import_react16.useEffect)(() => {
     for (const path of paths) {
       const holdsAll = plan && !selection.hunksOff.has(path) && plan.changes.some((change2) => change2.path === path);
       const source = holdsAll ? plan : askedOf.get(path) ?? whole;
@@ -2080,17 +2107,17 @@ function useDiffs(whole, plan, selection, paths) {
       });
     }
   }, [whole, plan, paths]);
-  return (0, import_react15.useMemo)(() => new Map(loaded), [loaded, arrived]);
+  return (0, import_react16.useMemo)(() => new Map(loaded), [loaded, arrived]);
 }
 function Files({ whole, plan, shown: shown2, selection, select }) {
-  const [opened, setOpened] = (0, import_react15.useState)(/* @__PURE__ */ new Map());
-  const changes = (0, import_react15.useMemo)(() => keyed(whole.changes, shown2.changes), [whole, shown2]);
-  const ticked = (0, import_react15.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
-  const openPaths = (0, import_react15.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
+  const [opened, setOpened] = (0, import_react16.useState)(/* @__PURE__ */ new Map());
+  const changes = (0, import_react16.useMemo)(() => keyed(whole.changes, shown2.changes), [whole, shown2]);
+  const ticked = (0, import_react16.useMemo)(() => new Set(plan?.changes.map(({ path }) => path) ?? chosenPaths(selection, whole)), [whole, plan, selection]);
+  const openPaths = (0, import_react16.useMemo)(() => [...changes.keys()].filter((path) => opened.get(fileKey(path))), [changes, opened]);
   const diffs2 = useDiffs(whole, plan, selection, openPaths);
   const attributed = !whole.keepOthers && whole.others > 0;
   const locale = useLocale();
-  const rows = (0, import_react15.useMemo)(() => {
+  const rows = (0, import_react16.useMemo)(() => {
     const uncovered = [...keyed(whole.uncovered, shown2.uncovered).values()].filter(({ routine }) => !routine);
     return [...layOut({ changes, uncovered, attributed, opened, diffs: diffs2 })];
   }, [changes, attributed, opened, diffs2, locale]);
@@ -2151,10 +2178,10 @@ function Others({ whole: { others, changes, repository }, keep, setKeep }) {
 }
 
 // src/recall/plan/Progress.tsx
-var import_react16 = require("react");
+var import_react17 = require("react");
 var import_jsx_runtime15 = require("react/jsx-runtime");
 function Progress({ sessionId, label }) {
-  const [step, setStep] = (0, import_react16.useState)();
+  const [step, setStep] = (0, import_react17.useState)();
   useEvent("progress", (reported) => {
     if (reported.task !== "clean-up" && reported.workspace === sessionList().getSnapshot().byId[sessionId]?.cwd) setStep(reported);
   });
@@ -2167,10 +2194,10 @@ function Progress({ sessionId, label }) {
 }
 
 // src/recall/plan/usePlan.ts
-var import_react17 = require("react");
+var import_react18 = require("react");
 function usePreview(asking) {
-  const [previewed, setPreviewed] = (0, import_react17.useState)();
-  (0, import_react17.useEffect)(() => {
+  const [previewed, setPreviewed] = (0, import_react18.useState)();
+  (0, import_react18.useEffect)(() => {
     if (!asking) return;
     const superseded = new AbortController();
     asking(superseded.signal).then((plan) => plan && { plan }, (failure) => ({ failure })).then((answer2) => answer2 && !superseded.signal.aborted && setPreviewed({ asking, ...answer2 }));
@@ -2179,13 +2206,13 @@ function usePreview(asking) {
   return previewed;
 }
 function usePlan({ purpose, sessionId, target, text, only }) {
-  const [reach, setReach] = (0, import_react17.useState)(only ? "only" : "checkpointId" in target ? "files" : void 0);
-  const [keepOthers, setKeepOthers] = (0, import_react17.useState)();
-  const [withRepository, setWithRepository] = (0, import_react17.useState)();
-  const [selection, setSelection] = (0, import_react17.useState)(EVERYTHING);
-  const [round, setRound] = (0, import_react17.useState)(0);
-  const [outdated, setOutdated] = (0, import_react17.useState)(false);
-  const [renewedFor, setRenewedFor] = (0, import_react17.useState)();
+  const [reach, setReach] = (0, import_react18.useState)(only ? "only" : "checkpointId" in target ? "files" : void 0);
+  const [keepOthers, setKeepOthers] = (0, import_react18.useState)();
+  const [withRepository, setWithRepository] = (0, import_react18.useState)();
+  const [selection, setSelection] = (0, import_react18.useState)(EVERYTHING);
+  const [round, setRound] = (0, import_react18.useState)(0);
+  const [outdated, setOutdated] = (0, import_react18.useState)(false);
+  const [renewedFor, setRenewedFor] = (0, import_react18.useState)();
   const previewAgain = () => setRound((count) => count + 1);
   const request = {
     sessionId,
@@ -2198,14 +2225,14 @@ function usePlan({ purpose, sessionId, target, text, only }) {
     edit: purpose === "edit" ? text : void 0,
     orConversation: ("messageId" in target || "stepId" in target) && reach !== "only"
   };
-  const onShow = (0, import_react17.useRef)(void 0);
+  const onShow = (0, import_react18.useRef)(void 0);
   const preview = (fields, signal) => call("recall/preview", { ...request, ...fields, follows: onShow.current }, signal);
-  const askWhole = (0, import_react17.useMemo)(() => (signal) => preview({}, signal), [reach, keepOthers, withRepository, round]);
+  const askWhole = (0, import_react18.useMemo)(() => (signal) => preview({}, signal), [reach, keepOthers, withRepository, round]);
   const wholeAnswer = usePreview(askWhole);
   const wholeIsCurrent = wholeAnswer?.asking === askWhole;
   const whole = wholeAnswer?.plan;
   onShow.current = whole?.planId ?? onShow.current;
-  const awaited = (0, import_react17.useMemo)(() => {
+  const awaited = (0, import_react18.useMemo)(() => {
     if (!whole || !wholeIsCurrent || whole.scope === "conversation" || isWhole(selection, whole)) return askWhole;
     if (chosenPaths(selection, whole).length === 0 && whole.repository.length === 0 && !whole.warnings.some(isLoss)) {
       return whole.scope === "both" ? (signal) => preview({ scope: "conversation", repository: void 0 }, signal) : void 0;
@@ -2220,14 +2247,14 @@ function usePlan({ purpose, sessionId, target, text, only }) {
   const answer2 = [wholeAnswer, narrowAnswer].find((candidate) => awaited && candidate?.asking === awaited);
   const overtaken = answer2?.plan?.outdates === true || errorCode(answer2?.failure) === "stale";
   const renews = answer2 === narrowAnswer && overtaken && renewedFor !== selection;
-  (0, import_react17.useEffect)(() => {
+  (0, import_react18.useEffect)(() => {
     if (overtaken || whole?.outdates) setOutdated(true);
     if (!renews) return;
     setRenewedFor(selection);
     previewAgain();
   }, [answer2, whole]);
   const plan = renews ? void 0 : answer2?.plan;
-  const last = (0, import_react17.useRef)({ whole, plan: whole });
+  const last = (0, import_react18.useRef)({ whole, plan: whole });
   if (plan || last.current.whole !== whole) last.current = { whole, plan: plan ?? whole };
   return {
     /** Everything that could go back. While a new one is on its way, the one before. */
@@ -2286,14 +2313,14 @@ function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
   const state = usePlan(question);
   const { whole, plan, shown: shown2, reach, waiting } = state;
   const noCheckpoint = whole?.noCheckpoint;
-  const [applying, setApplying] = (0, import_react18.useState)(false);
-  const [acknowledged, setAcknowledged] = (0, import_react18.useState)(false);
-  const [renewed, setRenewed] = (0, import_react18.useState)(question.stale ? t("undoHasMore") : void 0);
-  const [refusal, setRefusal] = (0, import_react18.useState)();
-  const [leaving2, setLeaving] = (0, import_react18.useState)(false);
-  const confirmId = (0, import_react18.useId)();
-  const open = (0, import_react18.useRef)(true);
-  (0, import_react18.useEffect)(() => () => void (open.current = false), []);
+  const [applying, setApplying] = (0, import_react19.useState)(false);
+  const [acknowledged, setAcknowledged] = (0, import_react19.useState)(false);
+  const [renewed, setRenewed] = (0, import_react19.useState)(question.stale ? t("undoHasMore") : void 0);
+  const [refusal, setRefusal] = (0, import_react19.useState)();
+  const [leaving2, setLeaving] = (0, import_react19.useState)(false);
+  const confirmId = (0, import_react19.useId)();
+  const open = (0, import_react19.useRef)(true);
+  (0, import_react19.useEffect)(() => () => void (open.current = false), []);
   function onMoved(event) {
     if (!applying && event.sessionId === sessionId && event.shownSessionId !== sessionId) close();
   }
@@ -2308,7 +2335,7 @@ function PlanDialog({ question, apply: apply2, goFurtherBack, close }) {
   const outcome = whole && effect(question, reach, plan ?? whole);
   const hasGit = shown2 !== void 0 && shown2.repository.length > 0;
   const overlap = whole ? overlapText(question, whole) : "";
-  (0, import_react18.useEffect)(() => {
+  (0, import_react19.useEffect)(() => {
     if (confirmable && document.activeElement?.matches("body, .tb-dialog, [data-modal-autofocus]")) {
       document.getElementById(confirmId)?.focus();
     }
@@ -2476,7 +2503,7 @@ var import_jsx_runtime18 = require("react/jsx-runtime");
 function Archived({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react19.useMemo)(
+  const sessions = (0, import_react20.useMemo)(
     () => archivedSessionIds.flatMap((id) => byId[id] ?? []).filter(({ origin, blank }) => origin !== "subagent" && !blank).reverse(),
     [byId, archivedSessionIds]
   );
@@ -2530,7 +2557,7 @@ function followCommands() {
 
 // src/recall/history/History.tsx
 var import_dsh_client_ui_primitives9 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react21 = require("react");
+var import_react22 = require("react");
 
 // src/recall/offered.ts
 function useOffered(sessionId) {
@@ -2604,12 +2631,12 @@ function* layOut2(items, steps, diffs2) {
 }
 
 // src/recall/history/Steps.tsx
-var import_react20 = require("react");
+var import_react21 = require("react");
 var import_jsx_runtime22 = require("react/jsx-runtime");
 var NEWS = ["steps.changed", "checkpoints.changed"];
 function StepsWatch({ sessionId, messageId, onAnswer }) {
   const answer2 = useQuery("steps/list", { sessionId, messageId }, NEWS);
-  (0, import_react20.useEffect)(() => onAnswer(answer2), [answer2]);
+  (0, import_react21.useEffect)(() => onAnswer(answer2), [answer2]);
   return null;
 }
 function StepRow({ sessionId, step }) {
@@ -2645,9 +2672,9 @@ function toggled(open, key) {
 }
 var filled = (open, key, value) => open.has(key) ? new Map(open).set(key, value) : open;
 function NewCheckpoint({ sessionId }) {
-  const [label, setLabel] = (0, import_react21.useState)("");
-  const [saving, setSaving] = (0, import_react21.useState)(false);
-  const [error, setError] = (0, import_react21.useState)();
+  const [label, setLabel] = (0, import_react22.useState)("");
+  const [saving, setSaving] = (0, import_react22.useState)(false);
+  const [error, setError] = (0, import_react22.useState)();
   async function save() {
     setSaving(true);
     setError(void 0);
@@ -2690,11 +2717,11 @@ function NewCheckpoint({ sessionId }) {
   ] });
 }
 function Entries({ sessionId, items }) {
-  const [filesOf, setFilesOf] = (0, import_react21.useState)();
-  const [steps, setSteps] = (0, import_react21.useState)(/* @__PURE__ */ new Map());
-  const [diffs2, setDiffs] = (0, import_react21.useState)(/* @__PURE__ */ new Map());
+  const [filesOf, setFilesOf] = (0, import_react22.useState)();
+  const [steps, setSteps] = (0, import_react22.useState)(/* @__PURE__ */ new Map());
+  const [diffs2, setDiffs] = (0, import_react22.useState)(/* @__PURE__ */ new Map());
   const locale = useLocale();
-  const rows = (0, import_react21.useMemo)(() => [...layOut2(items, steps, diffs2)], [items, steps, diffs2, locale]);
+  const rows = (0, import_react22.useMemo)(() => [...layOut2(items, steps, diffs2)], [items, steps, diffs2, locale]);
   function toggleDiff({ key, step, change: change2, open }) {
     setDiffs(toggled(diffs2, key));
     if (open) return;
@@ -2737,18 +2764,18 @@ function HistoryButton({ sessionId }) {
 
 // src/recall/Message.tsx
 var import_dsh_client_ui_primitives11 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react24 = require("react");
+var import_react25 = require("react");
 var import_react_dom2 = require("react-dom");
 
 // src/recall/Editor.tsx
 var import_dsh_client_ui_primitives10 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react22 = require("react");
+var import_react23 = require("react");
 var import_jsx_runtime24 = require("react/jsx-runtime");
 function Editor({ text, attachments, onChange, onCancel, onSubmit }) {
-  const area = (0, import_react22.useRef)(null);
-  const [edited, setEdited] = (0, import_react22.useState)(text);
+  const area = (0, import_react23.useRef)(null);
+  const [edited, setEdited] = (0, import_react23.useState)(text);
   const empty = edited.trim() === "" && attachments === 0;
-  (0, import_react22.useEffect)(() => {
+  (0, import_react23.useEffect)(() => {
     area.current.focus();
     area.current.setSelectionRange(text.length, text.length);
   }, []);
@@ -2778,13 +2805,13 @@ function Editor({ text, attachments, onChange, onCancel, onSubmit }) {
 }
 
 // src/recall/Pager.tsx
-var import_react23 = require("react");
+var import_react24 = require("react");
 var import_jsx_runtime25 = require("react/jsx-runtime");
 function useVersions(sessionId) {
   return useQuery("versions/list", { sessionId }, ["recall.completed", "trash.changed"]).data?.items ?? [];
 }
 function Pager({ sessionId, versions }) {
-  const [switching, setSwitching] = (0, import_react23.useState)(false);
+  const [switching, setSwitching] = (0, import_react24.useState)(false);
   const { current, sessionIds } = versions;
   function go(index) {
     setSwitching(true);
@@ -2800,7 +2827,7 @@ function Pager({ sessionId, versions }) {
 }
 function MessagePager({ sessionId, messageId }) {
   const all = useVersions(sessionId);
-  (0, import_react23.useEffect)(() => {
+  (0, import_react24.useEffect)(() => {
     if (all.some((versions2) => versions2.messageId === null)) refetch();
   }, [messageId]);
   const versions = all.find((item) => item.messageId === messageId);
@@ -2828,10 +2855,10 @@ function FailedCheckpoint({ sessionId, messageId }) {
 }
 function Message({ host: { sessionId, node }, children }) {
   const offered = useOffered(sessionId);
-  const stock = (0, import_react24.useRef)(null);
-  const [row, setRow] = (0, import_react24.useState)(null);
-  const [editing, setEditing] = (0, import_react24.useState)(false);
-  (0, import_react24.useLayoutEffect)(() => setRow(actionRow(stock.current)));
+  const stock = (0, import_react25.useRef)(null);
+  const [row, setRow] = (0, import_react25.useState)(null);
+  const [editing, setEditing] = (0, import_react25.useState)(false);
+  (0, import_react25.useLayoutEffect)(() => setRow(actionRow(stock.current)));
   const target = { messageId: node.id };
   const { content } = node.data;
   const text = content.map((block) => block.type === "text" ? block.text : "").join("");
@@ -2887,12 +2914,12 @@ var plan_default = ".tb-plan { display: contents; }\n/* Holds the focus until th
 var recall_default = ".tb-own-actions { display: flex; align-items: center; justify-content: flex-end; gap: 8px; }\n.tb-failed { display: inline-flex; color: var(--tb-warn); }\n\n.tb-pager { display: inline-flex; align-items: center; gap: 2px; color: var(--tb-muted); font-size: 13px; font-variant-numeric: tabular-nums; }\n.tb-pager .tb-icon-button { width: 22px; }\n.tb-open-end, .tb-other-files {\n  display: flex; align-items: center; justify-content: flex-end; gap: 4px; box-sizing: border-box;\n  width: 100%; max-width: var(--dsh-composer-card-max-width, 780px); margin: 0 auto; padding: 0 12px;\n  color: var(--tb-muted); font-size: 13px;\n}\n/* Opaque, since the chat scrolls beneath it. */\n.tb-other-files {\n  flex-wrap: wrap; justify-content: space-between; column-gap: 12px; padding: 6px 16px; border-radius: var(--tb-radius);\n  background: color-mix(in srgb, var(--tb-accent) 9%, var(--dsw-alias-bg-base)); color: var(--tb-secondary); line-height: 22px;\n}\n\n[data-chat-call-id]:has(> .tb-back-to-here) { position: relative; }\n/* It lies over the end of the row's first line, so that no text moves when it appears. */\n.tb-back-to-here {\n  position: absolute; top: 0; right: 0; display: flex; align-items: center; gap: 4px; height: 24px; padding: 0 8px; border: 0; border-radius: 8px;\n  background: var(--dsw-alias-bg-base); box-shadow: -10px 0 8px var(--dsw-alias-bg-base); color: var(--tb-secondary);\n  font: inherit; font-size: 12px; cursor: pointer; opacity: 0;\n}\n.tb-back-to-here > svg { width: 13px; height: 13px; }\n[data-chat-call-id]:is(:hover, :has(:focus-visible)) > .tb-back-to-here { opacity: 1; }\n.tb-back-to-here:hover { background: linear-gradient(var(--tb-hover) 0 0), var(--dsw-alias-bg-base); color: var(--tb-text); }\n.tb-back-to-here:focus-visible { outline: 2px solid var(--tb-accent); outline-offset: -2px; }\n\n.tb-editor {\n  box-sizing: border-box; width: min(100%, 640px); margin-left: auto; padding: 10px 12px 10px 16px;\n  border-radius: var(--dsw-radius-xl, 22px); background: var(--dsw-specific-bubble);\n}\n.tb-editor:has(textarea:focus) { box-shadow: inset 0 0 0 1px var(--tb-accent); }\n.tb-editor textarea {\n  display: block; width: 100%; min-height: 44px; max-height: 50vh; padding: 0; border: 0; outline: 0; resize: none; field-sizing: content;\n  background: none; color: var(--tb-text); font: inherit; font-size: var(--dsh-content-font-size, 14px); line-height: 1.6;\n}\n.tb-editor > div { display: flex; align-items: center; gap: 8px; margin-top: 6px; color: var(--tb-muted); font-size: 12px; }\n\n.tb-new-checkpoint { display: flex; flex: none; align-items: center; gap: 8px; }\n.tb-new-checkpoint > :is(span, button) { box-sizing: border-box; height: 36px; }\n.tb-history { max-height: 440px; margin: 0 -12px; }\n.tb-entry { display: flex; align-items: flex-start; gap: 12px; padding: 7px 12px; border-radius: var(--tb-radius); }\n.tb-entry:hover { background: var(--tb-hover); }\n.tb-entry > button { flex: none; margin-top: 7px; }\n.tb-entry-icon {\n  display: grid; flex: none; place-items: center; width: 28px; height: 28px; margin-top: 7px;\n  border-radius: 14px; background: var(--tb-hover); color: var(--tb-secondary);\n}\n.tb-entry-facts { display: flex; flex-wrap: wrap; gap: 0 10px; color: var(--tb-muted); font-size: 12px; line-height: 20px; }\n.tb-entry-facts > * { white-space: nowrap; }\n.tb-entry-facts > .tb-link { display: inline-flex; align-items: center; gap: 2px; }\n.tb-entry-changes { margin: 4px 0; padding: 0; font-size: 12px; list-style: none; }\n.tb-entry-changes li { display: flex; align-items: center; gap: 8px; }\n.tb-entry-changes [data-action] { flex: none; margin-left: auto; }\n\n.tb-step { display: flex; align-items: center; gap: 12px; height: 30px; padding: 0 12px; border-top: 1px solid var(--dsw-alias-border-l1); font-size: 13px; }\n.tb-step:hover { background: var(--tb-hover); }\n.tb-step > :is(.tb-link, .tb-failed) { flex: none; font-size: 12px; }\n.tb-step-number { flex: none; min-width: 28px; color: var(--tb-muted); font-size: 12px; font-variant-numeric: tabular-nums; text-align: end; }\n.tb-step-tools { flex: none; max-width: 30%; margin-right: -4px; color: var(--tb-secondary); font: 12px var(--tb-mono); }\n.tb-history .tb-row-file { height: 24px; padding-left: 68px; color: var(--tb-secondary); font-size: 12px; }\n.tb-history .tb-diff { margin-left: 40px; }\n\n.tb-archived { display: flex; flex-direction: column; gap: 12px; min-width: 0; color: var(--tb-text); font-size: 14px; line-height: 22px; }\n.tb-archived h2 { margin: 0; font-size: 16px; font-weight: 500; line-height: 24px; }\n.tb-archived p { margin: 0; font-size: 13px; line-height: 20px; }\n.tb-archived .tb-entry-facts { flex-wrap: nowrap; }\n\n.tb-command { display: flex; gap: 8px; color: var(--tb-secondary); font-size: var(--dsh-content-font-size-secondary, 13px); line-height: 24px; white-space: nowrap; }\n.tb-command > svg { flex: none; margin-top: 4px; }\n.tb-command > span { color: var(--tb-muted); white-space: normal; overflow-wrap: anywhere; }\n.tb-command > span::before { content: '·'; margin-right: 8px; color: var(--tb-muted); }\n.tb-command[data-kind='error'] > span { color: var(--tb-bad); }\n";
 
 // src/recall/StepActions.tsx
-var import_react25 = require("react");
+var import_react26 = require("react");
 var import_react_dom3 = require("react-dom");
 var import_jsx_runtime28 = require("react/jsx-runtime");
-var BackToHere = (0, import_react25.memo)(function BackToHere2({ sessionId, row }) {
+var BackToHere = (0, import_react26.memo)(function BackToHere2({ sessionId, row }) {
   useLocale();
-  const finding = (0, import_react25.useRef)(false);
+  const finding = (0, import_react26.useRef)(false);
   async function open() {
     if (finding.current) return;
     finding.current = true;
@@ -2907,7 +2934,7 @@ var BackToHere = (0, import_react25.memo)(function BackToHere2({ sessionId, row 
     row
   );
 });
-var OnEachRow = (0, import_react25.memo)(function OnEachRow2({ sessionId }) {
+var OnEachRow = (0, import_react26.memo)(function OnEachRow2({ sessionId }) {
   return useToolRows().map((row) => /* @__PURE__ */ (0, import_jsx_runtime28.jsx)(BackToHere, { sessionId, row }, callIdOf(row)));
 });
 function StepActions() {
@@ -2934,21 +2961,21 @@ function register2() {
 }
 
 // src/settings/Page.tsx
-var import_react34 = require("react");
+var import_react35 = require("react");
 
 // src/settings/Coverage.tsx
-var import_react28 = require("react");
+var import_react29 = require("react");
 
 // src/settings/Held.tsx
 var import_dsh_client_ui_primitives13 = require("@deepseek-ai/dsh-client-ui-primitives");
 
 // src/settings/Confirm.tsx
 var import_dsh_client_ui_primitives12 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react26 = require("react");
+var import_react27 = require("react");
 var import_jsx_runtime29 = require("react/jsx-runtime");
 function Confirm({ title: title2, action, run, close, children }) {
-  const [busy, setBusy] = (0, import_react26.useState)(false);
-  const [refusal, setRefusal] = (0, import_react26.useState)();
+  const [busy, setBusy] = (0, import_react27.useState)(false);
+  const [refusal, setRefusal] = (0, import_react27.useState)();
   async function goAhead() {
     setBusy(true);
     try {
@@ -2972,7 +2999,7 @@ function Confirm({ title: title2, action, run, close, children }) {
 }
 
 // src/settings/parts.tsx
-var import_react27 = require("react");
+var import_react28 = require("react");
 var import_jsx_runtime30 = require("react/jsx-runtime");
 var useSettings = () => useQuery("settings/get", {}, ["settings.changed"]);
 var folderName = (path) => path.split(/[\\/]/).findLast(Boolean) ?? path;
@@ -2984,15 +3011,17 @@ function Waiting({ error, children }) {
   ] });
 }
 var Job = class extends Store {
-  constructor(op) {
+  constructor(op, request = () => ({})) {
     super({});
     this.op = op;
+    this.request = request;
   }
   op;
+  request;
   start = async () => {
     this.set({ running: true });
     try {
-      this.set({ answer: await call(this.op) });
+      this.set({ answer: await call(this.op, this.request()) });
     } catch (failure) {
       this.set({ error: errorText(failure) });
     }
@@ -3001,7 +3030,7 @@ var Job = class extends Store {
   forget = () => this.set({});
 };
 function useProgress(...tasks) {
-  const [progress, setProgress] = (0, import_react27.useState)();
+  const [progress, setProgress] = (0, import_react28.useState)();
   useEvent("progress", (event) => tasks.includes(event.task) && setProgress(event));
   return progress;
 }
@@ -3297,7 +3326,7 @@ function Coverage() {
   ] });
 }
 function Workspace({ item }) {
-  const [open, setOpen] = (0, import_react28.useState)(false);
+  const [open, setOpen] = (0, import_react29.useState)(false);
   const name2 = folderName(item.path);
   return /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("div", { className: "tb-settings-coverage", role: "group", "aria-label": name2, children: [
     /* @__PURE__ */ (0, import_jsx_runtime32.jsx)("div", { className: "tb-settings-line", children: /* @__PURE__ */ (0, import_jsx_runtime32.jsxs)("button", { type: "button", className: "tb-settings-opener tb-grow", "aria-expanded": open, title: item.path, onClick: () => setOpen(!open), children: [
@@ -3326,8 +3355,8 @@ function sizeOf({ isFolder, bytes, files, atLeast }) {
 function Item({ workspaceId, item }) {
   const { id, reason, coverable } = item;
   const name2 = visible(item.path) + (item.isFolder ? "/" : "");
-  const [busy, setBusy] = (0, import_react28.useState)(false);
-  const [refusal, setRefusal] = (0, import_react28.useState)();
+  const [busy, setBusy] = (0, import_react29.useState)(false);
+  const [refusal, setRefusal] = (0, import_react29.useState)();
   async function choose(treatment) {
     if (busy) return;
     setBusy(true);
@@ -3359,13 +3388,13 @@ function Item({ workspaceId, item }) {
 
 // src/settings/Doctor.tsx
 var import_dsh_client_ui_primitives14 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react29 = require("react");
+var import_react30 = require("react");
 var import_jsx_runtime33 = require("react/jsx-runtime");
 function Doctor() {
-  const [job] = (0, import_react29.useState)(() => new Job("doctor/run"));
+  const [job] = (0, import_react30.useState)(() => new Job("doctor/run", () => ({ pageLacks: [...lacks.values()] })));
   const { running, answer: answer2, error } = useStore(job);
   const problems = useStatus()?.problems ?? [];
-  (0, import_react29.useEffect)(() => void job.start(), []);
+  (0, import_react30.useEffect)(() => void job.start(), []);
   async function copy() {
     const copied = await (0, import_dsh_client_ui_primitives14.writeClipboard)(answer2?.text ?? "");
     toast(t2(copied ? "copied" : "notCopied"), { tone: copied ? "success" : "warning" });
@@ -3395,7 +3424,7 @@ function Doctor() {
 
 // src/settings/Patterns.tsx
 var import_dsh_client_ui_primitives15 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react30 = require("react");
+var import_react31 = require("react");
 var import_jsx_runtime34 = require("react/jsx-runtime");
 function ListSetting({ field, rows, answer: answer2 }) {
   const overridden = answer2.overridden.includes(field);
@@ -3414,10 +3443,10 @@ function ListSetting({ field, rows, answer: answer2 }) {
   );
 }
 function Patterns({ name: name2, rows, saved, usual, tag, disabled, save }) {
-  const id = (0, import_react30.useId)();
-  const [draft, setDraft] = (0, import_react30.useState)();
-  const [refusal, setRefusal] = (0, import_react30.useState)();
-  (0, import_react30.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
+  const id = (0, import_react31.useId)();
+  const [draft, setDraft] = (0, import_react31.useState)();
+  const [refusal, setRefusal] = (0, import_react31.useState)();
+  (0, import_react31.useEffect)(() => setDraft((now) => now?.sent ? void 0 : now), [saved]);
   async function submit() {
     if (!draft) return;
     setRefusal(void 0);
@@ -3565,7 +3594,7 @@ function Outcome({ imported: { checkpoints, sessions, known, skipped } }) {
 
 // src/settings/Settings.tsx
 var import_dsh_client_ui_primitives18 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react31 = require("react");
+var import_react32 = require("react");
 
 // src/settings/fields.ts
 var MIB = 2 ** 20;
@@ -3634,13 +3663,13 @@ function Settings() {
   ] });
 }
 function Setting({ field, answer: answer2 }) {
-  const id = (0, import_react31.useId)();
+  const id = (0, import_react32.useId)();
   const value = answer2.values[field];
   const [unit, scale = 1] = UNITS[field] ?? [];
-  const [typed, setTyped] = (0, import_react31.useState)();
-  const [refusal, setRefusal] = (0, import_react31.useState)();
-  const saving = (0, import_react31.useRef)(false);
-  (0, import_react31.useEffect)(() => setTyped(void 0), [value]);
+  const [typed, setTyped] = (0, import_react32.useState)();
+  const [refusal, setRefusal] = (0, import_react32.useState)();
+  const saving = (0, import_react32.useRef)(false);
+  (0, import_react32.useEffect)(() => setTyped(void 0), [value]);
   const overridden = answer2.overridden.includes(field);
   const disabled = overridden || answer2.broken !== null;
   async function save(next) {
@@ -3705,10 +3734,10 @@ function Setting({ field, answer: answer2 }) {
 
 // src/settings/Storage.tsx
 var import_dsh_client_ui_primitives19 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react33 = require("react");
+var import_react34 = require("react");
 
 // src/settings/Contents.tsx
-var import_react32 = require("react");
+var import_react33 = require("react");
 
 // src/settings/DeleteDialog.tsx
 var import_jsx_runtime40 = require("react/jsx-runtime");
@@ -3743,8 +3772,8 @@ async function exclude(fileId) {
 }
 function Contents({ workspaceId }) {
   const { data, error } = useQuery("storage/contents", { workspaceId }, ["checkpoints.changed", "settings.changed"]);
-  const [opened, setOpened] = (0, import_react32.useState)();
-  const rows = (0, import_react32.useMemo)(
+  const [opened, setOpened] = (0, import_react33.useState)();
+  const rows = (0, import_react33.useMemo)(
     () => (data?.sessions ?? []).flatMap((session) => [
       { session },
       ...session.id === opened ? session.checkpoints.map((checkpoint) => ({ session, checkpoint })) : []
@@ -3790,7 +3819,7 @@ function Storage() {
   const { data, error } = useQuery("storage/list", {}, ["storage.changed", "settings.changed", "checkpoint.ready"]);
   const job = cleaning ??= new Job("storage/clean");
   const { running, answer: answer2, error: failure } = useStore(job);
-  (0, import_react33.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
+  (0, import_react34.useEffect)(() => () => void (job.getSnapshot().running || job.forget()), []);
   if (!data) return /* @__PURE__ */ (0, import_jsx_runtime42.jsx)(Waiting, { error });
   const used = formatBytes(data.bytes);
   return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)(import_jsx_runtime42.Fragment, { children: [
@@ -3836,7 +3865,7 @@ function Outcome2({ cleaned: { freed, dropped, failed, warnings } }) {
   ] });
 }
 function Workspace2({ item, share }) {
-  const [open, setOpen] = (0, import_react33.useState)(false);
+  const [open, setOpen] = (0, import_react34.useState)(false);
   const name2 = folderName(item.path);
   return /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("div", { className: "tb-settings-workspace", role: "group", "aria-label": name2, children: [
     /* @__PURE__ */ (0, import_jsx_runtime42.jsxs)("div", { className: "tb-settings-line", children: [
@@ -3860,10 +3889,10 @@ function Workspace2({ item, share }) {
 var import_jsx_runtime43 = require("react/jsx-runtime");
 var VIEWS = { settingsView: Settings, coverageView: Coverage, excludesView: Excludes, storageView: Storage, doctorView: Doctor };
 function Page() {
-  const [view, setView] = (0, import_react34.useState)("settingsView");
+  const [view, setView] = (0, import_react35.useState)("settingsView");
   const options = Object.keys(VIEWS).map((value) => ({ value, label: t2(value) }));
   const excluded = useStore(justExcluded);
-  (0, import_react34.useEffect)(() => () => justExcluded.set(false), []);
+  (0, import_react35.useEffect)(() => () => justExcluded.set(false), []);
   const Shown = VIEWS[view];
   return /* @__PURE__ */ (0, import_jsx_runtime43.jsxs)("section", { className: "tb-settings", "aria-label": t2("title"), children: [
     /* @__PURE__ */ (0, import_jsx_runtime43.jsx)("h2", { children: t2("title") }),
@@ -3886,7 +3915,7 @@ function register3() {
 
 // src/trash/DeleteDialog.tsx
 var import_dsh_client_ui_primitives21 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react36 = require("react");
+var import_react37 = require("react");
 
 // src/trash/strings.ts
 var t3 = strings({
@@ -4035,11 +4064,11 @@ async function deleteWithUndo(sessions, choices, afterUndo) {
 
 // src/trash/choosing.tsx
 var import_dsh_client_ui_primitives20 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react35 = require("react");
+var import_react36 = require("react");
 var import_jsx_runtime44 = require("react/jsx-runtime");
 function useSearch(items) {
-  const [query, setQuery] = (0, import_react35.useState)("");
-  const found = (0, import_react35.useMemo)(() => {
+  const [query, setQuery] = (0, import_react36.useState)("");
+  const found = (0, import_react36.useMemo)(() => {
     const words = query.toLowerCase().split(/\s+/);
     return items.filter((item) => {
       const text = `${titleOf2(item)}
@@ -4061,8 +4090,8 @@ ${item.cwd}`.toLowerCase();
   return { found, field };
 }
 function useSelection(items) {
-  const [ids, setIds] = (0, import_react35.useState)(/* @__PURE__ */ new Set());
-  const chosen = (0, import_react35.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
+  const [ids, setIds] = (0, import_react36.useState)(/* @__PURE__ */ new Set());
+  const chosen = (0, import_react36.useMemo)(() => items.filter(({ id }) => ids.has(id)), [items, ids]);
   if (chosen.length < ids.size) setIds(new Set(chosen.map(({ id }) => id)));
   function set(changed, on) {
     const next = new Set(ids);
@@ -4072,7 +4101,7 @@ function useSelection(items) {
   return { items, chosen, has: ({ id }) => ids.has(id), set };
 }
 function useAction() {
-  const [busy, setBusy] = (0, import_react35.useState)(false);
+  const [busy, setBusy] = (0, import_react36.useState)(false);
   function run(action) {
     setBusy(true);
     void action().catch(toastError).finally(() => setBusy(false));
@@ -4111,7 +4140,7 @@ async function askAndDelete(sessions, { afterDelete, afterUndo }) {
   showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime45.jsx)(DeleteDialog2, { sessions, plan, remove: remove2, close }));
 }
 function DeleteDialog2({ sessions, plan, remove: remove2, close }) {
-  const [withVersions, setWithVersions] = (0, import_react36.useState)(true);
+  const [withVersions, setWithVersions] = (0, import_react37.useState)(true);
   const { busy, run } = useAction();
   const terminals = plan.terminals.flatMap(({ sessionId, label }) => {
     const session = sessions.find(({ id }) => id === sessionId);
@@ -4179,11 +4208,11 @@ function followDrafts() {
 
 // src/trash/Page.tsx
 var import_dsh_client_ui_primitives27 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react41 = require("react");
+var import_react42 = require("react");
 
 // src/trash/Deleted.tsx
 var import_dsh_client_ui_primitives24 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react38 = require("react");
+var import_react39 = require("react");
 
 // src/trash/Preview.tsx
 var import_dsh_client_ui_primitives22 = require("@deepseek-ai/dsh-client-ui-primitives");
@@ -4212,10 +4241,10 @@ function Preview({ session, close, onRestore }) {
 
 // src/trash/PurgeDialog.tsx
 var import_dsh_client_ui_primitives23 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react37 = require("react");
+var import_react38 = require("react");
 var import_jsx_runtime47 = require("react/jsx-runtime");
 function PurgeDialog({ chosen, versions, close }) {
-  const [withVersions, setWithVersions] = (0, import_react37.useState)(true);
+  const [withVersions, setWithVersions] = (0, import_react38.useState)(true);
   const sessions = withVersions ? [...chosen, ...versions] : chosen;
   const { busy, run } = useAction();
   async function purge() {
@@ -4257,8 +4286,8 @@ function Deleted() {
   ] });
 }
 function List({ items }) {
-  const [order, setOrder] = (0, import_react38.useState)("latest");
-  const { found, field } = useSearch((0, import_react38.useMemo)(() => ORDERS[order]([...items]), [items, order]));
+  const [order, setOrder] = (0, import_react39.useState)("latest");
+  const { found, field } = useSearch((0, import_react39.useMemo)(() => ORDERS[order]([...items]), [items, order]));
   const selection = useSelection(found);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -4318,11 +4347,11 @@ function Row({ item, busy, onRestore, onPurge }) {
 
 // src/trash/Ghosts.tsx
 var import_dsh_client_ui_primitives25 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react39 = require("react");
+var import_react40 = require("react");
 var import_jsx_runtime49 = require("react/jsx-runtime");
 function Ghosts() {
   const { data, error } = useQuery("ghosts/scan", {}, ["trash.changed"]);
-  const ghosts = (0, import_react39.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
+  const ghosts = (0, import_react40.useMemo)(() => (data?.items ?? []).map((ghost) => ({ ...ghost, title: ghost.title || ghost.id })), [data]);
   const selection = useSelection(ghosts);
   const { busy, run } = useAction();
   const { chosen } = selection;
@@ -4368,12 +4397,12 @@ function Row2({ ghost }) {
 
 // src/trash/Picker.tsx
 var import_dsh_client_ui_primitives26 = require("@deepseek-ai/dsh-client-ui-primitives");
-var import_react40 = require("react");
+var import_react41 = require("react");
 var import_jsx_runtime50 = require("react/jsx-runtime");
 function Picker({ close }) {
   const { byId } = useHostList(sessionList());
   const { archivedSessionIds } = useHostList(workspaceList());
-  const sessions = (0, import_react40.useMemo)(() => {
+  const sessions = (0, import_react41.useMemo)(() => {
     const archived = new Set(archivedSessionIds);
     return Object.values(byId).filter(({ origin, blank }) => origin !== "subagent" && !blank).map(({ id, displayTitle, cwd = "", updatedAt = 0, running }) => {
       const tag = running ? "running" : archived.has(id) && "archived";
@@ -4404,7 +4433,7 @@ function Picker({ close }) {
 // src/trash/Page.tsx
 var import_jsx_runtime51 = require("react/jsx-runtime");
 function Page2() {
-  const [view, setView] = (0, import_react41.useState)("trashView");
+  const [view, setView] = (0, import_react42.useState)("trashView");
   const options = ["trashView", "ghostView"].map((value) => ({ value, label: t3(value) }));
   return /* @__PURE__ */ (0, import_jsx_runtime51.jsxs)("section", { className: "tb-trash", "aria-label": t3("title"), children: [
     /* @__PURE__ */ (0, import_jsx_runtime51.jsx)("h2", { children: t3("title") }),
@@ -4420,6 +4449,7 @@ function Page2() {
 // src/trash/staleRows.ts
 function dropStaleRows() {
   let trashed = [];
+  let count = Infinity;
   function check() {
     const { byId } = sessionList().getSnapshot();
     if (!trashed.some(({ id }) => id in byId)) return;
@@ -4429,6 +4459,9 @@ function dropStaleRows() {
   }
   async function follow3() {
     trashed = (await call("trash/list")).items;
+    if (!hasArchiveView && trashed.length < count) void refreshSessions().catch(() => {
+    });
+    count = trashed.length;
     check();
   }
   const stops = [sessionList().subscribe(check), onEvent("trash.changed", () => void follow3().catch(() => {

@@ -5,6 +5,7 @@ import subprocess
 
 from dsh_takeback.adapters.dsh.choose import ADAPTERS
 from dsh_takeback.adapters.profile import PACKAGE_FOLDER
+from tests.folders import write_files
 
 
 def evaluate(module, expression):
@@ -31,11 +32,25 @@ def test_each_version_gets_the_adapter_of_its_range():
         "0.3.0": None,
         "0.10.0": None,
         "1.0.0": None,
-        "unknown": None,
+        "unknown": "0.1",
     }
     chosen = evaluate("versions.js", f"{json.dumps(list(expected))}.map(v => module.adapterFor(v)?.name)")
     assert dict(zip(expected, chosen, strict=True)) == expected
     assert set(chosen) - {None} == set(ADAPTERS)
+
+
+def test_a_host_that_runs_from_a_clone_is_recognised(tmp_path):
+    manifest = {"name": "@deepseek-ai/dsh", "version": "0.1.1-rc.2", "type": "module"}
+    url = (PACKAGE_FOLDER / "adapters/dsh/versions.js").as_uri()
+    script = f"console.log((await import({json.dumps(url)})).hostVersion({{ get() {{}} }}))"
+    for name, expected in [("@deepseek-ai/dsh", "0.1.1-rc.2"), ("another-app", "unknown")]:
+        write_files(
+            tmp_path,
+            {"apps/cli/package.json": json.dumps(manifest | {"name": name}), "apps/cli/src/bin.js": script},
+        )
+        assert (
+            subprocess.check_output(["node", tmp_path / "apps/cli/src/bin.js"], text=True).strip() == expected
+        )
 
 
 def test_a_host_without_a_login_admits_only_its_own_page_on_loopback():

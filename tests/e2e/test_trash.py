@@ -8,6 +8,7 @@ import pytest
 
 from dsh_takeback.adapters.sessions.records import read_records
 from dsh_takeback.plugin.demo.client import CallFailed, eventually
+from tests.e2e.hosting import until_quiet
 from tests.stored_sessions import files_under, store_session, traces, turn
 from tests.support.steps import Pause, bash, call, subagent, write
 from tests.trash import change, folder_of, ghosts, talk, trashed
@@ -133,6 +134,7 @@ async def test_purge_leaves_no_trace_of_a_session_or_its_subagent(dsh, workspace
     session, child = await with_subagent(dsh, workspace, words)
     [message] = await session.message_ids()
     assert (await session.checkpoint(message))["state"] == "ready"
+    await until_quiet(session, message)
     neighbour = await talk(dsh, workspace)
     await delete_when_quiet(dsh, session)
     assert (await trashed(dsh))[session.id]["members"] == 2

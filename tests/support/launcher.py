@@ -55,7 +55,8 @@ class Dsh(Launcher, ProbingClient):
 
     @property
     def environment(self) -> dict[str, str]:
-        return {name: value for name, value in (super().environment | self.env).items() if value is not None}
+        ours = {"NEWER_PLUGIN": (PACKAGE_FOLDER / "plugin/shim/index.js").as_uri()} | self.env
+        return {name: value for name, value in (super().environment | ours).items() if value is not None}
 
     @asynccontextmanager
     async def running(self, *, ready: bool = True) -> AsyncIterator["Dsh"]:
@@ -107,6 +108,8 @@ class Dsh(Launcher, ProbingClient):
         profile.create()
         if self.plugin:
             profile.mount(self.plugin)
+        if self.plugin and self.runtime.stands_in:
+            shutil.copy(Path(__file__).with_name("newer.mjs"), profile.link / "plugin/shim/index.js")
         self.configure(name)
         self.runtime.skip_onboarding(self.home)
         # JSON is YAML, so each row is one item of the list.

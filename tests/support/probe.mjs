@@ -15,7 +15,8 @@ export function apply(ctx) {
     message: ({ requestId }) => messageIds.get(requestId),
     idle: ({ sessionId }) => ctx.get('agents').get(sessionId)?.whenIdle(),
     loaded: ({ sessionId }) => ctx.get('agents').get(sessionId) !== undefined,
-    events: async ({ sessionId }) => (await ctx.get('sessionController').inspect(sessionId)).events,
+    events: async ({ sessionId }) => (await (ctx.get('sessionController').inspect?.(sessionId) ?? ctx.get('sessionQuery').readSession(sessionId))).events,
+    archiveAsNewer: ({ sessionId }) => globalThis.newerService('workspaceRegistry').archiveSession(sessionId),
     archived: () => [...ctx.get('workspaceRegistry').archivedSessionIds],
   }
   for (const [name, operation] of Object.entries(operations)) {

@@ -1,5 +1,7 @@
 """The builds of DSH that can be launched, and what each needs in order to run offline."""
 
+import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +13,9 @@ from tests.support.unpack import unpacked_host
 CURRENT = "0.2.1"
 RELEASES = {"0.1.2a3": "0.1.2a3", "0.1.2": "0.1.2rc1", "0.1.5": "0.1.5rc1", CURRENT: "0.2.1rc2"}
 """Each host's release of `deepseek-harness-runtime-bin`, oldest first."""
+STAND_IN = "0.2.2"
+"""The current host, with the shapes of later ones. See newer.mjs."""
+HOSTS = [*RELEASES, STAND_IN]
 
 # The 0.1.5 build names this package without containing it.
 _NO_TITLE_MODEL = "- {id: session-title-llm, disabled: true}\n"
@@ -20,9 +25,13 @@ _NO_TITLE_MODEL = "- {id: session-title-llm, disabled: true}\n"
 class Runtime:
     name: str
     command: tuple[str, ...]
+    stands_in: bool = False
+    is_clone: bool = False
 
     def repairs(self, profile: str) -> str:
         """Loader rows, as YAML, that work around defects in the packaging of this build."""
+        if self.is_clone:
+            return ""
         if self.name != CURRENT:
             return _NO_TITLE_MODEL
         return REPAIR_PATCH if profile == "web" else ""
@@ -40,6 +49,9 @@ class Runtime:
 
 def runtime(name: str = CURRENT) -> Runtime:
     """The current host comes with the extra `demo`. An older one is fetched on first use."""
-    if name == CURRENT:
-        return Runtime(name, (str(bundled_runtime_path()),))
+    if clone := os.environ.get("TAKEBACK_TEST_CLONE"):
+        command = (shutil.which("node"), f"{clone}/apps/cli/lib/bin.js")
+        return Runtime(CURRENT if name == STAND_IN else name, command, is_clone=True)
+    if name in (CURRENT, STAND_IN):
+        return Runtime(CURRENT, (str(bundled_runtime_path()),), stands_in=name == STAND_IN)
     return Runtime(name, unpacked_host(RELEASES[name]))

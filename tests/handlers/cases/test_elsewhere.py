@@ -254,3 +254,14 @@ async def test_a_change_to_what_could_not_be_stored_there_is_told(engine, siblin
     path = sibling if moves else sibling / "a"
     lost = f"Changed, and cannot come back because it was not stored: {path.as_posix()}"
     assert told(await engine.preview(checkpoints[0], keep_others="auto")) == [lost]
+
+
+async def test_each_file_that_a_patch_mentions_goes_back(engine, workspace, sibling):
+    write_files(workspace, {"node_modules/lib.js": "earlier"})
+    paths = [sibling / "a", sibling / "new", workspace / "node_modules/lib.js"]
+    earlier = state_of(sibling), state_of(workspace)
+    async with engine.turn(shell=False) as checkpoint, engine.step(mentions=tuple(map(str, paths))):
+        for path in paths:
+            path.write_text("patched")
+    await engine.restore(checkpoint.id, keep_others=True)
+    assert (state_of(sibling), state_of(workspace)) == earlier

@@ -84,3 +84,20 @@ async def test_a_session_in_which_only_a_checkpoint_was_taken_is_no_ghost(home, 
     await home.app.recall.take_named(home.app.workspaces.at(str(workspace)), "x", conversation)
     assert list(await scan(home)) == ["blank"]
     assert list(await home.change("ghosts/clean", "marked", "blank")) == ["marked"]
+
+
+async def test_beside_a_database_of_sessions_nothing_is_a_ghost_or_is_purged(home):
+    log = home.store("imported")
+    (log.parents[1] / "only-a-lock").mkdir()
+    os.utime(log.parents[1] / "only-a-lock", (0, 0))
+    assert list(await scan(home)) == ["only-a-lock"]
+    (log.parents[2] / ".segments/sessions.sqlite.session-locks").mkdir(parents=True)
+    assert await scan(home) == {}
+    assert await home.change("trash/delete", "imported") == {}
+    assert "in the database" in (await home.change("trash/purge", "imported"))["imported"]
+    assert log.exists()
+
+
+async def test_a_log_of_a_newer_format_is_no_ghost(home):
+    home.store("newer", name="session.v5.jsonl.zstd").write_bytes(b"not known")
+    assert await scan(home) == {}

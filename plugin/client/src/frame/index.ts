@@ -1,6 +1,6 @@
 /** What a feature builds on. A feature imports this folder and the host's primitives, never another feature. */
 
-export { addStyles, onCommand, whileLoaded } from '../host/context'
+export { addStyles, lacks, onCommand, whileLoaded } from '../host/context'
 export { slot, wrapSlot } from '../host/slots'
 export * from '../host/toolRows'
 export * from '../host/versions'

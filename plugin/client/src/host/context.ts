@@ -45,12 +45,18 @@ export function attach(given: Context): void {
   context = given
 }
 
+/** What could not be drawn or set up, with the cause if there is one. The doctor names them. */
+export const lacks = new Map<string, string>()
+
+export const noteFailure = (what: string, failure: unknown) => void lacks.set(what, `${what} (${failure})`.slice(0, 300))
+
 /** DSH replaces the whole application with an error page if a plugin throws while it loads. */
 export function guarded<T>(what: string, action: () => T): T | undefined {
   try {
     return action()
   } catch (failure) {
     console.error(`dsh-takeback: ${what} failed`, failure)
+    noteFailure(what, failure)
     return undefined
   }
 }

@@ -1,10 +1,34 @@
 /** Places in DSH's page, shared with other plugins. */
 
-import type { ComponentType, ReactNode } from 'react'
+import { Component as Base, type ComponentType, type ReactNode } from 'react'
 import { useLocale } from '../frame/strings'
-import { context, type Dispose, guarded, type SlotOptions } from './context'
+import { context, type Dispose, guarded, lacks, noteFailure, type SlotOptions } from './context'
 
 const nothing: Dispose = () => {}
+const declared = new Set<string>()
+
+/** A control that fails, as on a field that a newer page lacks, takes nothing else with it. */
+class Contained extends Base<{ name: string; children: ReactNode; instead?: ReactNode }, { failed: boolean }> {
+  state = { failed: false }
+  static getDerivedStateFromError = () => ({ failed: true })
+  componentDidCatch = (failure: unknown) => noteFailure(this.props.name, failure)
+  render = () => (this.state.failed ? this.props.instead : this.props.children)
+}
+
+/** A slot counts as lacking until the page declares it. */
+function whenDeclared(name: string, register: () => Dispose): void {
+  if (!declared.has(name)) lacks.set(name, name)
+  guarded(name, () =>
+    context.slots.inject(name, () => {
+      if (!declared.has(name)) lacks.delete(name)
+      declared.add(name)
+      return guarded(name, register) ?? nothing
+    }),
+  )
+}
+
+/** From 0.2.2 on, a message has a slot of its own, which only the stock entry is given the means to draw. */
+const withoutChain = (_name: string, _owner: unknown, options?: { fallback?: ReactNode }) => options?.fallback ?? null
 
 /** The highest priority, from `from` down, that no other entry of the same cell has. The lowest renders. */
 function freePriority(name: string, cell: SlotOptions, from: number): number {
@@ -21,10 +45,13 @@ function freePriority(name: string, cell: SlotOptions, from: number): number {
 export function slot<Props extends object>(name: string, options: SlotOptions, Component: ComponentType<Props>): void {
   function Localized(props: Props) {
     useLocale()
-    return <Component {...props} />
+    return (
+      <Contained name={name}>
+        <Component {...props} />
+      </Contained>
+    )
   }
-  const register = () => context.slots.register({ name, ...options, priority: freePriority(name, options, 0) }, Localized)
-  guarded(name, () => context.slots.inject(name, () => guarded(name, register) ?? nothing))
+  whenDeclared(name, () => context.slots.register({ name, ...options, priority: freePriority(name, options, 0) }, Localized))
 }
 
 /** Draws `Wrapper` around whatever a keyed slot would have drawn: the stock entry, or another plugin's. */
@@ -39,7 +66,12 @@ export function wrapSlot<Props extends object>(
 
   function Outer(props: Props) {
     useLocale()
-    return <Wrapper host={props}>{inner && <inner.component {...props} />}</Wrapper>
+    const stock = inner && <inner.component renderSlotChain={withoutChain} {...props} />
+    return (
+      <Contained name={name} instead={stock}>
+        <Wrapper host={props}>{stock}</Wrapper>
+      </Contained>
+    )
   }
 
   // Entries come in any order. Once we hold a priority we keep to entries behind it, or two wrappers would leapfrog.
@@ -55,15 +87,13 @@ export function wrapSlot<Props extends object>(
     unregister = context.slots.register({ name, key, priority, locale: next.locale, inject: next.inject }, Outer)
   }
 
-  guarded(name, () =>
-    context.slots.inject(name, () => {
-      guarded(name, follow)
-      const unsubscribe = guarded(name, () => context.slots.subscribe(name, () => guarded(name, follow)))
-      return () => {
-        unsubscribe?.()
-        unregister()
-        inner = undefined
-      }
-    }),
-  )
+  whenDeclared(name, () => {
+    guarded(name, follow)
+    const unsubscribe = context.slots.subscribe(name, () => guarded(name, follow))
+    return () => {
+      unsubscribe()
+      unregister()
+      inner = undefined
+    }
+  })
 }

@@ -1,13 +1,13 @@
 import { Button, writeClipboard } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useEffect, useState } from 'react'
-import { Banner, Icon, noticeText, toast, useStatus, useStore } from '../frame'
+import { Banner, Icon, lacks, noticeText, toast, useStatus, useStore } from '../frame'
 import { Job, Waiting } from './parts'
 import { t } from './strings'
 import type { Report } from './wire'
 
 export function Doctor() {
   // Not a query: it reads every store, which is too much for each reconnect.
-  const [job] = useState(() => new Job<Report>('doctor/run'))
+  const [job] = useState(() => new Job<Report>('doctor/run', () => ({ pageLacks: [...lacks.values()] })))
   const { running, answer, error } = useStore(job)
   const problems = useStatus()?.problems ?? []
   useEffect(() => void job.start(), [])

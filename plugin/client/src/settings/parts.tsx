@@ -21,14 +21,17 @@ export function Waiting({ error, children }: { error?: string; children?: string
 
 /** Long work on the server. It lives outside the page, which may be closed and opened again meanwhile. */
 export class Job<Answer> extends Store<{ running?: boolean; answer?: Answer; error?: string }> {
-  constructor(private readonly op: string) {
+  constructor(
+    private readonly op: string,
+    private readonly request: () => object = () => ({}),
+  ) {
     super({})
   }
 
   start = async () => {
     this.set({ running: true })
     try {
-      this.set({ answer: await call<Answer>(this.op) })
+      this.set({ answer: await call<Answer>(this.op, this.request()) })
     } catch (failure) {
       this.set({ error: errorText(failure) })
     }

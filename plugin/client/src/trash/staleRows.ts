@@ -1,10 +1,11 @@
-/** In DSH 0.1, a session list that was on its way during a delete brings the row back. */
+/** In DSH 0.1, a session list that was on its way during a delete brings the row back. 0.1.1 is not told of a restore. */
 
-import { call, onEvent, refreshSessions, sessionList } from '../frame'
+import { call, hasArchiveView, onEvent, refreshSessions, sessionList } from '../frame'
 import type { Trashed } from './api'
 
 export function dropStaleRows(): () => void {
   let trashed: Trashed[] = []
+  let count = Infinity
 
   function check() {
     const { byId } = sessionList().getSnapshot()
@@ -16,6 +17,8 @@ export function dropStaleRows(): () => void {
 
   async function follow() {
     trashed = (await call<{ items: Trashed[] }>('trash/list')).items
+    if (!hasArchiveView && trashed.length < count) void refreshSessions().catch(() => {})
+    count = trashed.length
     check()
   }
 
