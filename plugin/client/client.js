@@ -480,7 +480,6 @@ function whenDeclared(name2, register5) {
     })
   );
 }
-var withoutChain = (_name, _owner, options) => options?.fallback ?? null;
 function freePriority(name2, cell, from) {
   const taken = context.slots.entries(name2).filter(({ options }) => options.key === cell.key && options.id === cell.id).map(({ options }) => options.priority ?? 0);
   let priority = from;
@@ -498,10 +497,16 @@ function wrapSlot(name2, key, Wrapper) {
   const others = () => context.slots.entries(name2).filter((entry) => entry.options.key === key && entry.component !== Outer);
   let inner;
   let unregister = nothing;
-  function Outer(props) {
+  function Around({ Stock, props }) {
     useLocale();
-    const stock = inner && /* @__PURE__ */ (0, import_jsx_runtime.jsx)(inner.component, { renderSlotChain: withoutChain, ...props });
+    const stock = Stock && /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Stock, { ...props });
     return /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Contained, { name: name2, instead: stock, children: /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Wrapper, { host: props, children: stock }) });
+  }
+  const Outer = (props) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Around, { Stock: inner?.component, props });
+  function wrapInPlace(entry) {
+    const Stock = entry.component;
+    const Wrapped = entry.component = (props) => /* @__PURE__ */ (0, import_jsx_runtime.jsx)(Around, { Stock, props });
+    return () => void (entry.component === Wrapped && (entry.component = Stock));
   }
   let priority = -Infinity;
   function follow3() {
@@ -511,6 +516,7 @@ function wrapSlot(name2, key, Wrapper) {
     unregister();
     unregister = nothing;
     if (!next) return;
+    if (next.children) return void (unregister = wrapInPlace(next));
     priority = freePriority(name2, { key }, (next.options.priority ?? 0) - 1);
     unregister = context.slots.register({ name: name2, key, priority, locale: next.locale, inject: next.inject }, Outer);
   }

@@ -23,12 +23,12 @@ export function mountRoutes(ctx, api, supervisor) {
   ctx.inject(['connection', 'webServer'], (/** @type {Context} */ web) => {
     /** @type {Set<Duplex>} */
     const sockets = new Set()
-    /** @type {(request: Incoming, response: import('node:http').ServerResponse) => Promise<unknown>} */
-    const handler = (request, response) => respond(api, rejection(web.connection, request), request, response).catch(() => response.destroy())
-    /** @type {(request: Incoming, socket: Duplex) => Promise<unknown>} */
-    const upgrade = (request, socket) => {
+    /** @type {(request: Incoming, response: import('node:http').ServerResponse, peer?: unknown) => Promise<unknown>} */
+    const handler = (request, response, peer) => respond(api, rejection(web.connection, request, peer), request, response).catch(() => response.destroy())
+    /** @type {(request: Incoming, socket: Duplex, head: Buffer, peer?: unknown) => Promise<unknown>} */
+    const upgrade = (request, socket, _head, peer) => {
       sockets.add(socket.on('error', () => {}).on('close', () => sockets.delete(socket)))
-      return tunnel(api, rejection(web.connection, request), request, socket).catch(() => socket.destroy())
+      return tunnel(api, rejection(web.connection, request, peer), request, socket).catch(() => socket.destroy())
     }
     web.effect(() => web.webServer.register({ kind: 'prefix', path: PREFIX, handler }))
     web.effect(() => web.webServer.registerUpgrade({ path: EVENTS, handler: upgrade }))

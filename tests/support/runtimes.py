@@ -19,6 +19,12 @@ HOSTS = [*RELEASES, STAND_IN]
 
 # The 0.1.5 build names this package without containing it.
 _NO_TITLE_MODEL = "- {id: session-title-llm, disabled: true}\n"
+# From 0.2.3 on the standard preset needs the plugin manager, which would start these two.
+_FOR_LATER_HOSTS = """\
+- {id: plugin-manager, disabled: false}
+- {id: creation-recommendations, disabled: true}
+- {id: plugin-recommendations, disabled: true}
+"""
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Runtime:
     def repairs(self, profile: str) -> str:
         """Loader rows, as YAML, that work around defects in the packaging of this build."""
         if self.is_clone:
-            return ""
+            return _FOR_LATER_HOSTS if self.name == CURRENT else ""
         if self.name != CURRENT:
             return _NO_TITLE_MODEL
         return REPAIR_PATCH if profile == "web" else ""

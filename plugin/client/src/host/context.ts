@@ -23,6 +23,7 @@ export interface SlotEntry {
   options: SlotOptions
   locale?: string
   inject?: unknown
+  children?: object
 }
 
 export interface Context {

@@ -2,7 +2,7 @@
 
 import { Component as Base, type ComponentType, type ReactNode } from 'react'
 import { useLocale } from '../frame/strings'
-import { context, type Dispose, guarded, lacks, noteFailure, type SlotOptions } from './context'
+import { context, type Dispose, guarded, lacks, noteFailure, type SlotEntry, type SlotOptions } from './context'
 
 const nothing: Dispose = () => {}
 const declared = new Set<string>()
@@ -26,9 +26,6 @@ function whenDeclared(name: string, register: () => Dispose): void {
     }),
   )
 }
-
-/** From 0.2.2 on, a message has a slot of its own, which only the stock entry is given the means to draw. */
-const withoutChain = (_name: string, _owner: unknown, options?: { fallback?: ReactNode }) => options?.fallback ?? null
 
 /** The highest priority, from `from` down, that no other entry of the same cell has. The lowest renders. */
 function freePriority(name: string, cell: SlotOptions, from: number): number {
@@ -61,17 +58,25 @@ export function wrapSlot<Props extends object>(
   Wrapper: ComponentType<{ host: Props; children: ReactNode }>,
 ): void {
   const others = () => context.slots.entries(name).filter(entry => entry.options.key === key && entry.component !== Outer)
-  let inner: ReturnType<typeof others>[number] | undefined
+  let inner: SlotEntry | undefined
   let unregister = nothing
 
-  function Outer(props: Props) {
+  function Around({ Stock, props }: { Stock?: ComponentType<Props>; props: Props }) {
     useLocale()
-    const stock = inner && <inner.component renderSlotChain={withoutChain} {...props} />
+    const stock = Stock && <Stock {...props} />
     return (
       <Contained name={name} instead={stock}>
         <Wrapper host={props}>{stock}</Wrapper>
       </Contained>
     )
+  }
+  const Outer = (props: Props) => <Around Stock={inner?.component} props={props} />
+
+  /** Private: from 0.2.2 on the entry has slots of its own, and no other entry is given the means to draw them. */
+  function wrapInPlace(entry: SlotEntry): Dispose {
+    const Stock = entry.component
+    const Wrapped = (entry.component = (props: Props) => <Around Stock={Stock} props={props} />)
+    return () => void (entry.component === Wrapped && (entry.component = Stock))
   }
 
   // Entries come in any order. Once we hold a priority we keep to entries behind it, or two wrappers would leapfrog.
@@ -83,6 +88,7 @@ export function wrapSlot<Props extends object>(
     unregister()
     unregister = nothing
     if (!next) return
+    if (next.children) return void (unregister = wrapInPlace(next))
     priority = freePriority(name, { key }, (next.options.priority ?? 0) - 1)
     unregister = context.slots.register({ name, key, priority, locale: next.locale, inject: next.inject }, Outer)
   }
