@@ -42,3 +42,7 @@ class HostError(Exception):
     def __init__(self, code: str, template: str, /, **values: object) -> None:
         self.notice = notice(code, template, **values)
         super().__init__(self.notice.message)
+
+
+class HostGone(HostError):
+    """How far the call got is not known."""

@@ -15,7 +15,7 @@ import anyio
 import msgspec
 
 from dsh_takeback.adapters.dsh.calls import host_error
-from dsh_takeback.adapters.notice import HostError, Notice
+from dsh_takeback.adapters.notice import HostError, HostGone, Notice
 
 EXIT_SECONDS_AFTER_EOF = 5
 _NULL = msgspec.Raw(b"null")
@@ -69,7 +69,7 @@ class Link:
         finally:
             del self._unanswered[call_id]
         if line is None:
-            raise HostError("unavailable", "DSH has stopped.")
+            raise HostGone("unavailable", "DSH has stopped.")
         if line.error:
             raise host_error(line.error.code, line.error.message)
         try:

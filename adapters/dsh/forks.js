@@ -60,6 +60,12 @@ export function forkCalls({ ctx }) {
         return Object.fromEntries(types.map((/** @type {string} */ type) => [type, latest(events, type)]))
       },
     },
+    'log.tools': {
+      async run({ sessionId, afterSeq }) {
+        const { events } = await readLog(ctx, sessionId)
+        return [...new Set(events.filter(({ type, seq }) => type === 'tool/call' && seq > afterSeq).map(({ data }) => data.name))]
+      },
+    },
     'log.append': { run: saved(({ session }, { type, data }) => session.append(type, data)) },
     'preset.get': {
       async run({ sessionId }) {

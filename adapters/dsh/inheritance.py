@@ -12,6 +12,8 @@ from dsh_takeback.adapters.notice import HostError, Notice, notice
 _PRESET = "permission/preset"
 _PERMISSIONS = (_PRESET, "sandbox/mode", "approval/policy")
 _TITLE = "session/title"
+_WORKTREE_TOOLS = {"enter_worktree", "exit_worktree"}
+"""DSH knows from the log which worktree a session is in, so a move that is recalled cannot be kept."""
 
 _Logged = dict[str, dict[str, Any]]
 """The data of the latest event of each type."""
@@ -26,7 +28,7 @@ class _Setup(msgspec.Struct):
     team: bool | None = None
 
 
-async def inherit(calls: HostCalls, source_id: str, fork_id: str) -> tuple[Notice, ...]:
+async def inherit(calls: HostCalls, source_id: str, fork_id: str, cut_seq: int) -> tuple[Notice, ...]:
     """Raises unless the fork ends up with just the source's permissions. The rest fail as warnings."""
     # What was waiting at the cut, often the recalled message itself, would run ahead of the next prompt.
     await calls.call("inbox.clear", NoneType, sessionId=fork_id)
@@ -37,7 +39,7 @@ async def inherit(calls: HostCalls, source_id: str, fork_id: str) -> tuple[Notic
         await _copy_permissions(calls, source_id, fork_id, differing)
     warnings = []
     try:
-        await _copy_setup(calls, source_id, fork_id)
+        await _copy_setup(calls, source_id, fork_id, cut_seq)
     except HostError as failure:
         warnings.append(
             notice(
@@ -66,14 +68,16 @@ async def _copy_permissions(calls: HostCalls, source_id: str, fork_id: str, even
             raise host_error("refused", f"the session's {kind} is not known")
 
 
-async def _copy_setup(calls: HostCalls, source_id: str, fork_id: str) -> None:
+async def _copy_setup(calls: HostCalls, source_id: str, fork_id: str, cut_seq: int) -> None:
     source = await calls.call("agent.setup", _Setup, sessionId=source_id)
     fork = await calls.call("agent.setup", _Setup, sessionId=fork_id)
     # First, since from 0.2.2 on it also bounds where the agent may write.
     if source.directory is not None:
         # The recall may just have removed the folder that the agent was in.
         path = next(filter(os.path.exists, (source.directory, source.cwd)), fork.directory)
-        if path != fork.directory:
+        if path != fork.directory and _WORKTREE_TOOLS.isdisjoint(
+            await calls.call("log.tools", list[str], sessionId=source_id, afterSeq=cut_seq)
+        ):
             await calls.call("directory.set", NoneType, sessionId=fork_id, path=path)
     if source.model not in (None, fork.model):
         await calls.call("model.set", NoneType, sessionId=fork_id, model=source.model)

@@ -173,7 +173,7 @@ class LiveHost(ABC):
         return tuple(message.to_message() for message in stored)
 
     async def _equip(self, source_id: str, fork_id: str, cut: Cut) -> tuple[Notice, ...]:
-        warnings = await inherit(self._calls, source_id, fork_id)
+        warnings = await inherit(self._calls, source_id, fork_id, cut.seq)
         if cut.note:
             with suppress(OSError):
                 await to_thread.run_sync(notes.leave, self._home / "dsh-takeback", fork_id, cut.note)

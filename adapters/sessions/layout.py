@@ -76,17 +76,19 @@ class Layout:
                 session = known[folder.path] = self._inspect(folder.path)
                 found[session.id] = _twice(found[session.id], session) if session.id in found else session
         self._known = known
-        read_only = self.has_database() and notice(
+        read_only = self.read_only()
+        return Survey(list(found.values()), next(iter(gaps), read_only), read_only)
+
+    def read_only(self) -> Notice | None:
+        """Beside a database, the logs are out of date or missing."""
+        if not os.path.lexists(database := self.root / _DATABASE_FOLDER):
+            return None
+        return notice(
             "session-storage",
             "A DSH keeps sessions in the database in {path}, from which none can be removed. So "
             "purging and the ghost scan are off.",
-            path=self.root / _DATABASE_FOLDER,
+            path=database,
         )
-        return Survey(list(found.values()), next(iter(gaps), read_only or None), read_only or None)
-
-    def has_database(self) -> bool:
-        """The logs beside it are then out of date or missing."""
-        return os.path.lexists(self.root / _DATABASE_FOLDER)
 
     def find(self, session_id: str) -> SessionFolder | None:
         name = folder_name(session_id)

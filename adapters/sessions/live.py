@@ -12,7 +12,14 @@ from dsh_takeback.adapters.notice import Notice
 from dsh_takeback.adapters.sessions.in_host import SessionsInHost
 from dsh_takeback.adapters.sessions.layout import Layout
 from dsh_takeback.adapters.sessions.on_disk import SessionsOnDisk, no_such_session
-from dsh_takeback.adapters.sessions.protocol import Placement, Records, SessionFolder, Survey, Terminal
+from dsh_takeback.adapters.sessions.protocol import (
+    Placement,
+    Records,
+    SessionFolder,
+    Survey,
+    Terminal,
+    no_log_files,
+)
 
 
 class _Place(msgspec.Struct, rename="camel"):
@@ -41,6 +48,10 @@ class LiveSessions(SessionsOnDisk):
     async def survey(self) -> Survey:
         await self.started()
         return await (self._in_host.survey() if self._in_host else super().survey())
+
+    async def read_only(self) -> Notice | None:
+        await self.started()
+        return no_log_files() if self._in_host else await super().read_only()
 
     async def find(self, session_id: str) -> SessionFolder:
         await self.started()

@@ -51,6 +51,9 @@ class SessionsOnDisk:
             self._summaries.pop(gone, None)
         return survey
 
+    async def read_only(self) -> Notice | None:
+        return (await self._located()).read_only()
+
     async def find(self, session_id: str) -> SessionFolder:
         session = await run_sync((await self._located()).find, session_id)
         if session is None:
@@ -102,7 +105,7 @@ class SessionsOnDisk:
         return Listing(tuple(listed), gap, self._layout.root)
 
     async def latest(self, session: SessionFolder, count: int) -> Sequence[Remark]:
-        if self._layout.has_database():
+        if self._layout.read_only():
             raise needs_host()
         return await self._read_latest(session, count)
 

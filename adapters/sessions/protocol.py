@@ -142,6 +142,9 @@ class Sessions(Protocol):
 
     async def survey(self) -> Survey: ...
 
+    async def read_only(self) -> Notice | None:
+        """That of a survey, without one."""
+
     async def find(self, session_id: str) -> SessionFolder:
         """Without a look at the others."""
 

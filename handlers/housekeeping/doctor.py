@@ -113,7 +113,7 @@ class Doctor:
                 )
             )
             for lack in host.problems:
-                yield "warning", lack, advice.CHANGE_HOST
+                yield "warning", lack, advice.CHANGE_HOST if lack.code == "missing-call" else None
             for part in page_lacks:
                 missing = notice(
                     "doctor", "DSH's page lacks what this needs, so it is not shown: {part}", part=part

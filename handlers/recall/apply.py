@@ -11,7 +11,7 @@ from anyio.abc import TaskGroup, TaskStatus
 
 from dsh_takeback.adapters.host import Fork, Host
 from dsh_takeback.adapters.messages import Message
-from dsh_takeback.adapters.notice import Notice
+from dsh_takeback.adapters.notice import HostGone, Notice
 from dsh_takeback.handlers.core.catalog.records import Operation
 from dsh_takeback.handlers.core.context import Core, let_answer_leave
 from dsh_takeback.handlers.core.errors import (
@@ -193,6 +193,10 @@ class Applier:
             warnings = await show_fork(
                 self._host, self._core.settings.read(), operation, fork, archive=archive
             )
+        if warnings and operation.session_id:
+            await self._host.is_archived(
+                operation.session_id
+            )  # Raises if they come from a host that has gone.
         if fork and not plan and (left := self._catalog.checkpoints.get(operation.safety_id)):
             self._catalog.marks.update({"seq": left.mark}, version=fork.session_id)
         await self._finish(locked, target, operation)
@@ -233,7 +237,9 @@ class Applier:
             yield
         except Exception as cause:
             failure = explain(cause)
-            if operation.journal or operation.state == "switching":
+            # There may be a fork already. Recovery asks the next host, and finishes or takes back.
+            is_undecided = isinstance(cause, HostGone) and operation.state == "switching"
+            if (operation.journal or operation.state == "switching") and not is_undecided:
                 await self._take_back(locked, operation, failure)
             if isinstance(cause, GitFailed):
                 await locked.repair_if_damaged()

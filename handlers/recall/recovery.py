@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 import anyio
 
 from dsh_takeback.adapters.host import Host
-from dsh_takeback.adapters.notice import HostError, Notice, notice
+from dsh_takeback.adapters.notice import HostError, HostGone, Notice, notice
 from dsh_takeback.handlers.core.catalog.records import Operation
 from dsh_takeback.handlers.core.context import Core
 from dsh_takeback.handlers.core.errors import Refused
@@ -113,6 +113,8 @@ class Recovery:
                 if fork is None:
                     return False
                 await show_fork(self._host, self._core.settings.read(), operation, fork, archive=True)
+        except HostGone:
+            raise
         except HostError as failure:
             if failure.notice.code == "not-found":
                 return False

@@ -95,17 +95,21 @@ class Policy:
     def ways_to_covered(self) -> set[bytes]:
         return folders_of(self.covered)
 
+    @cached_property
+    def _exclude_verdict(self) -> Callable[[bytes, bytes, bool], bool | None]:
+        if sys.platform == "win32":
+            verdict = patterns_of(self.excludes.lower()).verdict
+            return lambda path, name, is_folder: verdict(path.lower(), name.lower(), is_folder)
+        else:
+            return patterns_of(self.excludes).verdict
+
     def max_bytes_at(self, path: bytes) -> int:
         is_covered = self.covered and any((path + b"/").startswith(each + b"/") for each in self.covered)
         return max(self.room["covered"].size, self.max_file_bytes) if is_covered else self.max_file_bytes
 
     def is_packages(self, path: bytes, name: bytes) -> bool:
         """Of a folder. `!node_modules/` in the exclude list says that it is not."""
-        return (
-            name == PACKAGES
-            and self.leaves_packages
-            and patterns_of(self.excludes).verdict(path, name, True) is None
-        )
+        return name == PACKAGES and self.leaves_packages and self._exclude_verdict(path, name, True) is None
 
     def skipping(self, paths: Iterable[bytes], reason: LeftOut) -> "Policy":
         return replace(self, skipped={**self.skipped, **dict.fromkeys(sorted(paths), reason)})
@@ -127,7 +131,7 @@ class Policy:
             # A pattern such as `config/prod.yml` may mean any folder there, such as a worktree.
             tails = (path[match.end() :] for match in re.finditer(b"/", path))
             return any(self._is_excluded(tail, name, is_folder) for tail in tails)
-        verdict = patterns_of(self.excludes).verdict
+        verdict = self._exclude_verdict
         # The log of an excluded database holds its rows too.
         is_companion = not is_folder and is_named_like_a_companion(name)
         return bool(

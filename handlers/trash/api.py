@@ -9,7 +9,7 @@ import msgspec
 
 from dsh_takeback.adapters.events import SessionDeleted, SessionEvent
 from dsh_takeback.adapters.logs.reader import Remark
-from dsh_takeback.adapters.notice import notice
+from dsh_takeback.adapters.notice import Notice, notice
 from dsh_takeback.adapters.sessions.protocol import Terminal
 from dsh_takeback.handlers.core.context import Answer, Context, Endpoint, Request
 from dsh_takeback.handlers.core.errors import NotFound, Refused
@@ -56,6 +56,7 @@ class Item(Answer, frozen=True):
 
 class Items(Answer, frozen=True):
     items: list[Item]
+    purge_off: Notice | None = None
 
 
 class Version(Answer, frozen=True):
@@ -119,7 +120,8 @@ class Trash:
                     self._retention.reconsider()
 
     async def list(self, request: Request) -> Items:
-        expiries = self._retention.expiries()
+        purge_off = await self._sessions.read_only()
+        expiries = {} if purge_off else self._retention.expiries()
         return Items(
             [
                 Item(
@@ -136,7 +138,8 @@ class Trash:
                 )
                 for entry in self._trash.all().values()
                 if entry.is_listed
-            ]
+            ],
+            purge_off,
         )
 
     async def preview(self, request: One) -> Preview:
@@ -233,7 +236,7 @@ class Trash:
             await self._context.problems.contain(self._finish)
             await self._context.problems.contain(self._purge.finish_earlier)
         # A headless run ends at any moment, and has nobody to tell of a refusal.
-        if (await self._sessions.records()).managed:
+        if (await self._sessions.records()).managed and not await self._sessions.read_only():
             await self._retention.run(self._purge_expired)
 
     async def _finish(self) -> None:

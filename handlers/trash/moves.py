@@ -40,6 +40,10 @@ class Moves:
     ) -> None:
         """Among `ghosts`, a damaged subagent may go without its parent."""
         survey, records = await self._sessions.survey(), await self._sessions.records()
+        if survey.read_only and session_ids and not records.managed:
+            raise Refused(
+                "Sessions are in a database here, which only DSH can read. Delete them on its page."
+            )
         terminals = {} if close_terminals else await self._busy_terminals()
         placements = await self._admit(batch, session_ids, survey, records, terminals, ghosts)
         time = now()

@@ -18,7 +18,9 @@ from dsh_takeback.handlers.store.paths import absolute, as_outside, at_or_below,
 _HOST_FOLDERS = ("sessions", "storages", "attachments")
 _NO_FILES = (b"/proc", b"/sys", b"/dev")
 _PACKAGES = "node_modules/"
-_WITH_DRIVE = re.compile(r"^(!?)([A-Za-z]:)([\\/].*)", re.MULTILINE)
+_SEPARATOR = re.compile(r'(^"/.*)|\\(?![\[\] #!])', re.MULTILINE)
+"""A backslash that escapes nothing which a name on Windows can hold, outside a quoted line."""
+_WITH_DRIVE = re.compile(r'^(!?)"?([A-Za-z]:[\\/][^"\r\n]*).*', re.MULTILINE)
 
 
 class Visit(NamedTuple):
@@ -85,12 +87,20 @@ def policy_of(core: Core, stores: StoreRoots, root: bytes, workspace_id: str) ->
 def _with_absolute_patterns(patterns: str, root: bytes) -> str:
     """One that begins with the workspace's own path is about this workspace alone."""
     if sys.platform == "win32":
-        patterns = _WITH_DRIVE.sub(
-            lambda line: f"{line[1]}/{line[2].upper()}" + line[3].replace("\\", "/"), patterns
-        )
+        patterns = _SEPARATOR.sub(lambda match: match[1] or "/", _WITH_DRIVE.sub(_as_pattern, patterns))
     own = as_outside(root)[1:]
-    for prefix in (exact_pattern(own).removesuffix('"'), '"' + exact_pattern(own + b"\n")[1:-5]):
+    escaped, quoted = exact_pattern(own).removesuffix('"'), '"' + exact_pattern(own + b"\n")[1:-5]
+    for prefix in dict.fromkeys([escaped, quoted, "/" + own.decode(errors="replace")]):
         if prefix in patterns:
             start = '"/' if prefix.startswith('"') else "/"
             patterns = re.sub(f"(?m)^(!?){re.escape(prefix)}/(.+)", rf"\g<0>\n\1{start}\2", patterns)
     return patterns
+
+
+def _as_pattern(line: re.Match[str]) -> str:
+    """A path as Windows writes it: with either slash, in any case, and in quotes if Explorer copied it."""
+    location = os.fsencode(line[2].rstrip())
+    path = as_outside(location if b"*" in location else os.path.realpath(location))
+    return (
+        line[1] + path.decode(errors="replace").replace("[", "\\[") + "/" * location.endswith((b"/", b"\\"))
+    )

@@ -33,6 +33,8 @@ def within(root: bytes, typed: str) -> str:
     if not typed:
         raise BadRequest("An empty path names nothing. Use . for the whole folder.")
     location = os.path.normpath(os.path.join(root, os.fsencode(typed)))
+    if os.path.normcase(on_disk := os.path.realpath(location)) == os.path.normcase(location):
+        location = on_disk  # On Windows, people type names in any case.
     folder, name = os.path.split(location)
     # As written first: a folder on the way may have become a link since the checkpoint.
     for spelling in (location, os.path.join(os.path.realpath(folder), name), os.path.realpath(location)):

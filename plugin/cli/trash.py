@@ -36,7 +36,7 @@ def list_trash(as_json: AsJson = False) -> None:
                 output.when(item.deleted_at),
                 str(item.turns),
                 str(item.members - 1),
-                size(item.bytes),
+                "-" if trash.purge_off else size(item.bytes),
                 item.cwd,
                 item.title,
             ]
@@ -44,7 +44,8 @@ def list_trash(as_json: AsJson = False) -> None:
         ]
         output.table(["ID", "DELETED", "TURNS", "SUBAGENTS", "SIZE", "WORKSPACE", "TITLE"], rows)
         total = size(sum(item.bytes for item in trash.items))
-        output.say(Toned(f"{counted(len(rows), 'session')}. A purge would free {total}.", "dim"))
+        purging = trash.purge_off.message if trash.purge_off else f"A purge would free {total}."
+        output.say(Toned(f"{counted(len(rows), 'session')}. {purging}", "dim"))
 
 
 @commands.command()
@@ -145,7 +146,7 @@ def ghosts(
     if found.items:
         rows = [[ghost.id, ghost.kind, size(ghost.bytes), ghost.reason.message] for ghost in found.items]
         output.table(["ID", "KIND", "SIZE", "REASON"], rows)
-    else:
+    elif not found.warnings:
         output.say("No ghosts were found.")
 
 

@@ -414,7 +414,8 @@ var notices_zh_default = {
   "DSH keeps sessions in a database here, and has no way to remove one. So purging and the ghost scan are off.": "此处的 DSH 把会话保存在数据库中，且无法从中移除会话，因此彻底删除和残留扫描已关闭。",
   "A DSH keeps sessions in the database in {path}, from which none can be removed. So purging and the ghost scan are off.": "有 DSH 把会话保存在 {path} 的数据库中，其中的会话无法移除，因此彻底删除和残留扫描已关闭。",
   "A newer DSH has written {path}.": "{path} 由更新版本的 DSH 写入。",
-  "DSH's page lacks what this needs, so it is not shown: {part}": "DSH 的页面缺少所需的部分，因此未显示：{part}"
+  "DSH's page lacks what this needs, so it is not shown: {part}": "DSH 的页面缺少所需的部分，因此未显示：{part}",
+  "Sessions are in a database here, which only DSH can read. Delete them on its page.": "此处的会话保存在只有 DSH 能读取的数据库中。请在 DSH 的页面上删除。"
 };
 
 // src/frame/strings.ts
@@ -4287,11 +4288,12 @@ function Deleted() {
   return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("p", { className: "tb-muted", children: t3("intro") }),
     error && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Banner, { tone: "error", children: error }),
+    data?.purgeOff && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Banner, { tone: "warning", children: noticeText(data.purgeOff) }),
     !data && !error && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Waiting2, { children: common("loading") }),
-    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(List, { items: data.items }) : /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("div", { className: "tb-empty", children: t3("empty") }))
+    data && (data.items.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(List, { items: data.items, canPurge: !data.purgeOff }) : /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("div", { className: "tb-empty", children: t3("empty") }))
   ] });
 }
-function List({ items }) {
+function List({ items, canPurge }) {
   const [order, setOrder] = (0, import_react39.useState)("latest");
   const { found, field } = useSearch((0, import_react39.useMemo)(() => ORDERS[order]([...items]), [items, order]));
   const selection = useSelection(found);
@@ -4306,10 +4308,10 @@ function List({ items }) {
   }
   const actions = chosen.length > 0 ? /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", disabled: busy, onClick: () => run(() => restore(chosen)), children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
+    canPurge && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(chosen), children: t3("purge") })
   ] }) : (
     // Beside a search it would remove more than the page shows.
-    found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
+    canPurge && found.length === items.length && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "outline", size: "sm", className: "tb-trash-danger", disabled: busy, onClick: () => askToPurge(items), children: t3("emptyTrash") })
   );
   return /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)(import_jsx_runtime48.Fragment, { children: [
     /* @__PURE__ */ (0, import_jsx_runtime48.jsxs)("div", { className: "tb-trash-line", children: [
@@ -4321,10 +4323,10 @@ function List({ items }) {
       {
         label: t3("trashView"),
         selection,
-        summary: `${count} · ${t3("frees", { size: formatBytes(totalBytes(counted)) })}`,
+        summary: canPurge ? `${count} · ${t3("frees", { size: formatBytes(totalBytes(counted)) })}` : count,
         busy,
         actions,
-        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: () => askToPurge([item]) })
+        children: (item) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Row, { item, busy, onRestore: () => run(() => restore([item])), onPurge: canPurge ? () => askToPurge([item]) : void 0 })
       }
     )
   ] });
@@ -4337,7 +4339,7 @@ function Row({ item, busy, onRestore, onPurge }) {
     t3("deletedAt", { time: formatTime(item.deletedAt) }),
     t3("turns", { count: item.turns }),
     item.members > 1 && t3("subagents", { count: item.members - 1 }),
-    formatBytes(item.bytes),
+    onPurge && formatBytes(item.bytes),
     item.purgeAt && t3("purgeAt", { time: formatTime(item.purgeAt) })
   ];
   const preview = () => showDialog((close) => /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Preview, { session: item, close, onRestore: item.restorable ? onRestore : void 0 }));
@@ -4347,7 +4349,7 @@ function Row({ item, busy, onRestore, onPurge }) {
       /* @__PURE__ */ (0, import_jsx_runtime48.jsx)("small", { children: facts.filter(Boolean).join(" · ") })
     ] }),
     /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(import_dsh_client_ui_primitives24.Button, { variant: "ghost", size: "sm", "aria-label": t3("restoreOne", { title: title2 }), disabled: busy || !item.restorable, onClick: onRestore, children: t3("restore") }),
-    /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(IconButton, { label: t3("purgeOne", { title: title2 }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Icon, { name: "Trash" }) })
+    onPurge && /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(IconButton, { label: t3("purgeOne", { title: title2 }), disabled: busy, onClick: onPurge, children: /* @__PURE__ */ (0, import_jsx_runtime48.jsx)(Icon, { name: "Trash" }) })
   ] });
 }
 
@@ -4377,7 +4379,7 @@ function Ghosts() {
     error && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Banner, { tone: "error", children: error }),
     data?.warnings.map((warning) => /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Banner, { tone: "warning", children: noticeText(warning) }, warning.message)),
     !data && !error && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Waiting2, { children: t3("scanning") }),
-    data && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
+    data?.warnings.length === 0 && ghosts.length === 0 && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)("div", { className: "tb-empty", children: t3("noGhosts") }),
     ghosts.length > 0 && /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Chooser, { label: t3("ghostView"), selection, summary: `${count} · ${formatBytes(totalBytes(counted))}`, busy, actions: action, children: (ghost) => /* @__PURE__ */ (0, import_jsx_runtime49.jsx)(Row2, { ghost }) })
   ] });
 }

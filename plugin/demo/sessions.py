@@ -44,7 +44,7 @@ async def seed(dsh: Client, agent: Agent, folder: Path) -> None:
         agent.script = list(replies)
         prompt = {"requestId": str(uuid.uuid4()), "content": [{"type": "text", "text": text}]}
         await dsh.rpc("session/prompt", sessionId=session_id, mode="queue", **prompt)
-        await eventually(turn_is_over)
+        await eventually(turn_is_over, timeout=600)
 
     for title, (question, answer) in SMALL_TALK.items():
         session_id = await new_session(title)

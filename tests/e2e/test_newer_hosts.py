@@ -2,16 +2,17 @@
 
 import re
 
+import aiohttp
 import pytest
 from playwright.async_api import expect
 
-from dsh_takeback.plugin.demo.client import CallFailed
+from dsh_takeback.plugin.demo.client import CallFailed, eventually
 from tests.e2e.chat import show, titled_session
-from tests.e2e.hosting import codes_of, files_in, until_quiet
+from tests.e2e.hosting import codes_of, files_in, plugin_row, until_quiet
 from tests.e2e.test_browser_settings import open_settings
 from tests.folders import git, write_files
 from tests.support.runtimes import STAND_IN
-from tests.support.steps import call, subagent, write
+from tests.support.steps import bash, call, subagent, write
 
 pytestmark = pytest.mark.hosts(STAND_IN)
 
@@ -73,6 +74,47 @@ async def test_with_files_on_another_machine_no_folder_here_is_stored_or_restore
             await attempt
     assert not list(dsh.state.glob("stores/*"))
     assert (await dsh.api("trash/delete", sessionIds=[session.id]))["failed"] == []
+
+
+DIES_AFTER_FORKING = """
+export const apply = ctx => ctx.on('session/event', async (session, { type }) => {
+  if (!process.env.DIE || type !== 'session/title' || !session.header.isSeeded) return
+  await ctx.get('sessions').flush(session)
+  process.kill(process.pid, 'SIGKILL')
+})
+"""
+
+
+async def test_a_recall_is_finished_if_only_the_host_dies_after_its_fork(new_dsh, workspace, tmp_path):
+    dsh = await new_dsh(patches=[plugin_row(tmp_path, "die", DIES_AFTER_FORKING)], env={"DIE": "1"})
+    session = await dsh.new_session(workspace)
+    await session.send("one")
+    message = await session.send("two", write("a.txt", "A"))
+    await session.rename("Renamed since")
+    with pytest.raises(aiohttp.ClientError):
+        await session.recall(message)
+    dsh.env = {}
+    await dsh.restart()
+
+    async def is_finished():
+        return session.id in await dsh.archived()
+
+    await eventually(is_finished)
+    [fork] = (await dsh.sessions()).keys() - {session.id}
+    assert (list((await dsh.session(fork).messages()).values()), files_in(workspace)) == (["one"], {})
+
+
+async def test_a_move_into_a_worktree_is_recalled_and_git_stays_clean(dsh, workspace):
+    write_files(workspace, {"a.txt": "A"})
+    for command in ("init", "add .", "commit -m first"):
+        git(workspace, *command.split())
+    session = await dsh.new_session(workspace)
+    # In this host the tool of that name fails, so the other two do its work.
+    enter = bash("git worktree add .agents/worktrees/fix; echo '*' > .agents/worktrees/.gitignore")
+    moving = call("enter_worktree"), enter, call("working_directory", cd=".agents/worktrees/fix")
+    fork = dsh.session((await session.recall(await session.send("go there", *moving)))["sessionId"])
+    await fork.send("write here", write("new.txt", "N"))
+    assert git(workspace, "status", "--short") == b"?? new.txt\n"
 
 
 BREAKS_THE_PAGE = """

@@ -162,6 +162,13 @@ def _new_checkouts(
             found[folder] = "worktree"
             lists = {child(above, b".gitmodules") for above in (ROOT, *ancestors(folder))}
             found |= dict.fromkeys(lists & candidates.keys() if b"/modules/" in pointer else (), "worktree")
+            # DSH puts one beside its worktrees, without which the next `git add` would take them in.
+            if (
+                (rules := candidates.get(child(parent(folder), b".gitignore")))
+                and parent(folder)
+                and not rules.after
+            ):
+                found[rules.path] = "worktree"
         elif taken_at_ms and is_older(root, path, taken_at_ms):
             found[folder] = "moved"
     return found

@@ -18,6 +18,7 @@ from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.scan import capture
 from dsh_takeback.handlers.store.paths import absolute, as_outside
 from tests.cases import refused, restore_and_undo, stores_in
+from tests.command import Command
 from tests.engine import PAST_ONE_TICK, actions, reasons, told
 from tests.folders import git, state_of, write_files
 from tests.forked import KILL
@@ -358,3 +359,21 @@ def test_a_restore_that_is_killed_is_taken_back_by_the_next_command(cli, workspa
     assert killed.returncode == -KILL
     cli.snapshot()
     assert state_of(workspace) == later
+
+
+def test_paths_are_taken_as_people_type_and_paste_them(home, tmp_path):
+    write_files(
+        folder := tmp_path / "Shop [v2]",
+        {"Src/Main.py": "earlier", "Keys/key": "", "Data/file": "", "Logs/Old/a": ""},
+    )
+    lines = [f'"{folder}\\Keys"', f"{folder}\\Data\\".lower(), "logs\\old\\"]
+    write_files(home, {"dsh-takeback/exclude.txt": "\r\n".join(lines)})
+    checkpoint = (cli := Command(home, folder)).snapshot()
+    write_files(folder, {"Src/Main.py": "later"})
+    assert [each["path"] for each in cli.json("diff", checkpoint)["uncovered"]] == [
+        "Data",
+        "Keys",
+        "Logs/Old",
+    ]
+    cli("restore", checkpoint, "src\\main.py", "--yes")
+    assert (folder / "Src/Main.py").read_text() == "earlier"

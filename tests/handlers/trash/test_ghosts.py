@@ -1,7 +1,10 @@
 import os
 import shutil
 
+import pytest
+
 from dsh_takeback.adapters.host import Conversation
+from dsh_takeback.handlers.core.errors import Refused
 from dsh_takeback.handlers.core.ids import now
 from tests.systems import only_on_linux
 from tests.trash import archive
@@ -91,9 +94,12 @@ async def test_beside_a_database_of_sessions_nothing_is_a_ghost_or_is_purged(hom
     (log.parents[1] / "only-a-lock").mkdir()
     os.utime(log.parents[1] / "only-a-lock", (0, 0))
     assert list(await scan(home)) == ["only-a-lock"]
+    assert await home.change("trash/delete", "imported") == {}
     (log.parents[2] / ".segments/sessions.sqlite.session-locks").mkdir(parents=True)
     assert await scan(home) == {}
-    assert await home.change("trash/delete", "imported") == {}
+    assert (await home.api("trash/list"))["purgeOff"]["code"] == "session-storage"
+    with pytest.raises(Refused, match="only DSH can read"):
+        await home.change("trash/delete", "only-a-lock")
     assert "in the database" in (await home.change("trash/purge", "imported"))["imported"]
     assert log.exists()
 

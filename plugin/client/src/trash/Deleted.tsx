@@ -1,6 +1,6 @@
 import { Button } from '@deepseek-ai/dsh-client-ui-primitives'
 import { useMemo, useState } from 'react'
-import { Banner, common, formatBytes, formatTime, Icon, IconButton, showDialog, useQuery } from '../frame'
+import { Banner, common, formatBytes, formatTime, Icon, IconButton, type Notice, noticeText, showDialog, useQuery } from '../frame'
 import { folderName, restore, titleOf, totalBytes, type Trashed } from './api'
 import { Chooser, useAction, useSearch, useSelection, Waiting } from './choosing'
 import { Preview } from './Preview'
@@ -21,18 +21,19 @@ const ORDERS = {
 type Order = keyof typeof ORDERS
 
 export function Deleted() {
-  const { data, error } = useQuery<{ items: Trashed[] }>('trash/list', {}, ['trash.changed'])
+  const { data, error } = useQuery<{ items: Trashed[]; purgeOff: Notice | null }>('trash/list', {}, ['trash.changed'])
   return (
     <>
       <p className="tb-muted">{t('intro')}</p>
       {error && <Banner tone="error">{error}</Banner>}
+      {data?.purgeOff && <Banner tone="warning">{noticeText(data.purgeOff)}</Banner>}
       {!data && !error && <Waiting>{common('loading')}</Waiting>}
-      {data && (data.items.length > 0 ? <List items={data.items} /> : <div className="tb-empty">{t('empty')}</div>)}
+      {data && (data.items.length > 0 ? <List items={data.items} canPurge={!data.purgeOff} /> : <div className="tb-empty">{t('empty')}</div>)}
     </>
   )
 }
 
-function List({ items }: { items: Trashed[] }) {
+function List({ items, canPurge }: { items: Trashed[]; canPurge: boolean }) {
   const [order, setOrder] = useState<Order>('latest')
   const { found, field } = useSearch(useMemo(() => ORDERS[order]([...items]), [items, order]))
   const selection = useSelection(found)
@@ -53,12 +54,15 @@ function List({ items }: { items: Trashed[] }) {
         <Button variant="outline" size="sm" disabled={busy} onClick={() => run(() => restore(chosen))}>
           {t('restore')}
         </Button>
-        <Button variant="outline" size="sm" className="tb-trash-danger" disabled={busy} onClick={() => askToPurge(chosen)}>
-          {t('purge')}
-        </Button>
+        {canPurge && (
+          <Button variant="outline" size="sm" className="tb-trash-danger" disabled={busy} onClick={() => askToPurge(chosen)}>
+            {t('purge')}
+          </Button>
+        )}
       </>
     ) : (
       // Beside a search it would remove more than the page shows.
+      canPurge &&
       found.length === items.length && (
         <Button variant="outline" size="sm" className="tb-trash-danger" disabled={busy} onClick={() => askToPurge(items)}>
           {t('emptyTrash')}
@@ -84,18 +88,18 @@ function List({ items }: { items: Trashed[] }) {
         <Chooser
           label={t('trashView')}
           selection={selection}
-          summary={`${count} · ${t('frees', { size: formatBytes(totalBytes(counted)) })}`}
+          summary={canPurge ? `${count} · ${t('frees', { size: formatBytes(totalBytes(counted)) })}` : count}
           busy={busy}
           actions={actions}
         >
-          {item => <Row item={item} busy={busy} onRestore={() => run(() => restore([item]))} onPurge={() => askToPurge([item])} />}
+          {item => <Row item={item} busy={busy} onRestore={() => run(() => restore([item]))} onPurge={canPurge ? () => askToPurge([item]) : undefined} />}
         </Chooser>
       )}
     </>
   )
 }
 
-function Row({ item, busy, onRestore, onPurge }: { item: Trashed; busy: boolean; onRestore(): void; onPurge(): void }) {
+function Row({ item, busy, onRestore, onPurge }: { item: Trashed; busy: boolean; onRestore(): void; onPurge?(): void }) {
   const title = titleOf(item)
   const facts = [
     item.versionOf && t('version'),
@@ -103,7 +107,7 @@ function Row({ item, busy, onRestore, onPurge }: { item: Trashed; busy: boolean;
     t('deletedAt', { time: formatTime(item.deletedAt) }),
     t('turns', { count: item.turns }),
     item.members > 1 && t('subagents', { count: item.members - 1 }),
-    formatBytes(item.bytes),
+    onPurge && formatBytes(item.bytes),
     item.purgeAt && t('purgeAt', { time: formatTime(item.purgeAt) }),
   ]
   const preview = () => showDialog(close => <Preview session={item} close={close} onRestore={item.restorable ? onRestore : undefined} />)
@@ -116,9 +120,11 @@ function Row({ item, busy, onRestore, onPurge }: { item: Trashed; busy: boolean;
       <Button variant="ghost" size="sm" aria-label={t('restoreOne', { title })} disabled={busy || !item.restorable} onClick={onRestore}>
         {t('restore')}
       </Button>
-      <IconButton label={t('purgeOne', { title })} disabled={busy} onClick={onPurge}>
-        <Icon name="Trash" />
-      </IconButton>
+      {onPurge && (
+        <IconButton label={t('purgeOne', { title })} disabled={busy} onClick={onPurge}>
+          <Icon name="Trash" />
+        </IconButton>
+      )}
     </>
   )
 }

@@ -40,7 +40,7 @@ export function Ghosts() {
         </Banner>
       ))}
       {!data && !error && <Waiting>{t('scanning')}</Waiting>}
-      {data && ghosts.length === 0 && <div className="tb-empty">{t('noGhosts')}</div>}
+      {data?.warnings.length === 0 && ghosts.length === 0 && <div className="tb-empty">{t('noGhosts')}</div>}
       {ghosts.length > 0 && (
         <Chooser label={t('ghostView')} selection={selection} summary={`${count} · ${formatBytes(totalBytes(counted))}`} busy={busy} actions={action}>
           {ghost => <Row ghost={ghost} />}
