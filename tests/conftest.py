@@ -74,6 +74,8 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+_MOST_WORKSPACES = 20
+"""A page takes ever longer to draw those that earlier tests have left."""
 HOSTS_USED = pytest.StashKey[list[Dsh]]()
 
 
@@ -113,6 +115,12 @@ async def shared_hosts():
 async def dsh(host_version, shared_hosts, model, tmp_path_factory, request):
     """A running host with the plugin, shared with other tests: leave its settings and processes alone."""
     host = shared_hosts.get(host_version)
+    if (
+        host
+        and "open_page" in request.fixturenames
+        and len([*host.home.glob("sessions/*")]) > _MOST_WORKSPACES
+    ):
+        await host.stop()
     if host is None or host.process is None or host.process.returncode is not None:
         host = shared_hosts[host_version] = Dsh(runtime(host_version), tmp_path_factory.mktemp("dsh"), model)
         request.node.stash.setdefault(HOSTS_USED, []).append(host)

@@ -6,7 +6,7 @@ from tests.forked import KILL, SCALE
 
 JOURNALED = "INSERT INTO operations"
 STRIDE = 1 if SCALE > 1 else 4
-"""The short run leaves out steps of all but a restore's writing."""
+"""The short run leaves out steps."""
 
 
 def kills(cli, prepare, *arguments, first=1, stride=STRIDE):

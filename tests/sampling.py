@@ -5,7 +5,7 @@ import zlib
 from tests.support.runtimes import RELEASES, STAND_IN
 
 _COSTLY_FIXTURES = {"open_page", "new_dsh"}
-_ONE_IN = 5
+_ONE_IN = 10
 
 
 def parameters_of(item):

@@ -36,12 +36,12 @@ export function hostVersion(ctx) {
     // The launcher may be a link. These ways throw in the single-file runtime.
     () => createRequire(realpathSync(process.argv[1]))(`${name}/package.json`),
     // In a clone, its package is in no node_modules.
-    () => read(findPackageJSON(pathToFileURL(realpathSync(process.argv[1])))),
+    () => [read(findPackageJSON(pathToFileURL(realpathSync(process.argv[1]))))].find(each => each.name === name),
   ]
   for (const way of ways) {
     try {
-      const manifest = way()
-      if (manifest.name === name && /^\d+\.\d+\.\d+/.test(manifest.version)) return manifest.version
+      const { version } = way()
+      if (/^\d+\.\d+\.\d+/.test(version)) return version
     } catch {
       continue
     }

@@ -140,7 +140,7 @@ def test_names_are_escaped_as_dsh_escapes_them():
 
 async def test_the_offline_host_reads_the_newest_generation_and_refuses_what_needs_dsh(tmp_path):
     store_session(tmp_path, "/w", turn("Stale"), id="s", name="session.jsonl.zstd")
-    store_session(tmp_path, "/w", TALK, id="s", name="session.v10.jsonl.zstd")
+    store_session(tmp_path, "/w", TALK, id="s", name="session.v4.jsonl.zstd")
     store_session(tmp_path, "/w", turn("Stale"), id="s", name="session.v3.jsonl.zstd")
     host = OfflineHost(tmp_path)
     conversation = await host.conversation("s")

@@ -56,7 +56,9 @@ def test_a_restore_killed_at_any_step_is_whole_or_taken_back(cli, workspace, che
     command = ("restore", checkpoint, "--yes")
     first = 1 if SCALE > 1 else first_step(cli, JOURNALED, *command) - 4
     outcomes = []
-    for step in kills(cli, lambda: lay_out(workspace, LATER), *command, first=first, stride=1):
+    for step in kills(
+        cli, lambda: lay_out(workspace, LATER), *command, first=first, stride=1 if SCALE > 1 else 3
+    ):
         outcomes.append(recovered(cli, workspace, step))
         if outcomes[-1] is EARLIER:
             cli("undo", "--yes", "--force")

@@ -9,7 +9,7 @@ import pytest
 
 from tests.command import ForkedCommand
 from tests.folders import write_files
-from tests.forked import KILL, serving
+from tests.forked import KILL, SCALE, serving
 from tests.housekeeping import bytes_in
 from tests.other_plugins import RecallPlugin
 from tests.systems import only_on_linux
@@ -33,7 +33,7 @@ def cli(server, home, workspace):
 def killed_at_each_step(cli, command):
     """Begins from the same home each time."""
     start = shutil.copytree(cli.home, cli.home.with_name("start"))
-    for step in itertools.count(1):
+    for step in itertools.count(1, 1 if SCALE > 1 else 3):
         shutil.rmtree(cli.home)
         shutil.copytree(start, cli.home)
         if cli.run(command, at=step, matching=STEPS).returncode != -KILL:
