@@ -149,8 +149,11 @@ from dsh_takeback.plugin.app import open_app
 
 home, steps = pathlib.Path(sys.argv[1]), iter(range(int(sys.argv[2])))
 
+def is_log(path):
+    return f"{os.sep}sessions{os.sep}" in str(path)
+
 def count(event, arguments):
-    if event in ("os.remove", "os.rmdir") and "/sessions/" in str(arguments[0]) and next(steps, None) is None:
+    if event in ("os.remove", "os.rmdir") and is_log(arguments[0]) and next(steps, None) is None:
         os.kill(os.getpid(), 9)
 
 async def main():
